@@ -3,47 +3,93 @@
 import hashlib
 import json
 import threading
-from contextlib import contextmanager
+import time
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 COMMIT = "a" * 40
+_PAGE = b"<html>Blocked by the school</html>"
+_HTML = {"Content-Type": "text/html"}
+REFUSALS = {
+    "lab/busy": (503, b"", {}),
+    "lab/stale-token": (401, b"", {"X-Error-Message": "Invalid credentials in Authorization header"}),
+    "lab/forbidden": (403, b"", {"X-Error-Message": "This token may not read it"}),
+    "lab/filtered": (403, _PAGE, _HTML),
+    "lab/portal": (200, _PAGE, _HTML),
+    "lab/proxy": (407, _PAGE, _HTML),
+}
+"""The answer to every request about these."""
+WEIGHTS_INSTEAD = {"lab/files-filtered": (403, _PAGE, _HTML), "lab/files-portal": (200, _PAGE, _HTML)}
+SERVED = ("tiny", "gated", "huge", "gguf", "slow", "dropping", "garbling", "rangeless")
+
+
+@contextmanager
+def listening(handler):
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield server.server_port
+        finally:
+            server.shutdown()
 
 
 @contextmanager
 def serving(folder):
-    """Yields the address and the list of (method, path) that it has been asked for."""
+    """Yields the address and the list of (method, path, first byte) that it has been asked for."""
     files = {path.name: path.read_bytes() for path in Path(folder).iterdir()} | {"own_code.py": b"raise SystemExit"}
     asked = []
+
+    def describe(file, content):
+        large = {"size": len(content), "sha256": hashlib.sha256(content).hexdigest(), "pointerSize": 130}
+        return {"rfilename": file, "size": len(content), "lfs": large if file.endswith("safetensors") else None}
 
     class Hub(BaseHTTPRequestHandler):
         def do_GET(self):
             path = self.path.partition("?")[0]
-            asked.append((self.command, path))
+            start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+            asked.append((self.command, path, start))
             name = "/".join(path.removeprefix("/api/models").split("/")[1:3])
-            if name == "lab/busy":
-                self.reply(503)
-            elif name not in ("lab/tiny", "lab/gated", "lab/huge", "lab/gguf"):
-                self.reply(401, **{"X-Error-Code": "RepoNotFound"})
+            if name in REFUSALS:
+                self.reply(*REFUSALS[name])
+            elif name.removeprefix("lab/") not in SERVED and name not in WEIGHTS_INSTEAD:
+                self.reply(401, b"", {"X-Error-Code": "RepoNotFound"})
             elif path.startswith("/api/"):
                 listed = {"model.gguf": b"x"} if name == "lab/gguf" else files
                 info = {
                     "id": name,
                     "sha": COMMIT,
                     "gated": name == "lab/gated" and "manual",
-                    "siblings": [{"rfilename": file, "size": len(content)} for file, content in listed.items()],
+                    "siblings": [describe(*file) for file in listed.items()],
                     "safetensors": {"parameters": {}, "total": 10**13 if name == "lab/huge" else 10**5},
                 }
-                self.reply(200, json.dumps(info).encode())
+                self.reply(200, json.dumps(info).encode(), {})
             elif name == "lab/gated":
-                self.reply(401, **{"X-Error-Code": "GatedRepo"})
+                self.reply(401, b"", {"X-Error-Code": "GatedRepo"})
+            elif path.endswith("safetensors"):
+                self.send_weights(name, files["model.safetensors"], start)
             else:
-                content = files[path.rpartition("/")[2]]
-                self.reply(200, content, ETag=hashlib.sha256(content).hexdigest(), **{"X-Repo-Commit": COMMIT})
+                self.reply(200, files[path.rpartition("/")[2]], {})
 
         do_HEAD = do_GET
 
-        def reply(self, status, body=b"", **headers):
+        def send_weights(self, name, content, start):
+            if name in WEIGHTS_INSTEAD:
+                return self.reply(*WEIGHTS_INSTEAD[name])
+            first_try = start == 0
+            start = 0 if name == "lab/rangeless" else start
+            rest = content[start:][::-1] if name == "lab/garbling" else content[start:]
+            xet = {"X-Xet-Hash": "b" * 64, "X-Xet-Refresh-Route": "/xet"}
+            self.reply(206 if start else 200, b"", {"Content-Length": len(rest), **xet})
+            if name == "lab/dropping" or (name == "lab/rangeless" and first_try):
+                rest = rest[:100_000]
+            with suppress(OSError):
+                for at in range(0, len(rest), 2000):
+                    self.wfile.write(rest[at : at + 2000])
+                    time.sleep(0.05 if name == "lab/slow" and first_try else 0)
+            return None
+
+        def reply(self, status, body, headers):
             self.send_response(status)
             for key, value in {"Content-Length": len(body), **headers}.items():
                 self.send_header(key, value)
@@ -54,9 +100,5 @@ def serving(folder):
         def log_message(self, *_):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as server:
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}", asked
-        finally:
-            server.shutdown()
+    with listening(Hub) as port:
+        yield f"http://127.0.0.1:{port}", asked

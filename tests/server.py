@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
+import pytest
 from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -71,6 +72,10 @@ def find_chromium():
     ]
     names = [os.environ.get("LRH_CHROMIUM", "chromium"), "chromium-browser", "google-chrome", *usual]
     return next(filter(None, map(shutil.which, names)), None)
+
+
+def find_tool(name):
+    return shutil.which(name) or pytest.skip(f"This needs {name} on the PATH.")
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""The ways to set up: run.py, the pinned requirements and the wheel."""
+"""The ways to set up: the pinned requirements and the wheel."""
 
 import re
 import subprocess
@@ -10,7 +10,6 @@ import pytest
 from packaging.requirements import Requirement
 from playwright.sync_api import expect
 
-import run
 from tests.server import ROOT, chromium, find_chromium, running
 
 
@@ -18,20 +17,6 @@ def test_the_pins_cover_and_satisfy_the_projects_dependencies():
     pins = dict(line.split("==") for line in (ROOT / "requirements.txt").read_text().split())
     for needed in map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]):
         assert pins[needed.name] in needed.specifier
-
-
-def test_run_py_installs_once_and_again_when_the_requirements_change(tmp_path, monkeypatch):
-    for name in ("requirements.txt", "pyproject.toml"):
-        (tmp_path / name).write_text("one")
-    monkeypatch.setattr(run, "ROOT", tmp_path)
-    monkeypatch.setattr(run, "ENVIRONMENT", tmp_path)
-    monkeypatch.setattr(run, "PIP", [sys.executable, "-c", "open('installs', 'a').write('x')"])
-    run.install("requirements.txt")
-    run.install("requirements.txt")
-    assert (tmp_path / "installs").read_text() == "x"
-    (tmp_path / "requirements.txt").write_text("two")
-    run.install("requirements.txt")
-    assert (tmp_path / "installs").read_text() == "xx"
 
 
 @pytest.mark.browser
