@@ -5,7 +5,6 @@ Over there it compiles unnoticed, at the lowest priority, and takes one fit at a
 it gets no turn while someone waits for it, it starts again at the usual priority.
 """
 
-import contextlib
 import itertools
 import os
 import sys
@@ -15,10 +14,9 @@ import warnings
 from concurrent.futures import Future, wait
 
 import numpy as np
-import psutil
 
 from lrh_core.errors import LabError
-from lrh_core.processes import Child, Parent
+from lrh_core.processes import Child, Parent, give_way
 from lrh_core.steps import Progress, Steps
 
 MIN_ROWS = 10
@@ -54,13 +52,13 @@ def embed(distances: np.ndarray, first: np.ndarray, seed: int) -> Steps[np.ndarr
     while True:
         helper = start()
         layout = helper.submit(nearest, np.take_along_axis(distances, nearest, axis=1), first, seed)
-        since = time.monotonic(), helper.seconds_used()
+        since = time.monotonic(), helper.child.seconds_used()
         while not wait([layout], timeout=0.1).done:
             if not helper.hurry and (waited := time.monotonic() - since[0]) > _STARVED_SECONDS:
-                if helper.seconds_used() - since[1] < waited / 4:
+                if helper.child.seconds_used() - since[1] < waited / 4:
                     helper.starved = helper.gone = True
                     helper.child.stop()
-                since = time.monotonic(), helper.seconds_used()
+                since = time.monotonic(), helper.child.seconds_used()
             yield Progress("Arranging the points" if helper.ready else "Getting UMAP ready (once for each launch)")
         if not helper.starved:
             return layout.result()
@@ -83,12 +81,6 @@ class _Helper:
         if self.gone:
             self._fail(number)
         return layout
-
-    def seconds_used(self) -> float:
-        try:
-            return sum(psutil.Process(self.child.process.pid).cpu_times()[:2])
-        except psutil.Error:
-            return 0.0
 
     def _listen(self) -> None:
         while message := self.child.inbox.get():
@@ -121,11 +113,8 @@ def fit(nearest: np.ndarray, distances: np.ndarray, first: np.ndarray, seed: int
 
 def serve() -> None:
     parent = Parent()
-    if hasattr(os, "nice") and not os.environ[_HURRY]:
-        os.nice(19)
-    if sys.platform == "linux" and not os.environ[_HURRY]:
-        with contextlib.suppress(OSError):
-            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+    if not os.environ[_HURRY]:
+        give_way()
     warnings.simplefilter("ignore")
     # Marked as absent, or scikit-learn would load 60 MB of them for nothing.
     sys.modules.update(dict.fromkeys(("pandas", "pyarrow")))  # type: ignore[arg-type]

@@ -3,7 +3,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
-import psutil
 import pytest
 from sklearn.decomposition import PCA
 from sklearn.metrics import silhouette_score
@@ -97,7 +96,8 @@ def test_three_rows_are_too_few_for_umap(study):
 
 def test_umap_that_gets_no_turn_on_a_busy_computer_starts_again(monkeypatch):
     monkeypatch.setattr(umap_process, "_helper", None)
-    psutil.Process(umap_process.start().child.process.pid).suspend()
+    for process in umap_process.start().child.family():
+        process.suspend()
     x = np.random.default_rng(0).standard_normal((30, 5))
     assert finish(umap_process.embed(projections.cosine_distances(x), x[:, :2], 0)).shape == (30, 2)
     assert umap_process.start().hurry

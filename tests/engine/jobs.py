@@ -35,3 +35,16 @@ def sweep_that_fails_on_the_third_token(files, *arguments):
 
     with model.network.module.get_output_embeddings().register_forward_hook(count):
         return (yield from sweep(files, *arguments))
+
+
+def standard_input():
+    yield Progress("Working")
+    print("A library's chatter", flush=True)
+    return os.read(0, 1)
+
+
+def own_id_after_work():
+    yield Progress("Working")
+    while time.process_time() < 1:
+        pass
+    return os.getpid()

@@ -1,6 +1,7 @@
 import time
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from lrh_core.analysis.study import Study
@@ -83,3 +84,15 @@ def test_equal_examples_under_another_name_are_another_request_but_the_same_work
     renamed = replace(study, dataset=replace(study.dataset, name="private"))
     assert Engine.key(Study.probe, study) != Engine.key(Study.probe, renamed)
     assert study.probe().key == renamed.probe().key
+
+
+def test_the_line_to_a_helper_is_neither_its_input_nor_its_output(engine, capfd):
+    assert result(engine.request("ann", "slot", jobs.standard_input)) == b""
+    assert "chatter" not in capfd.readouterr().out
+
+
+def test_the_process_that_does_the_work_is_the_one_measured_and_stopped(engine):
+    worker = psutil.Process(result(engine.request("ann", "slot", jobs.own_id_after_work)))
+    assert engine._child.seconds_used() > 0.9
+    engine.close()
+    eventually(lambda: not worker.is_running())
