@@ -9,7 +9,16 @@ from typing import Any
 
 from lrh_core.errors import LabError
 
-_VOCABULARIES = ("tokenizer.json", "tokenizer.model", "vocab.json", "vocab.txt", "spiece.model")
+VOCABULARIES = (
+    "tokenizer.json",
+    "vocab.json",
+    "vocab.txt",
+    "tokenizer.model",
+    "spiece.model",
+    "spm.model",
+    "sentencepiece.model",
+    "sentencepiece.bpe.model",
+)
 WEIGHTS = (
     "model.safetensors",
     "model.safetensors.index.json",
@@ -108,7 +117,7 @@ def _lacking(folder: Path) -> str | None:
     weights = weight_files(folder)
     if not weights or not all(path.is_file() for path in weights):
         return "complete weights file, such as model.safetensors"
-    return None if any((folder / name).is_file() for name in _VOCABULARIES) else "tokenizer.json"
+    return None if any((folder / name).is_file() for name in VOCABULARIES) else "tokenizer.json"
 
 
 def _describe(name: str, folder: Path, revision: str) -> ModelFiles:

@@ -2,31 +2,30 @@
 
 import shutil
 import threading
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from lrh_core.errors import LabError
 from lrh_core.models import memory
 from lrh_core.models.catalog import readable_size, title
-from lrh_core.models.files import WEIGHTS, ModelFiles, locate
+from lrh_core.models.files import VOCABULARIES, WEIGHTS, ModelFiles, locate
+from lrh_core.models.hub_advice import advice
+from lrh_core.models.resuming import RemoteFile, fetch
 from lrh_core.steps import Progress, Steps
 
 _SECONDS = 15
 _TOKENIZER_FILES = [
+    *VOCABULARIES,
     "tokenizer_config.json",
-    "tokenizer.json",
-    "tokenizer.model",
     "special_tokens_map.json",
     "added_tokens.json",
-    "vocab.json",
-    "vocab.txt",
     "merges.txt",
-    "spiece.model",
-    "sentencepiece.bpe.model",
+    "bpe.codes",
+    "dict.txt",
+    "emoji.json",
+    "entity_vocab.json",
     "chat_template.jinja",
     "generation_config.json",
 ]
@@ -37,19 +36,20 @@ class Offer:
     """What downloading a model would take."""
 
     name: str
-    files: tuple[tuple[str, int], ...]
+    commit: str
+    files: tuple[RemoteFile, ...]
     parameters: int
 
     @property
     def size(self) -> int:
-        return sum(size for _, size in self.files)
+        return sum(file.size for file in self.files)
 
 
 def look_up(name: str) -> Offer:
     """Ask the Hub about a model, without downloading any of it. Refuses one that could not be used."""
     from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_url
 
-    with _advice(name):
+    with advice(name):
         info = HfApi().model_info(name, files_metadata=True, timeout=_SECONDS)
         sizes = {file.rfilename: file.size for file in info.siblings or () if "/" not in file.rfilename}
         first = next((file for file in WEIGHTS if file in sizes), None)
@@ -63,15 +63,20 @@ def look_up(name: str) -> Offer:
         weights = [*shards, first] if first.endswith(".json") else [first]
         if info.gated:
             get_hf_file_metadata(hf_hub_url(name, "config.json"), timeout=_SECONDS)
+        hashes = {file.rfilename: file.lfs.sha256 for file in info.siblings or () if file.lfs}
         # The weights come last, so that a model whose weights are there has everything else too.
         files = tuple(
-            (file, sizes[file] or get_hf_file_metadata(hf_hub_url(name, file), timeout=_SECONDS).size or 0)
+            RemoteFile(
+                file,
+                sizes[file] or get_hf_file_metadata(hf_hub_url(name, file), timeout=_SECONDS).size or 0,
+                hashes.get(file),
+            )
             for file in ["config.json", *_TOKENIZER_FILES, *weights]
             if file in sizes
         )
-    parameters = info.safetensors.total if info.safetensors else sum(size for _, size in files) // 2
+    parameters = info.safetensors.total if info.safetensors else sum(file.size for file in files) // 2
     memory.require_for_model(name, parameters)
-    return Offer(name, files, parameters)
+    return Offer(name, str(info.sha), files, parameters)
 
 
 def look_up_steps(name: str) -> Steps[Offer]:
@@ -118,61 +123,39 @@ class _Download:
         return min(1.0, self.received / self.size)
 
     def run(self) -> None:
-        from huggingface_hub import constants, hf_hub_download
-        from tqdm import tqdm
-
-        download = self
-
-        class Counter(tqdm):
-            def __init__(self, *args: Any, **kwargs: Any) -> None:
-                super().__init__(disable=True)
-
-            def update(self, n: float | None = 1) -> None:
-                download.received += int(n or 0)
-                if download.stop.is_set():
-                    raise LabError("The download was stopped.")
+        """Fill Hugging Face's cache in its documented layout, so that other programs find the model too."""
+        from filelock import FileLock
+        from huggingface_hub import constants, hf_hub_url
 
         offer = look_up(self.name)
-        store = Path(constants.HF_HUB_CACHE)
-        free = shutil.disk_usage(next(folder for folder in (store, *store.parents) if folder.exists())).free
-        if offer.size > free:
+        store = Path(constants.HF_HUB_CACHE, "--".join(["models", *self.name.split("/")]))
+        snapshot, partials = store / "snapshots" / offer.commit, store / "blobs"
+        with advice(self.name):
+            for folder in (snapshot, partials, store / "refs"):
+                folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(partials / "linear-lab.lock"):
+                wanted = [file for file in offer.files if not (snapshot / file.name).is_file()]
+                paths = {file: partials / f"{offer.commit[:12]}-{file.name}.incomplete" for file in wanted}
+                lacking = sum(file.size - (path.stat().st_size if path.exists() else 0) for file, path in paths.items())
+                self._require_room(lacking, store)
+                done = offer.size - sum(file.size for file in wanted)
+                self.received, self.size = offer.size - lacking, offer.size
+                for file, partial in paths.items():
+                    with closing(
+                        fetch(hf_hub_url(self.name, file.name, revision=offer.commit), file, partial)
+                    ) as sizes:
+                        for size in sizes:
+                            self.received = done + size
+                            if self.stop.is_set():
+                                return
+                    partial.replace(snapshot / file.name)
+                    done += file.size
+                (store / "refs" / "main").write_text(offer.commit)
+
+    def _require_room(self, needed: int, store: Path) -> None:
+        free = shutil.disk_usage(store).free
+        if needed > free:
             raise LabError(
-                f"{self.name} takes {readable_size(offer.size)} on disk, and only {readable_size(free)} is free. "
+                f"{self.name} takes {readable_size(needed)} on disk, and only {readable_size(free)} is free. "
                 "Make some room and try again."
             )
-        self.size = offer.size
-        with _advice(self.name):
-            for file, size in offer.files:
-                if self.stop.is_set():
-                    return
-                before = self.received
-                hf_hub_download(self.name, file, tqdm_class=Counter)
-                self.received = before + size
-
-
-@contextmanager
-def _advice(name: str) -> Iterator[None]:
-    """Turn each way in which the Hub can fail into its own advice."""
-    from huggingface_hub import errors
-
-    try:
-        yield
-    except errors.GatedRepoError:
-        raise LabError(
-            f"{name} is gated: its makers must approve you first. Ask for access on its page on huggingface.co, "
-            "sign in on this computer with `hf auth login`, and try again."
-        ) from None
-    except errors.HfHubHTTPError as error:
-        if error.response.status_code in (401, 403, 404):
-            raise LabError(
-                f"No public model called '{name}' could be found. Check the spelling against its page on "
-                "huggingface.co: a name has two parts, like openai-community/gpt2."
-            ) from None
-        raise LabError("huggingface.co is busy or having trouble. Try again in a few minutes.") from None
-    except (errors.HTTPError, errors.LocalEntryNotFoundError, ConnectionError, TimeoutError):
-        raise LabError(
-            f"{name} is not on this computer yet, and huggingface.co cannot be reached. Connect to the internet "
-            "and try again, or choose a model that is already downloaded."
-        ) from None
-    except OSError as error:
-        raise LabError(f"{name} could not be saved ({error.strerror or error}). Free some disk space.") from None
