@@ -1,5 +1,8 @@
 """Tiny random-weight models of many architectures, with a byte-level tokenizer trained on the spot."""
 
+import json
+import shutil
+import string
 from functools import cache
 
 import torch
@@ -77,4 +80,27 @@ def save_model(architecture, folder):
     tokenizer = TokenizersBackend(tokenizer_object=_trained(wordy), **special)
     tokenizer.chat_template = TEMPLATE if architecture == "llama" else None
     tokenizer.save_pretrained(folder)
+    return folder
+
+
+def without_tokenizer(model, folder, **settings):
+    shutil.copytree(model, folder, ignore=shutil.ignore_patterns("tokenizer*", "chat_template*"))
+    (folder / "tokenizer_config.json").write_text(json.dumps(settings))
+    return folder
+
+
+STAND_IN_MOSES = """
+class MosesTokenizer:
+    def __init__(self, lang): pass
+    def tokenize(self, text, **_): return text.split()
+"""
+
+
+def with_moses_tokenizer(model, folder):
+    """A copy with BioGPT's kind of tokenizer, which needs the optional part "moses"."""
+    without_tokenizer(model, folder, tokenizer_class="BioGptTokenizer")
+    letters = [letter + end for letter in string.ascii_letters for end in ("", "</w>")]
+    vocabulary = {token: at for at, token in enumerate(["<s>", "</s>", "<pad>", "<unk>", *letters])}
+    (folder / "vocab.json").write_text(json.dumps(vocabulary))
+    (folder / "merges.txt").write_text("")
     return folder

@@ -4,6 +4,7 @@ import argparse
 from typing import Any, NoReturn
 
 from lrh_core.errors import LabError
+from lrh_core.extras import EXTRAS
 from lrh_core.models.catalog import DEFAULT_MODEL
 
 
@@ -80,6 +81,10 @@ def parser() -> argparse.ArgumentParser:
         steerer.add_argument("--layer", type=int, action="append", help="repeatable; default: those that measure best")
 
     command("warm", "download and precompute for a talk (default: every built-in concept)", several="*")
+
+    install = commands.add_parser("install", help="add an optional part, which is otherwise offered on first use")
+    install.add_argument("part", choices=list(EXTRAS))
+    install.add_argument("--json", action="store_true", help="print only JSON")
 
     summary = "run one lesson of the course"
     lesson = commands.add_parser("lesson", help=summary, description=summary)

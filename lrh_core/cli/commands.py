@@ -6,13 +6,13 @@ from argparse import Namespace
 from dataclasses import asdict
 from typing import Any
 
-from lrh_core import api
+from lrh_core import api, extras
 from lrh_core.analysis import sentences
 from lrh_core.analysis.effect import suggested_prompts
 from lrh_core.analysis.erasure import CONDITIONS
 from lrh_core.analysis.warming import warm_steps
 from lrh_core.cli import lessons
-from lrh_core.cli.terminal import Meter, printable
+from lrh_core.cli.terminal import Meter, agrees, printable
 from lrh_core.data.checkup import check_up
 from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.dataset import Dataset
@@ -24,10 +24,25 @@ Output = tuple[dict[str, Any], list[str]]
 
 
 def run(options: Namespace) -> None:
+    try:
+        _run(options)
+    except extras.MissingExtra as missing:
+        if not agrees(f"{extras.offer(missing.name)} Install it now?"):
+            raise
+        meter = Meter()
+        finish(extras.install_steps(missing.name), meter)
+        meter.clear()
+        _run(options)
+
+
+def _run(options: Namespace) -> None:
     meter = Meter()
     try:
         if options.command == "warm":
             result, lines = _warm(options, meter)
+        elif options.command == "install":
+            finish(extras.install_steps(options.part), meter)
+            result, lines = {"part": options.part}, [f"Installed the part “{options.part}”."]
         elif options.command == "lesson":
             result, lines = lessons.run(options, meter)
         elif options.command == "transfer":

@@ -30,6 +30,8 @@ class Job(Generic[T]):
     progress: Progress = field(default_factory=lambda: Progress("Starting"))
     result: T | None = None
     error: str | None = None
+    lacks: str | None = None
+    """The optional part for want of which it ended."""
     ended: threading.Event = field(default_factory=threading.Event)
     """Set once it is done, has failed or was cancelled."""
     done: bool = False
@@ -181,6 +183,8 @@ class Engine:
             del self._running[number]
             if kind == "failed":
                 job.error = content
+            elif kind == "lacks":
+                job.lacks = content
             else:
                 job.result, job.done = content, True
                 self._finished[job.key] = job

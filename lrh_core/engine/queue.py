@@ -9,12 +9,13 @@ from enum import IntEnum
 from typing import Any
 
 from lrh_core.errors import explain
+from lrh_core.extras import MissingExtra
 from lrh_core.steps import Steps
 
 TURN_SECONDS = 0.25
 
 Report = Callable[[str, int, Any], None]
-"""Told ("progress", job, Progress), ("done", job, result) or ("failed", job, message)."""
+"""Told ("progress", job, Progress), ("done", job, result), ("lacks", job, extra) or ("failed", job, message)."""
 
 
 class Urgency(IntEnum):
@@ -125,6 +126,8 @@ class FairQueue:
             progress = next(entry.steps)
         except StopIteration as end:
             self._report("done", entry.number, end.value)
+        except MissingExtra as error:
+            self._report("lacks", entry.number, error.name)
         except Exception as error:
             self._report("failed", entry.number, explain(error, logging.getLogger(__name__)))
         else:

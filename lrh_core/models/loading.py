@@ -1,6 +1,7 @@
 """From a model's files to a `Model`, on the best device there is."""
 
 import os
+import warnings
 from typing import Any
 
 import torch
@@ -8,6 +9,7 @@ import transformers
 from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoTokenizer
 from transformers.models.auto import modeling_auto
 
+from lrh_core import extras
 from lrh_core.errors import LabError
 from lrh_core.models import memory
 from lrh_core.models.files import ModelFiles
@@ -38,6 +40,8 @@ def load(files: ModelFiles) -> Model:
     except (LabError, MemoryError):
         raise
     except Exception as error:
+        if isinstance(error, ImportError) and (extra := extras.providing(error)):
+            raise extras.MissingExtra(extra) from error
         reason = str(error).partition("\n")[0][:200]
         raise LabError(
             f"{files.name} could not be loaded; its files may be damaged. Download or copy it again. ({reason})"
@@ -61,14 +65,24 @@ def load(files: ModelFiles) -> Model:
 def choose_device(needed: int) -> str:
     """CUDA if the model fits on it, else Apple's MPS, else the processor. `LRH_DEVICE` overrides."""
     usable = ["cpu"]
-    if torch.backends.mps.is_available():
+    if torch.backends.mps.is_available() and _computes("mps"):
         usable.insert(0, "mps")
-    if torch.cuda.is_available() and torch.cuda.mem_get_info()[0] > needed:
+    if torch.cuda.is_available() and _computes("cuda") and torch.cuda.mem_get_info()[0] > needed:
         usable.insert(0, "cuda")
     chosen = os.environ.get("LRH_DEVICE") or usable[0]
     if chosen not in usable:
         raise LabError(f"LRH_DEVICE is '{chosen}', but this model can run here only on: {', '.join(usable)}.")
     return chosen
+
+
+def _computes(device: str) -> bool:
+    """torch calls a card available even if it has no code for it, as with a GTX 10xx."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ones = torch.ones(2, 2, device=device)
+            return float((ones @ ones).sum()) == 8
+    except RuntimeError:
+        return False
 
 
 def _module(files: ModelFiles, config: Any, kind: Any) -> tuple[Any, list[str]]:

@@ -4,12 +4,13 @@ import atexit
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, NoReturn, TypeVar, cast
 
 import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from lrh_core import extras, hosting
 from lrh_core.engine.client import Engine, Job
 from lrh_core.engine.queue import Urgency
 from lrh_core.steps import Steps
@@ -53,11 +54,29 @@ def request(slot: str, function: Callable[..., Steps[T]], *arguments: Any, patie
     urgency = Urgency.PATIENT if patient else Urgency.NOW
     job = engine().request(_visitor(), slot, function, *arguments, urgency=urgency)
     job.await_news(0 if patient else _GRACE_SECONDS)
+    if job.lacks:
+        _offer_extra(slot, job.lacks)
     if job.error:
         text.problem(job.error)
         st.button("Try again", key=f"retry-{slot}", on_click=engine().release, args=(_visitor(), slot))
         raise Pending
     return job
+
+
+def _offer_extra(slot: str, name: str) -> NoReturn:
+    """Ask, install, and start the slot's job again."""
+    agreed: set[str] = state.kept("agreed-extras", set)
+    if hosting.current().classroom:
+        text.box("note", f"{extras.offer(name)} Only the host can install it, with: python run.py install {name}")
+    elif slot in agreed:
+        wait(f"install-{slot}", extras.install_steps, name)
+        agreed.remove(slot)
+        engine().release(_visitor(), slot)
+        st.rerun()
+    else:
+        text.box("note", extras.offer(name))
+        st.button("Install it", type="primary", key=f"agree-{slot}", on_click=agreed.add, args=(slot,))
+    raise Pending
 
 
 def wait(

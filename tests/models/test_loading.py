@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 
 from lrh_core.errors import LabError
 from lrh_core.hosting import Hosting
-from lrh_core.models import memory, shelf
+from lrh_core.models import loading, memory, shelf
 from lrh_core.models.files import locate
 from lrh_core.models.loading import choose_device, load
 from lrh_core.steps import finish
@@ -96,4 +96,15 @@ def test_the_best_device_that_fits_is_chosen(monkeypatch, cuda_free, mps, expect
     monkeypatch.setattr(torch.cuda, "is_available", lambda: bool(cuda_free))
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (cuda_free, 10))
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
+    monkeypatch.setattr(loading, "_computes", lambda _: True)
     assert choose_device(5) == expected
+
+
+def test_a_card_that_torch_has_no_code_for_is_passed_over(monkeypatch):
+    def no_kernel(*_, **__):
+        raise torch.AcceleratorError("CUDA error: no kernel image is available for execution on the device")
+
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (10, 10))
+    monkeypatch.setattr(torch, "ones", no_kernel)
+    assert choose_device(5) == "cpu"
