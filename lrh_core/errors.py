@@ -13,11 +13,15 @@ def require_one_of(what: str, value: str, allowed: Sequence[str]) -> None:
         raise LabError(f"There is no {what} called '{value}'. Choose from: {', '.join(allowed)}.")
 
 
+def out_of_memory(error: Exception) -> bool:
+    return isinstance(error, MemoryError) or "out of memory" in str(error) or "allocate memory" in str(error)
+
+
 def explain(error: Exception, log: logging.Logger) -> str:
     """Plain words for any exception. One that we did not foresee also goes to the log, with its traceback."""
     if isinstance(error, LabError):
         return str(error)
-    if isinstance(error, MemoryError) or "out of memory" in str(error) or "allocate memory" in str(error):
+    if out_of_memory(error):
         return "The computer ran out of memory. Close other programs, or choose a smaller model or fewer examples."
     log.error("Unexpected failure", exc_info=error)
     return (

@@ -15,20 +15,29 @@ def stock(folder):
 def states(module, tokens):
     """`[layer, position, width]`. Hugging Face's last entry is after the final norm, so that one is caught earlier."""
     caught = []
-    last = find_blocks(module.base_model, module.config.num_hidden_layers)[-1]
-    with last.register_forward_hook(lambda _, __, out: caught.append(out[0] if isinstance(out, tuple) else out)):
+    with _blocks(module)[-1].register_forward_hook(lambda _, __, out: caught.append(_state(out).clone())):
         hidden = module.base_model(torch.tensor([tokens]), output_hidden_states=True).hidden_states
-    return torch.cat([*hidden[:-1], caught[0]]).numpy()
+    if module.config.model_type in ("mamba", "falcon_mamba", "rwkv"):  # Theirs begin after the first block.
+        hidden = (module.get_input_embeddings()(torch.tensor([tokens])), *hidden[:-1])
+    return torch.cat([state[:, : len(tokens)] for state in (*hidden[:-1], caught[0])]).numpy()
+
+
+def _blocks(module):
+    return find_blocks(module.base_model, module.config.get_text_config().num_hidden_layers)
+
+
+def _state(output):
+    return output if isinstance(output, torch.Tensor) else output[0]
 
 
 @torch.inference_mode()
 def steered_greedy(module, tokens, edit, count, stop):
     """The new tokens, with the edit's vector added from the prompt's last token on."""
-    block = find_blocks(module.base_model, module.config.num_hidden_layers)[edit.layer - 1]
+    block = _blocks(module)[edit.layer - 1]
     first, tokens = len(tokens) - 1, list(tokens)
 
     def push(_, __, out):
-        (out[0] if isinstance(out, tuple) else out)[:, first:] += torch.from_numpy(edit.vector)
+        _state(out)[:, first:] += torch.from_numpy(edit.vector)
 
     with block.register_forward_hook(push):
         for _ in range(count):

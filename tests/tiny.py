@@ -76,11 +76,15 @@ def save_model(architecture, folder):
     )
     torch.manual_seed(0)
     (AutoModel if encoder else AutoModelForCausalLM).from_config(config).save_pretrained(folder)
+    save_tokenizer(folder, encoder, wordy, TEMPLATE if architecture == "llama" else None)
+    return folder
+
+
+def save_tokenizer(folder, encoder, wordy=False, template=None):
     special = {"cls_token": "<s>", "sep_token": "</s>"} if encoder else {"bos_token": "<s>", "eos_token": "</s>"}
     tokenizer = TokenizersBackend(tokenizer_object=_trained(wordy), **special)
-    tokenizer.chat_template = TEMPLATE if architecture == "llama" else None
+    tokenizer.chat_template = template
     tokenizer.save_pretrained(folder)
-    return folder
 
 
 def without_tokenizer(model, folder, **settings):

@@ -14,6 +14,7 @@ from lrh_core.analysis.directions import Direction, unit
 from lrh_core.analysis.steering import Steering
 from lrh_core.data.cells import quoted
 from lrh_core.errors import LabError
+from lrh_core.export.llama_cpp_names import names_architecture
 from lrh_core.export.saved_directions import SavedDirection, describe, restore
 from lrh_core.models.files import ModelFiles
 
@@ -66,7 +67,7 @@ def import_direction(content: bytes, filename: str, files: ModelFiles) -> SavedD
         if not vectors or any(vector.ndim != 1 or not np.isfinite(vector).all() for vector in vectors.values()):
             raise ValueError("not vectors")
         if provenance is None:
-            if hint != files.shape[0]:
+            if not names_architecture(str(hint), files.shape[0]):
                 raise LabError(
                     f"{quoted(filename)} was made for a model of the kind {quoted(hint)}, and this one is "
                     f"{quoted(files.shape[0])}. Choose the model that it was made in."

@@ -4,6 +4,8 @@ In a merged batch a token sees only the dozen or so tokens of its own text. So t
 and each attends to just the keys that some token in it may see. The result is the same as with the whole mask.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,21 +38,22 @@ def stretches(sees: Tensor) -> Stretches | None:
     return Stretches(keys, torch.where(allowed, 0.0, torch.finfo(torch.float32).min)[:, None])
 
 
-def adopt(module: Any) -> bool:
-    """Route the network's attention through `_attend`, if it uses the plain kind that this stands in for."""
-    if module.config._attn_implementation != "sdpa":
-        return False
-    AttentionInterface.register(_NAME, _attend)
-    AttentionMaskInterface.register(_NAME, AttentionMaskInterface()["sdpa"])
-    module.set_attn_implementation(_NAME)
-    return True
+@contextmanager
+def following(plan: Stretches | None, config: Any) -> Iterator[None]:
+    """For one pass, route attention through `_attend`, if it is of the plain kind that this stands in for."""
+    if plan is None or config._attn_implementation != "sdpa":
+        yield
+        return
+    config._attn_implementation = _NAME
+    try:
+        yield
+    finally:
+        config._attn_implementation = "sdpa"
 
 
 def _attend(
-    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, *, plan: Stretches | None = None, **options: Any
+    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, *, plan: Stretches, **options: Any
 ) -> tuple[Tensor, None]:
-    if plan is None:
-        return AttentionInterface()["sdpa"](module, query, key, value, mask, **options)
     length = query.shape[2]
     query = functional.pad(query[0].transpose(0, 1), (0, 0, 0, 0, 0, -length % _STRETCH)).unflatten(0, (-1, _STRETCH))
     key, value = (own[0].transpose(0, 1)[plan.keys] for own in (key, value))
@@ -59,3 +62,7 @@ def _attend(
         query, key, value, plan.mask, scale=options.get("scaling"), enable_gqa=query.shape[1] != key.shape[1]
     )
     return output.transpose(1, 2).flatten(0, 1)[None, :length].contiguous(), None
+
+
+AttentionInterface.register(_NAME, _attend)
+AttentionMaskInterface.register(_NAME, AttentionMaskInterface()["sdpa"])

@@ -1,11 +1,15 @@
 """Laying texts out for a forward pass: padded side by side, or merged into a tree of shared openings."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal, get_args
 
 import numpy as np
 
 TOKEN_BUDGET = 384
+Layout = Literal["stretches", "merged", "padded", "alone"]
+LAYOUTS: tuple[Layout, ...] = get_args(Layout)
+"""The fastest first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,10 +22,18 @@ class Batch:
     positions: np.ndarray
     mask: np.ndarray
     """`[row, position]`, false for padding; or `[1, 1, position, position]`, true where one may see the other."""
+    stretches: bool = False
+    """Whether attention over this merged row may be cut into stretches."""
+
+
+def lay_out(texts: Sequence[Sequence[int]], layout: Layout, budget: int = TOKEN_BUDGET) -> Iterator[Batch]:
+    if layout in ("padded", "alone"):
+        return padded(texts, budget if layout == "padded" else 0)
+    return (replace(batch, stretches=layout == "stretches") for batch in merged(texts, budget))
 
 
 def padded(texts: Sequence[Sequence[int]], budget: int = TOKEN_BUDGET) -> Iterator[Batch]:
-    """Texts of like length together, padded on the right. Every architecture takes these."""
+    """Texts of like length together, padded on the right."""
     order = sorted(range(len(texts)), key=lambda index: -len(texts[index]))
     done = 0
     while done < len(order):

@@ -11,17 +11,20 @@ import json
 import os
 import sys
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from lrh_core import paths
+from lrh_core.errors import LabError
 
-VERSION = 3
+VERSION = 4
 """Part of every key. Raise it whenever a change makes stored results out of date."""
 DEFAULT_MEGABYTES = 4000
 _ABANDONED_SECONDS = 3600
+_watchers: list[set[str]] = []
 
 
 def key(*content: object, named: bool = False) -> str:
@@ -41,6 +44,28 @@ def limit() -> int:
     """The size cap in bytes. `LRH_CACHE_MB` sets it."""
     chosen = os.environ.get("LRH_CACHE_MB", "")
     return 1_000_000 * (int(chosen) if chosen.isdecimal() else DEFAULT_MEGABYTES)
+
+
+@contextlib.contextmanager
+def keeping() -> Iterator[None]:
+    """Afterwards, raise a LabError unless every result that was used inside is on disk."""
+    used: set[str] = set()
+    _watchers.append(used)
+    try:
+        yield
+    finally:
+        _watchers.remove(used)
+    if lost := sum(not (folder() / f"{name}.npz").is_file() for name in used):
+        raise LabError(
+            f"{lost:,} of {len(used):,} results could not be kept in {folder()}, so they would be computed again. "
+            "Check that the disk has room and that this folder can be written to; LRH_HOME moves it. "
+            f"The cache may hold {limit() // 1_000_000:,} MB; LRH_CACHE_MB raises that."
+        )
+
+
+def note_use(name: str) -> None:
+    for used in _watchers:
+        used.add(name)
 
 
 def fetch(name: str) -> Any | None:

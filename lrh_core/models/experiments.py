@@ -121,6 +121,8 @@ class Experiments:
         seen: dict[str, dict[int, Tensor]] = {"states": {}, "neurons": {}}
 
         def keep(kind: str, layer: int, state: Tensor) -> None:
+            if state.shape[:-1].numel() != batch.tokens.size:
+                raise LabError("This model's neurons do not line up with its tokens. Choose one such as SmolLM2.")
             if kind == "neurons" or layer in layers:
                 seen[kind][layer] = state.flatten(0, -2)[places].cpu()
 

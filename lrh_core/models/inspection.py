@@ -58,7 +58,9 @@ class Inspection:
     ) -> Steps[np.ndarray]:
         """`[row, wanted]`: the next token's scores after one text, under each row of edits."""
         self._model.require_writing()
-        size, found = max(1, TOKEN_BUDGET // len(tokens)), []
+        alone = self._model.check.layout(len(tokens)) == "alone"
+        size = 1 if alone else max(1, TOKEN_BUDGET // len(tokens))
+        found = []
         for first in range(0, len(rows), size):
             own = rows[first : first + size]
             batch = next(padded([tokens] * len(own), len(own) * len(tokens)))

@@ -15,12 +15,36 @@ from lrh_core.models import memory
 from lrh_core.models.files import ModelFiles
 from lrh_core.models.model import Model
 from lrh_core.models.packed import fuse_activations, pack_if_quicker
+from lrh_core.models.self_check import agree
 
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
 _SUPPORTED = "Choose a GPT-like model (such as Llama, Qwen or Gemma) or a BERT-like one."
 
 
 def load(files: ModelFiles) -> Model:
+    """The model, checked against its own stock forward pass; or a refusal with the reason."""
+    model = _stock_model(files)
+    if model.info.device == "cpu" and not _speed_up(model):
+        del model
+        memory.release()
+        model = _stock_model(files)
+    model.check.layout(0)
+    memory.release()
+    return model
+
+
+def _speed_up(model: Model) -> bool:
+    """Replace layers by quicker ones. False if the model no longer gives the same numbers."""
+    before = model.check.sample()
+    pack_if_quicker(model.network.module)
+    fuse_activations(model.network.module)
+    try:
+        return agree(model.check.sample(), before)
+    except LabError:
+        return False
+
+
+def _stock_model(files: ModelFiles) -> Model:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     config = _config(files)
@@ -42,7 +66,9 @@ def load(files: ModelFiles) -> Model:
     except Exception as error:
         if isinstance(error, ImportError) and (extra := extras.providing(error)):
             raise extras.MissingExtra(extra) from error
-        reason = str(error).partition("\n")[0][:200]
+        reason = str(error).strip().partition("\n")[0][:200]
+        if isinstance(error, ImportError):
+            raise LabError(f"{files.name} needs a library that Linear Lab lacks. {_SUPPORTED} ({reason})") from error
         raise LabError(
             f"{files.name} could not be loaded; its files may be damaged. Download or copy it again. ({reason})"
         ) from error
@@ -51,15 +77,10 @@ def load(files: ModelFiles) -> Model:
     missing = [key for key in absent if "pooler" not in key]
     if any(encoder or key.startswith(f"{module.base_model_prefix}.") for key in missing):
         raise LabError(f"{files.name} lacks some of its weights, such as {min(missing)}. Download or copy it again.")
-    if len(tokenizer) > module.get_input_embeddings().num_embeddings:
+    if tokenizer.vocab_size > (getattr(config.get_text_config(), "vocab_size", None) or tokenizer.vocab_size):
         raise LabError(f"The tokenizer of {files.name} belongs to another model. Download or copy it again.")
     module = module.eval().requires_grad_(False).to(choose_device(memory.model_bytes(parameters)))
-    model = Model(module, tokenizer, files.name, files.revision, encoder=encoder, writes=not encoder and not missing)
-    if model.network.checked and model.info.device == "cpu":
-        pack_if_quicker(module)
-        fuse_activations(module)
-    memory.release()
-    return model
+    return Model(module, tokenizer, files, encoder=encoder, has_head=not encoder and not missing)
 
 
 def choose_device(needed: int) -> str:

@@ -10,16 +10,19 @@ from torch import Tensor
 from lrh_core.data.limits import MAX_TOKENS
 from lrh_core.errors import LabError
 from lrh_core.models import memory
-from lrh_core.models.batches import TOKEN_BUDGET, Batch, merged, padded
-from lrh_core.models.decoding import decode
+from lrh_core.models.batches import TOKEN_BUDGET, Batch, lay_out, padded
+from lrh_core.models.decoding import decode, sampler
 from lrh_core.models.editing import RowEdits
 from lrh_core.models.experiments import Experiments
+from lrh_core.models.files import ModelFiles
 from lrh_core.models.inspection import Inspection
 from lrh_core.models.network import Network
 from lrh_core.models.pooling import Pool
+from lrh_core.models.self_check import SelfCheck
 from lrh_core.models.tokens import Tokens
+from lrh_core.models.truncation import truncate
 from lrh_core.models.values import POOLINGS, PROMPT_END, Activations, Edit, ModelInfo, Prompt, Review, Sampling, Written
-from lrh_core.steps import Progress, Steps, finish
+from lrh_core.steps import Progress, Steps, finish, part
 
 _NORM_SAMPLE = 200_000
 _CHOICES = 8
@@ -29,20 +32,23 @@ _SMALL_BYTES = 200_000_000
 
 
 class Model:
-    def __init__(self, module: Any, tokenizer: Any, name: str, revision: str, *, encoder: bool, writes: bool) -> None:
+    def __init__(self, module: Any, tokenizer: Any, files: ModelFiles, *, encoder: bool, has_head: bool) -> None:
+        """Refuses a network that fails its check."""
         self.network = Network(module)
         config = self.network.config
         self.tokens = Tokens(tokenizer, config, encoder)
-        context = getattr(config, "max_position_embeddings", None) or 2048
+        context = _context(module, config, encoder)
+        self.check = SelfCheck(self.network, self.tokens, files, context, has_head)
+        structure = self.check.structure()
         self.info = ModelInfo(
-            name=name,
-            revision=revision,
+            name=files.name,
+            revision=files.revision,
             architecture=module.config.model_type,
             blocks=len(self.network.blocks),
-            width=config.hidden_size,
-            context=context - 2 if encoder else context,  # RoBERTa's positions start at 2.
-            writes=writes,
-            chats=writes and self.tokens.chats,
+            width=structure.width,
+            context=context,
+            writes=structure.causal,
+            chats=structure.causal and self.tokens.chats,
             device=self.network.device.type,
         )
         stops = getattr(getattr(module, "generation_config", None), "eos_token_id", None)
@@ -78,15 +84,9 @@ class Model:
         if isinstance(texts, str) or not texts or not set(poolings) <= set(POOLINGS):
             raise LabError("Give a list of texts, and a pooling of 'mean' or 'last'.")
         cap = min(MAX_TOKENS, self.info.context - 1 - len(self.tokens.closing))
-        sequences, spans, cut = [], [], 0
-        for first in range(0, len(texts), 500):
-            # No token is this long, so a huge text is cut before the tokenizer has to go through it all.
-            for own in self.tokens.plain([text[: cap * 100] for text in texts[first : first + 500]]):
-                cut += len(own) > cap
-                own = own[:cap] or [self.tokens.start]
-                sequences.append([self.tokens.start, *own, *self.tokens.closing])
-                spans.append(slice(1, 1 + len(own)))
-            yield Progress("Reading the examples", 0.0)
+        kept, cut = yield from part(truncate(self.tokens, texts, cap), "Reading the examples", 0.0, 0.0)
+        sequences = [[self.tokens.start, *(own or [self.tokens.start]), *self.tokens.closing] for own in kept]
+        spans = [slice(1, 1 + max(1, len(own))) for own in kept]
         total = sum(span.stop - 1 for span in spans)
         shape = (self.info.blocks + 1, len(texts), self.info.width)
         values = {pooling: np.empty(shape, dtype=np.float32) for pooling in poolings}
@@ -108,13 +108,19 @@ class Model:
         """Write one row for each prompt and its edits, all in one batch."""
         encoded = {prompt: self._prompt_tokens(prompt, sampling.tokens) for prompt in dict.fromkeys(prompts)}
         starts = [encoded[prompt] for prompt in prompts]
-        self._require_room(len(starts), max(map(len, starts)) + sampling.tokens)
+        longest = max(map(len, starts)) + sampling.tokens
+        self._require_room(len(starts), longest)
+        way = self.check.decoding(longest)
         rows: list[Written] = []
         ended = [False] * len(prompts)
         steps = 0
-        for step in decode(self.network, starts, self.gather(edits, [len(start) for start in starts]), sampling):
+
+        def edits_of(own: Sequence[int]) -> RowEdits:
+            return self.gather([edits[row] for row in own], [len(starts[row]) for row in own])
+
+        for step in decode(self.network, starts, edits_of, sampling.tokens, sampler(starts, sampling), way):
             if step is None:
-                yield Progress("Writing", 0.0)
+                yield Progress("Writing", steps / sampling.tokens, tuple(rows) or None)
                 continue
             logits, chosen = step
             rows = rows or [Written("", (), choices) for choices in self._choices(starts, logits)]
@@ -153,12 +159,10 @@ class Model:
         return Review(surprise, values)
 
     def batches(self, sequences: Sequence[Sequence[int]], budget: int = TOKEN_BUDGET) -> Iterator[Batch]:
-        merges = self.network.merges(max(map(len, sequences), default=0))
-        return (merged if merges else padded)(sequences, budget)
+        return lay_out(sequences, self.check.layout(max(map(len, sequences), default=0)), budget)
 
     def run(self, batch: Batch, **options: Any) -> Any:
-        arrays = (batch.tokens, batch.positions, batch.mask)
-        return self.network.run(*(torch.from_numpy(array).to(self.network.device) for array in arrays), **options)
+        return self.network.run_batch(batch, **options)
 
     def gather(self, rows: Sequence[Sequence[Edit]], prompt_lengths: Sequence[int] = ()) -> RowEdits:
         for edit in (edit for edits in rows for edit in edits):
@@ -203,3 +207,12 @@ class Model:
             tuple((self.tokens.label(prompt, token), chance) for token, chance in zip(tokens, chances, strict=True))
             for prompt, tokens, chances in zip(prompts, best.indices.tolist(), best.values.tolist(), strict=True)
         ]
+
+
+def _context(module: Any, config: Any, encoder: bool) -> int:
+    """How many tokens the model holds. RoBERTa and its kin count positions from 2."""
+    stated = (
+        getattr(config, name, None) for name in ("max_position_embeddings", "max_seq_len", "max_target_positions")
+    )
+    context = next((length for length in stated if isinstance(length, int) and length > 0), 2048)
+    return context - 2 if encoder or hasattr(getattr(module.base_model, "embeddings", None), "padding_idx") else context

@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -24,10 +25,16 @@ class PackedLinear(nn.Module):
         weight = weight.T if isinstance(layer, Conv1D) else weight
         self.out_features, self.in_features = weight.shape
         self._weight = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), _ROWS)
-        self._bias = bias.detach().clone() if isinstance(bias, Tensor) else None
+        self.bias = bias.detach().clone() if isinstance(bias, Tensor) else None
+        self._transposed = isinstance(layer, Conv1D)
+
+    @cached_property
+    def weight(self) -> Tensor:
+        """For the few networks that use a layer's weights without calling it."""
+        return self._weight.to_dense().T if self._transposed else self._weight.to_dense()
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(inputs, self._weight, self._bias, "none", [], "")
+        return torch.ops.mkldnn._linear_pointwise(inputs, self._weight, self.bias, "none", [], "")
 
 
 def pack_if_quicker(network: nn.Module) -> bool:
@@ -53,8 +60,10 @@ def pack(network: nn.Module, names: Sequence[str]) -> None:
     for name in names:
         network.set_submodule(name, PackedLinear(network.get_submodule(name)))
     # What is left may still point into the mapped weights file, and would keep all of it in memory.
+    tables = {id(layer.weight) for layer in network.modules() if isinstance(layer, nn.Embedding)}
     for weight in network.parameters():
-        weight.data = _paged(weight.data) if weight.nbytes > _PAGED_BYTES else weight.data.clone()
+        large_table = id(weight) in tables and weight.nbytes > _PAGED_BYTES
+        weight.data = _paged(weight.data) if large_table else weight.data.clone()
 
 
 def _paged(table: Tensor) -> Tensor:

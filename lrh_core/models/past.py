@@ -1,19 +1,27 @@
 """The keys and values of the tokens written so far."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from torch import Tensor
 from transformers import DynamicCache, DynamicLayer
 
 
+@dataclass
+class Past:
+    """Carries a cache from one pass to the next. Without one, the network makes its own."""
+
+    cache: Any = None
+
+
 def new_cache(config: Any, length: int) -> Any:
     """Hugging Face's own cache, but with room set aside for `length` tokens, so that no step copies it whole."""
     cache = DynamicCache(config=config)
-    cache.layers = [_Roomy(length) if type(layer) is DynamicLayer else layer for layer in cache.layers]
+    cache.layers = [PreallocatedLayer(length) if type(layer) is DynamicLayer else layer for layer in cache.layers]
     return cache
 
 
-class _Roomy(DynamicLayer):
+class PreallocatedLayer(DynamicLayer):
     def __init__(self, length: int) -> None:
         super().__init__()
         self._length = length
@@ -29,7 +37,7 @@ class _Roomy(DynamicLayer):
             room[:, :, start:end] = new
         return self._show(end)
 
-    def batch_select_indices(self, indices: Tensor) -> None:
+    def reorder_cache(self, indices: Tensor) -> None:
         self._rooms = [room[indices] for room in self._rooms]
         self._show(self.get_seq_length())
 

@@ -37,6 +37,7 @@ class Once(Generator[Progress, None, T]):
 
 
 def _join(key: str, compute: Callable[[], Steps[T]]) -> Steps[T]:
+    cache.note_use(key)
     with _lock:
         if key in _recent:
             _recent.move_to_end(key)

@@ -1,42 +1,56 @@
 """Finding a network's layers by structure, and reading or editing them for the length of one pass."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 
 from lrh_core.errors import LabError
 
 Visit = Callable[[int, Tensor], Tensor]
 """Takes a layer's number and its `[row, position, width]` state, and returns the state to go on with."""
+_OTHER_SENSES = re.compile("vision|visual|image|audio")
+NOT_A_STACK = (
+    "This model does not pass one list of numbers for each token through a plain stack of layers, so Linear Lab "
+    "cannot look inside it. Choose a GPT-like or BERT-like model."
+)
 
 
-def find_blocks(body: nn.Module, count: int) -> nn.ModuleList:
-    """The stack of blocks: the heaviest list in the network that has one module for each layer."""
-    lists = [module for module in body.modules() if isinstance(module, nn.ModuleList) and len(module) == count]
+def find_blocks(body: nn.Module, count: int | None) -> nn.ModuleList:
+    """The stack of blocks: the heaviest list in the network's text part that has one module for each layer."""
+    lists = [
+        module
+        for name, module in body.named_modules()
+        if isinstance(module, nn.ModuleList) and len(module) == count and not _OTHER_SENSES.search(name)
+    ]
     if not lists:
-        raise LabError(
-            "This model is not built as a plain stack of layers, so Linear Lab cannot look inside it. "
-            "Choose a GPT-like or BERT-like model."
-        )
+        raise LabError(NOT_A_STACK)
     return max(lists, key=lambda blocks: sum(weight.numel() for weight in blocks.parameters()))
 
 
 @contextmanager
-def visiting(blocks: nn.ModuleList, layers: Sequence[int], visit: Visit) -> Iterator[None]:
+def visiting(blocks: nn.ModuleList, layers: Sequence[int], visit: Visit, length: int) -> Iterator[None]:
     """Call `visit` at each of `layers`. Layer 0 is the first block's input; layer k is block k's output."""
+
+    def cropped(layer: int, state: Tensor) -> Tensor:
+        """Some networks pad the `length` tokens further, to fill their last window."""
+        if state.shape[1] <= length:
+            return visit(layer, state)
+        return torch.cat([visit(layer, state[:, :length]), state[:, length:]], dim=1)
 
     def before(_: nn.Module, args: tuple, kwargs: dict) -> tuple[tuple, dict]:
         if args:
-            return (visit(0, args[0]), *args[1:]), kwargs
-        return args, kwargs | {"hidden_states": visit(0, kwargs["hidden_states"])}
+            return (cropped(0, args[0]), *args[1:]), kwargs
+        return args, kwargs | {"hidden_states": cropped(0, kwargs["hidden_states"])}
 
     def after(layer: int, _: nn.Module, __: tuple, output: Any) -> Any:
         if isinstance(output, Tensor):
-            return visit(layer, output)
-        return (visit(layer, output[0]), *output[1:])
+            return cropped(layer, output)
+        return (cropped(layer, output[0]), *output[1:])
 
     with ExitStack() as hooks:
         for layer in layers:

@@ -1,5 +1,6 @@
 """Text to tokens and back, with exactly one start token and no way for a text to pose as a control token."""
 
+import threading
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Any
@@ -8,11 +9,14 @@ from lrh_core.errors import LabError
 from lrh_core.models.values import Prompt
 
 _PLACEHOLDER = "\ue000"
+_NO_THINKING = {"enable_thinking": False, "thinking": False}
 
 
 class Tokens:
     def __init__(self, tokenizer: Any, config: Any, encoder: bool) -> None:
         self._tokenizer = tokenizer
+        self._lock = threading.Lock()
+        """Each call sets its options on the one tokenizer, where they would reach another thread's text."""
         starts = [tokenizer.bos_token_id, tokenizer.eos_token_id, getattr(config, "bos_token_id", None)]
         if encoder:
             starts.insert(0, tokenizer.cls_token_id)
@@ -29,8 +33,7 @@ class Tokens:
             "".join(texts).encode()
         except UnicodeEncodeError:
             raise LabError("The text holds a broken character. Retype it, or save it as UTF-8.") from None
-        encoded = self._tokenizer(list(texts), add_special_tokens=False, split_special_tokens=True, verbose=False)
-        return encoded["input_ids"]
+        return self._encode(list(texts), split_special_tokens=True)["input_ids"]
 
     def prompt(self, prompt: Prompt) -> list[int]:
         if not prompt.chat:
@@ -53,10 +56,10 @@ class Tokens:
     def split(self, text: str) -> tuple[list[int], list[str]]:
         """The text's tokens, and the piece of it that each ends. A token within a character has an empty piece."""
         tokens = self.plain([text])[0]
-        options = {"add_special_tokens": False, "split_special_tokens": True, "verbose": False}
         if not self._tokenizer.is_fast or not tokens:
             return tokens, self.pieces([self.start], tokens)
-        ends = [end for _, end in self._tokenizer(text, return_offsets_mapping=True, **options)["offset_mapping"]]
+        offsets = self._encode(text, split_special_tokens=True, return_offsets_mapping=True)["offset_mapping"]
+        ends = [end for _, end in offsets]
         # The bytes of one character all claim it. It goes to the last, which has seen them all.
         ends = [0 if end == following else end for end, following in pairwise(ends)] + [len(text)]
         return tokens, [text[start:end] for start, end in pairwise(accumulate([0, *ends], max))]
@@ -88,12 +91,16 @@ class Tokens:
             return "(end)"
         return self.continuation(prompt, [token]) or "(part of a character)"
 
+    def _encode(self, text: str | list[str], **options: bool) -> Any:
+        with self._lock:
+            return self._tokenizer(text, add_special_tokens=False, verbose=False, **options)
+
     def _decode(self, tokens: Sequence[int]) -> str:
-        return self._tokenizer.decode(list(tokens), skip_special_tokens=True, clean_up_tokenization_spaces=False)
+        with self._lock:
+            return self._tokenizer.decode(list(tokens), skip_special_tokens=True, clean_up_tokenization_spaces=False)
 
     def _with_controls(self, text: str) -> list[int]:
-        encoded = self._tokenizer(text, add_special_tokens=False, split_special_tokens=False, verbose=False)
-        return encoded["input_ids"]
+        return self._encode(text, split_special_tokens=False)["input_ids"]
 
     def _opened(self, tokens: list[int]) -> list[int]:
         opens = tokens and (tokens[0] == self.start or tokens[0] in self._tokenizer.added_tokens_decoder)
@@ -101,4 +108,6 @@ class Tokens:
 
     def _template(self, messages: Sequence[str]) -> str:
         turns = [{"role": ("user", "assistant")[at % 2], "content": text} for at, text in enumerate(messages)]
-        return self._tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True)
+        # A model that thinks aloud would use up its few tokens before it answers.
+        text = self._tokenizer.apply_chat_template(turns, tokenize=False, add_generation_prompt=True, **_NO_THINKING)
+        return f"{text}\n</think>\n\n" if text.rstrip().endswith("<think>") else text

@@ -8,9 +8,11 @@ import pytest
 import safetensors.numpy
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from transformers import CONFIG_MAPPING
 
 from lrh_core.errors import LabError
 from lrh_core.export.direction_files import import_direction, to_gguf, to_safetensors
+from lrh_core.export.llama_cpp_names import SHARED_NAMES
 from lrh_core.export.saved_directions import SavedDirection
 from lrh_core.models.files import locate
 from lrh_core.steps import finish
@@ -76,6 +78,19 @@ def test_another_programs_control_vector_keeps_its_scale_and_must_fit(study, tmp
     ]:
         with pytest.raises(LabError, match=advice):
             load(hint, tensors)
+
+
+@pytest.mark.parametrize(("architecture", "hint"), [("mistral", "llama"), ("gpt_neox", "gptneox"), ("phi", "phi2")])
+def test_llama_cpps_own_name_for_an_architecture_is_understood(tiny, tmp_path, architecture, hint):
+    content = control_vector(tmp_path / "b.gguf", hint, {"direction.1": np.ones(32, dtype=np.float32)})
+    assert import_direction(content, "b.gguf", locate(tiny(architecture))).steering.layers == (2,)
+    with pytest.raises(LabError, match="of the kind"):
+        import_direction(content, "b.gguf", locate(tiny("gpt2")))
+
+
+def test_each_of_those_names_is_one_that_its_library_knows():
+    assert set(SHARED_NAMES) <= set(gguf.MODEL_ARCH_NAMES.values())
+    assert all(name in CONFIG_MAPPING for names in SHARED_NAMES.values() for name in names)
 
 
 def test_other_files_are_refused(study):

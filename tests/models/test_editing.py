@@ -5,6 +5,7 @@ import pytest
 
 from lrh_core.analysis.directions import unit
 from lrh_core.models.files import locate
+from lrh_core.models.self_check import DECODINGS
 from lrh_core.models.shelf import model_steps
 from lrh_core.models.values import PROMPT_END, Edit, Prompt, Sampling
 from lrh_core.steps import finish
@@ -54,7 +55,7 @@ def test_rows_with_different_kinds_of_edit_equal_each_alone_and_uncached(model, 
     prompt, sampling = Prompt("The soup was cold, and the bread was stale. " * 5), Sampling(10, 0)
     together = finish(model.generate_steps([prompt] * len(rows), rows, sampling))
     assert len({row.tokens for row in together}) > 3
-    monkeypatch.setattr(model.network, "checked", False)
+    monkeypatch.setattr(model.check, "decoding", lambda _: DECODINGS[-1])
     for edits, row in zip(rows, together, strict=True):
         assert finish(model.generate_steps([prompt], [edits], sampling))[0].tokens == row.tokens
 

@@ -9,7 +9,6 @@ from lrh_core.errors import LabError
 from lrh_core.models import packed
 from lrh_core.models.files import locate
 from lrh_core.models.loading import load
-from lrh_core.models.network import CHECKED_ARCHITECTURES
 from lrh_core.models.values import Edit, Prompt, Sampling
 from lrh_core.steps import finish
 from tests import plain
@@ -48,8 +47,10 @@ def write(model, prompts, edits, sampling=GREEDY):
     return finish(model.generate_steps([Prompt(text) for text in prompts], edits, sampling))
 
 
-def test_every_architecture_with_a_fast_path_is_tested_and_so_are_some_without():
-    assert set(WRITERS) > CHECKED_ARCHITECTURES
+def test_the_usual_architectures_take_the_fastest_ways(model):
+    windowed, relative = model.info.architecture in ("gemma2", "mistral"), model.info.architecture in ("bloom", "gptj")
+    assert model.check.layout(0) == "stretches" or windowed or relative
+    assert (model.check.decoding(0).cache, model.check.decoding(0).rows) == ("shared", "padded")
 
 
 @pytest.mark.parametrize("texts", [SHORT, TEXTS, MANY], ids=["short", "mixed", "many"])
