@@ -38,6 +38,12 @@ def parser() -> argparse.ArgumentParser:
         for role in ("text", "label", "group"):
             files.add_argument(f"--{role}-column", metavar="COLUMN")
         files.add_argument("--pair-column", metavar="COLUMN", help="the second of two columns of contrasting texts")
+        files.add_argument(
+            "--prompt-column", metavar="COLUMN", action="append", help="put before each text; repeatable; '' for none"
+        )
+        files.add_argument("--one-vs-rest", metavar="LABEL", help="probe this label or code against all the others")
+        files.add_argument("--class-order", metavar="CLASS", nargs="+", help="every class, from the low end up")
+        files.add_argument("--encoding", help="of a text file, such as utf-8 or cp1252; default: detected")
         files.add_argument("--sheet", help="a workbook's sheet")
         either = argparse.BooleanOptionalAction
         files.add_argument("--header", action=either, help="whether a row names the columns")

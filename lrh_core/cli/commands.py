@@ -18,6 +18,7 @@ from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.load import load_dataset
 from lrh_core.data.sampling import sample
+from lrh_core.models import cache
 from lrh_core.steps import finish
 
 Output = tuple[dict[str, Any], list[str]]
@@ -59,7 +60,8 @@ def _run(options: Namespace) -> None:
 
 
 def _load(source: str, options: Namespace) -> Dataset:
-    names = ("text_column", "label_column", "group_column", "pair_column", "sheet", "numeric", "header")
+    columns = "text_column", "label_column", "group_column", "pair_column", "prompt_column"
+    names = *columns, "sheet", "header", "encoding", "numeric", "one_vs_rest", "class_order"
     data = load_dataset(source, **{name: getattr(options, name) for name in names})
     return data if options.sample is None else sample(data, options.sample, options.seed)
 
@@ -185,7 +187,8 @@ def _export(data: Dataset, options: Namespace, meter: Meter) -> Output:
 
 def _warm(options: Namespace, meter: Meter) -> Output:
     datasets = [_load(source, options) for source in options.data or CONCEPTS]
-    finish(warm_steps(options.model, datasets, options.seed), meter)
+    with cache.keeping():
+        finish(warm_steps(options.model, datasets, options.seed), meter)
     names = [data.name for data in datasets]
     return {"model": options.model, "datasets": names}, [
         f"Ready to use offline: {options.model}, with {', '.join(names)}."

@@ -6,12 +6,16 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from lrh_core.data.cells import clean_cell, counted, fold, names, quoted
+from lrh_core.data.codes import combinations, holds_codes, one_against_rest
+from lrh_core.data.conversations import with_prompts
 from lrh_core.data.dataset import Card, Dataset, Dropped
 from lrh_core.data.grid import check_shape, check_size
-from lrh_core.data.labels import are_quantities, label_key, merge_spellings, order_classes
+from lrh_core.data.labels import are_quantities, label_key, merge_spellings
 from lrh_core.data.layout import Layout, check_roles
 from lrh_core.data.limits import MAX_CLASSES
 from lrh_core.data.numbers import ERRORS, MISSING, Exact, mostly_numbers, read_numbers
+from lrh_core.data.pairs import twin
+from lrh_core.data.scales import order_classes
 from lrh_core.data.table import Table
 from lrh_core.errors import LabError
 
@@ -29,22 +33,30 @@ def build_dataset(table: Table, layout: Layout, name: str) -> Dataset:
     """The examples that `layout` picks out of `table`. Duplicates are kept."""
     text = table.find(layout.text)
     label, pair, group = (table.find(c) if c else None for c in (layout.label, layout.pair, layout.group))
-    check_roles(text, label, pair)
+    check_roles(text, label, pair, layout.prompts)
     groups = [label_key(cell) for cell in table.column(group)] if group else [""] * len(table.rows)
     dropped, notes = list(table.dropped), list(table.notes)
+    texts = _texts(table, text, layout.prompts)
+    if layout.prompts:
+        notes.append(f"Each text is put after its row's {names(layout.prompts)}.")
     if pair:
         notes.append(f"Each row is a contrasting pair: {quoted(text)} against {quoted(pair)}.")
-        examples = _pairs(table, text, pair, groups, dropped, notes)
-        dataset = _with_classes(name, examples, dropped, notes, order=(text, pair))
+        others = _texts(table, pair, [twin(table, prompt, text, pair) for prompt in layout.prompts])
+        first, second = layout.ends or (text, pair)
+        examples = _pairs(
+            list(zip(table.row_numbers, texts, others, groups, strict=True)), first, second, dropped, notes
+        )
+        dataset = _with_classes(name, examples, dropped, notes, order=(first, second))
     elif label:
         kind = "numbers" if layout.numeric else "classes"
         notes.append(f"The texts come from {quoted(text)} and the labels from {quoted(label)}, as {kind}.")
-        examples = list(map(_Example, table.row_numbers, table.column(text), table.column(label), groups))
+        labels, order = (table.column(label), ()) if layout.numeric else _classes(table, label, layout, notes)
+        examples = list(map(_Example, table.row_numbers, texts, labels, groups))
         if layout.numeric:
             dataset = _with_numbers(name, examples, dropped, notes, table.decimal)
             dataset = replace(dataset, card=replace(dataset.card, ends=(f"low {label}", f"high {label}")))
         else:
-            dataset = _with_classes(name, examples, dropped, notes)
+            dataset = _with_classes(name, examples, dropped, notes, order)
     else:
         raise LabError(
             f"The texts in {quoted(text)} have no labels. Add a column that gives each text a class or a "
@@ -99,10 +111,31 @@ def _typed(value: object) -> str:
     return clean_cell(value) if isinstance(value, str) else Exact(value).unmistakable()
 
 
+def _texts(table: Table, column: str, prompts: Sequence[str]) -> list[str]:
+    rows = zip(table.column(column), *map(table.column, prompts), strict=True)
+    return [str(with_prompts(before, text)) for text, *before in rows]
+
+
+def _classes(table: Table, column: str, layout: Layout, notes: list[str]) -> tuple[Sequence[str], Sequence[str]]:
+    """Each row's class, and the classes' order where the layout or the file gives one."""
+    cells = table.column(column)
+    several = holds_codes(cells, column if table.has_header else "", table.decimal) != "no"
+    if layout.one_vs_rest is not None:
+        labels, order = one_against_rest(cells, layout.one_vs_rest, several)
+        notes.append(f"Rows with {quoted(order[1])} are one class, and all others the other.")
+        return labels, order
+    if several:
+        notes.append(
+            "Some rows have several codes. Each combination is a class, unless you probe one against the rest."
+        )
+        return combinations(cells), ()
+    known = table.source.orders.get(column, ())
+    return cells, known if set(cells) <= {"", *known} else ()
+
+
 def _pairs(
-    table: Table, first: str, second: str, groups: list[str], dropped: list[Dropped], notes: list[str]
+    rows: list[tuple[int, str, str, str]], first: str, second: str, dropped: list[Dropped], notes: list[str]
 ) -> list[_Example]:
-    rows = list(zip(table.row_numbers, table.column(first), table.column(second), groups, strict=True))
     # One column running on below the other means two lists side by side, and not broken pairs.
     tail = {row[0] for row in takewhile(lambda row: not (row[1] and row[2]), reversed(rows))}
     if not 1 < len(tail) < len(rows):
@@ -151,13 +184,13 @@ def _with_classes(
     kept = _sift(examples, faults, dropped)
     class_of, merges = merge_spellings(example.label for example in kept)
     if order:
-        class_of, merges = {title: title for title in order}, []
+        class_of, merges = {title: title for title in order if title in class_of}, []
     classes = list(dict.fromkeys(class_of.values()))
     if len(classes) > MAX_CLASSES:
         cure = "Read them as numbers" if coded else "Check that this is the label column, merge rare labels"
         raise LabError(
             f"There are {len(classes):,} different labels ({names(classes, most=3)}), and the limit is "
-            f"{MAX_CLASSES} classes. {cure}, or keep only the commonest."
+            f"{MAX_CLASSES} classes. {cure}, keep only the commonest, or probe one against the rest."
         )
     ordered = order_classes(classes, keep_order=bool(order))
     merged = tuple(class_of[example.label] for example in kept)

@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+_PIECE = 100_000
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0e-\x1f\x7f\ufeff]")
 _LINE_BREAK = re.compile(r"\r\n?|[\x0b\x0c]")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
@@ -22,7 +23,20 @@ def fold(cell: str) -> str:
     """The same for spellings that differ only in case, spacing, width or typography."""
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).translate(_PLAIN_PUNCTUATION)
-    return " ".join(cell.casefold().split())
+    return squeezed(cell, str.casefold)
+
+
+def squeezed(text: str, change: Callable[[str], str] = str) -> str:
+    """With one space between words. A huge text goes in pieces, as a list of its words would take 20 times its size."""
+    if len(text) <= _PIECE:
+        return " ".join(change(text).split())
+    pieces = re.finditer(rf"(?s).{{1,{_PIECE}}}\S*", text)
+    return " ".join(filter(None, (" ".join(change(piece[0]).split()) for piece in pieces)))
+
+
+def loose(name: str) -> str:
+    """The same for names that also differ in spaces or underscores."""
+    return re.sub(r"[ _]", "", fold(name[:1000]))
 
 
 def quoted(cell: object, width: int = 40) -> str:

@@ -12,6 +12,7 @@ import numpy as np
 from lrh_core.data.cells import counted, listed, quoted
 from lrh_core.data.dataset import Dataset, text_key
 from lrh_core.data.limits import MAX_TOKENS, MIN_NUMERIC, MIN_PER_CLASS
+from lrh_core.data.openings import shared_openings
 from lrh_core.errors import LabError
 
 COMFORTABLE_PER_CLASS = 20
@@ -19,6 +20,13 @@ COMFORTABLE_NUMERIC = 50
 _WORDS_FROM_ROWS = 1000
 """For each class, words are counted in at most this many texts."""
 _WORD = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]|\w+(?:['’]\w+)?")
+_GARBLED = {
+    garbled: letter
+    for letter in "éèáãçñíóòöüäåøëß£€’“–…ěłšėıоеαיا的の이า"
+    for wrong in ("latin-1", "mac-roman", "cp850", "koi8-r", *(f"cp{page}" for page in range(1250, 1258)))
+    if "\ufffd" not in (garbled := letter.encode().decode(wrong, "replace")) and garbled != "бё"
+}
+"""What common letters turn into when UTF-8 is opened as another encoding, but for one pair that Russian has."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +38,7 @@ class Finding:
 
 def check_up(dataset: Dataset) -> tuple[Finding, ...]:
     """Every finding, the most serious first. With a "stop", held-out scores cannot be computed."""
-    checks = (_size, _imbalance, _repeats, _giveaways, _lengths, _long_texts)
+    checks = (_size, _imbalance, _repeats, _giveaways, _lengths, _long_texts, _garbled)
     findings = [finding for check in checks for finding in check(dataset)]
     return tuple(sorted(findings, key=lambda finding: ("stop", "warning", "note").index(finding.level)))
 
@@ -82,6 +90,8 @@ def _size_with_classes(dataset: Dataset) -> Iterator[Finding]:
             message += f" That is {MIN_PER_CLASS} pairs: add {MIN_PER_CLASS - min(short.values())} or more."
         else:
             message += " Add more." if len(counts) <= 2 else " Add more, or remove the rows of a rare class."
+            if any(", " in name for name in short):
+                message += " Or probe one code against the rest: “Look for” on the Data page, or --one-vs-rest."
         yield Finding("too_few", "stop", message + _misspelling(list(short), list(counts)))
     elif (fewest := min(counts.values())) < COMFORTABLE_PER_CLASS:
         message = f"With only {fewest} separate examples in the smallest class, scores will be rough."
@@ -187,8 +197,28 @@ def _lengths(dataset: Dataset) -> Iterator[Finding]:
         )
 
 
+def _garbled(dataset: Dataset) -> Iterator[Finding]:
+    pattern = re.compile("|".join(map(re.escape, _GARBLED)))
+    if found := [match[0] for text in dataset.texts if not text.isascii() and (match := pattern.search(text))]:
+        yield Finding(
+            "garbled",
+            "warning",
+            f"Letters are garbled in {counted(len(found), 'text')}, such as {quoted(found[0])} for "
+            f"{quoted(_GARBLED[found[0]])}. The file mixes encodings, or was once saved in the wrong one. Choose the "
+            "encoding UTF-8 to learn which line is at fault, or export the texts anew as .xlsx.",
+        )
+
+
 def _long_texts(dataset: Dataset) -> Iterator[Finding]:
-    if cut := sum(_estimated_tokens(text) > MAX_TOKENS for text in dataset.texts):
+    long = [text for text in dataset.texts if _estimated_tokens(text) > MAX_TOKENS]
+    if late := sum(_estimated_tokens(text[:shared]) > MAX_TOKENS for text, shared in shared_openings(long).items()):
+        yield Finding(
+            "late_difference",
+            "warning",
+            f"About {counted(late, 'text')} begin like another for so long that they would be identical to the "
+            "model. For these it skips the shared opening, and reads from shortly before where they differ.",
+        )
+    if cut := len(long) - late:
         yield Finding(
             "cut",
             "warning" if cut >= 0.1 * len(dataset.texts) else "note",

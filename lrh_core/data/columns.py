@@ -31,7 +31,7 @@ class Profile:
     polar: bool
     """Every value is a word such as yes, no or positive."""
     bookkeeping: bool
-    """Row numbers, identifiers, dates, links, or a train and test split."""
+    """Row numbers, identifiers, dates, links, postal codes, or a train and test split."""
 
     @property
     def text_rank(self) -> int:
@@ -44,7 +44,14 @@ class Profile:
         return 2 if self.words & vocabulary.TEXT else int(self.words <= vocabulary.MAYBE_TEXT)
 
     @property
+    def about_another(self) -> bool:
+        """Such as `label_confidence` or `source_of_rating`."""
+        return len(self.words) <= 4 and bool(self.words & vocabulary.ABOUT and self.words & vocabulary.MAYBE_LABEL)
+
+    @property
     def label_rank(self) -> int:
+        if self.about_another:
+            return 0
         if self.words and self.words <= vocabulary.LABEL:
             return 3
         if self.words & vocabulary.LABEL:
@@ -67,15 +74,21 @@ def profile(table: Table, name: str) -> Profile:
     variety = distinct / max(1, len(filled))
     numeric = mostly_numbers(sample)
     codes = sum(len(cell) < 300 and bool(_CODE.fullmatch(cell)) for cell in sample)
+    digits = sum(len(cell) < 20 and any(map(str.isdigit, cell)) for cell in sample) > 0.8 * len(sample)
     named = bool(words & vocabulary.BOOKKEEPING) and len(words) <= 3 and not words & vocabulary.TEXT - {"post"}
+    contact = bool(words & vocabulary.CONTACT) and len(table.columns) > 2 and digits and distinct > 10
     bookkeeping = (
         named
+        or contact
+        or name in table.incidental
         or bool(words & {"id", "url", "date"} and len(words) <= 3)
         or (not numeric and codes > 0.8 * len(sample) and (variety > 0.6 or not sample[0][0].isalpha()))
         or (numeric and not words & vocabulary.MAYBE_LABEL and len(table.columns) > 2 and _counts_rows(filled))
         or (0 < distinct <= 3 and {cell.lower() for cell in counts} <= _SPLITS)
     )
     polar = distinct <= 3 and all(label_key(cell[:200]) in vocabulary.POLARITY for cell in counts)
+    if table.survey and len(words) > 4:  # A word such as "type" or "score" in a question says nothing of its role.
+        words = frozenset()
     length = sum(map(len, sample)) / max(1, len(sample))
     return Profile(
         name, words, len(filled) / max(1, len(cells)), distinct, variety, length, numeric, polar, bookkeeping

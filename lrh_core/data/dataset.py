@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from lrh_core.data.cells import squeezed
 from lrh_core.errors import LabError
 
 
@@ -115,4 +116,4 @@ class Dataset:
 
 def text_key(text: str) -> str:
     """Texts with the same key count as duplicates."""
-    return " ".join(text.casefold().split())
+    return squeezed(text, str.casefold)

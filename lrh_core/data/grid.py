@@ -1,5 +1,7 @@
 """Cells as a file holds them, before anyone has looked for a header. Every format's reader makes one."""
 
+from bisect import bisect
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from lrh_core.data.dataset import Dropped
@@ -10,28 +12,68 @@ HEAD_ROWS = 30
 """A header is looked for among this many rows."""
 
 
+@dataclass(frozen=True)
+class Merge:
+    """A merged range of a sheet: its leftmost column, from 0, and its first and last row, from 1."""
+
+    column: int
+    top: int
+    bottom: int
+
+
 @dataclass
 class Grid:
     rows: list[list[str]] = field(default_factory=list)
     numbers: list[int] = field(default_factory=list)
     names: list[str] | None = None
     """Column names, where the format itself states them."""
+    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The classes of each column for which the file lists them."""
+    typed: bool = False
+    """Whether the format tells numbers from texts."""
+    in_rows: bool = True
+    """Whether its numbers are those of a spreadsheet's rows, so that a gap in them is an empty row."""
     decimal: str = ""
     notes: list[str] = field(default_factory=list)
     dropped: list[Dropped] = field(default_factory=list)
+    rejected: dict[int, list[str]] = field(default_factory=dict)
+    """The cells of the dropped rows, by number."""
     _cells: int = 0
     _characters: int = 0
 
     def add(self, number: int, cells: list[str]) -> None:
         """Keep a row unless it is empty, and stop reading as soon as a limit is passed."""
+        self._count(cells)
+        if any(map(str.strip, cells)):
+            self.rows.append(cells)
+            self.numbers.append(number)
+
+    def reject(self, number: int, cells: list[str], reason: str) -> None:
+        self.dropped.append(Dropped(number, reason))
+        self.rejected[number] = cells
+
+    def fill_down(self, merges: Iterable[Merge]) -> None:
+        """Give a merged cell's value to every row that it spans and that holds anything else."""
+        filled = 0
+        for merge in merges:
+            top = bisect(self.numbers, merge.top) - 1
+            if top < 0 or self.numbers[top] != merge.top or merge.column >= len(self.rows[top]):
+                continue
+            value = self.rows[top][merge.column]
+            for row in self.rows[top + 1 : bisect(self.numbers, merge.bottom)]:
+                self._count([value])
+                row += [""] * (merge.column + 1 - len(row))
+                row[merge.column] = value
+                filled += bool(value)
+        if filled:
+            self.notes.append("A merged cell counts for every row that it spans.")
+
+    def _count(self, cells: list[str]) -> None:
         self._cells += len(cells)
         self._characters += sum(map(len, cells))
         check_shape(len(self.rows) + len(self.dropped) - HEAD_ROWS, len(cells), self._cells)
         if self._characters > MAX_BYTES:
             raise LabError(f"The file holds over {MAX_BYTES >> 20} MB of text. Keep fewer rows or columns.")
-        if any(map(str.strip, cells)):
-            self.rows.append(cells)
-            self.numbers.append(number)
 
 
 def check_size(size: int) -> None:

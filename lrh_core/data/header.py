@@ -13,7 +13,7 @@ Row = Sequence[str]
 _STOPS = (".", "!", "?", "。")
 
 
-class _Column:
+class ColumnPattern:
     """What a column's cells look like, so that a cell can be said to belong in it or to stand out."""
 
     def __init__(self, cells: list[str]) -> None:
@@ -44,11 +44,18 @@ class _Column:
         return self.typed and fold(cell[:100]) not in MISSING and not self.holds(cell)
 
 
+def column_patterns(rows: Sequence[Row]) -> list[ColumnPattern]:
+    return [ColumnPattern(list(cells)) for cells in zip(*_sample(rows), strict=True)]
+
+
+def _sample(rows: Sequence[Row]) -> list[Row]:
+    return [*rows[:HEAD_ROWS], *rows[HEAD_ROWS :: len(rows) // 500 + 1]]
+
+
 def find_header(rows: Sequence[Row], *, required: bool = False) -> int | None:
     """The index of the header among equally long rows."""
-    sample = [*rows[:HEAD_ROWS], *rows[HEAD_ROWS :: len(rows) // 500 + 1]]
-    columns = [_Column(list(cells)) for cells in zip(*sample, strict=True)]
-    least = min(2, max(sum(map(bool, row)) for row in sample))
+    columns = column_patterns(rows)
+    least = min(2, max(sum(map(bool, row)) for row in _sample(rows)))
     full = [at for at, row in enumerate(rows[:HEAD_ROWS]) if sum(map(bool, row)) >= least] or [0]
     found = _typed_header(rows, full, columns) if any(column.typed for column in columns) else None
     if found is None:
@@ -56,7 +63,7 @@ def find_header(rows: Sequence[Row], *, required: bool = False) -> int | None:
     return full[0] if found is None and required else found
 
 
-def _typed_header(rows: Sequence[Row], full: list[int], columns: list[_Column]) -> int | None:
+def _typed_header(rows: Sequence[Row], full: list[int], columns: list[ColumnPattern]) -> int | None:
     """With a column of numbers or labels, the header is the row above the data that breaks the pattern."""
     merits: dict[int, tuple[int, int]] = {}
     data_rows = 0
@@ -85,7 +92,7 @@ def _could_be_name(cell: str) -> bool:
     return any(map(str.isalpha, cell[:100])) and not cell.startswith(("(", "["))
 
 
-def _reads_as_data(cells: list[tuple[_Column, str]]) -> bool:
+def _reads_as_data(cells: list[tuple[ColumnPattern, str]]) -> bool:
     """A sentence with an unusual label is still an example. A survey's question is a heading."""
     if any(column.typed and (is_column_name(cell) or cell.endswith("?")) for column, cell in cells):
         return False
@@ -96,7 +103,7 @@ def _reads_as_data(cells: list[tuple[_Column, str]]) -> bool:
     )
 
 
-def _first_row_header(rows: Sequence[Row], full: list[int], columns: list[_Column]) -> int | None:
+def _first_row_header(rows: Sequence[Row], full: list[int], columns: list[ColumnPattern]) -> int | None:
     """Among texts alone, a header shows by its familiar names, or as a few words above sentences."""
     first = rows[full[0]]
     if len(first) > 1 and [cell for cell in first if cell] == [str(n) for n in range(sum(map(bool, first)))]:

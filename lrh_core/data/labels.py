@@ -1,18 +1,16 @@
-"""Which labels are the same class, in what order classes come, and when labels are quantities."""
+"""Which labels are the same class, and when labels are quantities."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from lrh_core.data.cells import fold, names, quoted
+from lrh_core.data.cells import fold, names, quoted, squeezed
 from lrh_core.data.limits import MAX_CLASSES
 from lrh_core.data.numbers import mostly_numbers, read_numbers
-from lrh_core.data.vocabulary import CATEGORY, POLARITY, QUANTITY, words_of
+from lrh_core.data.vocabulary import CATEGORY, QUANTITY, words_of
 
 _PLAIN_NUMBER = re.compile(r"[-+]?[0-9]{1,25}(?:\.[0-9]{0,25}|,(?![0-9]{3}$)[0-9]{1,25})?(?:e[-+]?[0-9]{1,2})?")
-_DEGREES = {"very": 2, "strongly": 2, "extremely": 3, "somewhat": 0.5, "slightly": 0.5, "not": -1}
-_NEGATIONS = ("not ", "not_", "no ", "no_", "non-", "non_", "non ", "non", "un", "in", "im", "dis")
 
 
 def label_key(label: str) -> str:
@@ -31,33 +29,11 @@ def merge_spellings(labels: Iterable[str]) -> tuple[dict[str, str], list[str]]:
     classes: dict[str, str] = {}
     notes = []
     for key, written in spellings.items():
-        name = key if _PLAIN_NUMBER.fullmatch(key) else " ".join(written[0].split())
+        name = key if _PLAIN_NUMBER.fullmatch(key) else squeezed(written[0])
         classes |= dict.fromkeys(written, name)
         if len(written) > 1:
             notes.append(f"The labels {names(written)} were merged into one class, {quoted(name)}.")
     return classes, notes
-
-
-def order_classes(classes: Iterable[str], *, keep_order: bool = False) -> tuple[str, ...]:
-    """Low end first: negative, false, no, 0. Otherwise alphabetical or, with `keep_order`, as given."""
-    ordered = list(classes) if keep_order else sorted(classes, key=_natural)
-    keys = {label_key(name) for name in ordered}
-    return tuple(sorted(ordered, key=lambda name: _rank(label_key(name), keys)))
-
-
-def _natural(name: str) -> list[str]:
-    return [part.zfill(30) if part.isdigit() else part for part in re.split(r"([0-9]+)", fold(name))]
-
-
-def _rank(key: str, keys: set[str]) -> float:
-    if _PLAIN_NUMBER.fullmatch(key):
-        return float(key.replace(",", ""))
-    words = key.replace("_", " ").split() or [key]
-    if len(words) <= 2 and words[-1] in POLARITY and key not in ("f", "n", "t", "y"):
-        return POLARITY[words[-1]] * (_DEGREES.get(words[0], 1) if len(words) == 2 else 1)
-    if any(key.startswith(prefix) and key.removeprefix(prefix) in keys for prefix in _NEGATIONS):
-        return -1
-    return POLARITY.get(words[0], 0) if len(words) == 2 else 0
 
 
 def are_quantities(labels: Sequence[str], heading: str = "", decimal: str = "") -> bool:

@@ -5,7 +5,9 @@ MAX_ROWS = 50_000
 MAX_COLUMNS = 1_000
 MAX_CELLS = 5_000_000
 MAX_UNPACKED_BYTES = 4 * MAX_BYTES
-"""A workbook is a zip archive: this bounds what is inside it."""
+"""Workbooks and Parquet files are compressed: this bounds what is inside them."""
+MAX_SHEETS = 200
+LAST_SHEET_ROW = 1_048_576
 MAX_CLASSES = 50
 MAX_TOKENS = 256
 """Tokens read from each text."""

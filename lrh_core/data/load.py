@@ -3,18 +3,23 @@
 import difflib
 import os
 import stat
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from lrh_core.data.build import build_dataset
-from lrh_core.data.cells import clean_cell, fold, names, quoted
+from lrh_core.data.cells import clean_cell, fold, loose, names, quoted
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.grid import check_size
 from lrh_core.data.layout import guess_layout
 from lrh_core.data.limits import MAX_BYTES
+from lrh_core.data.scales import reorder
 from lrh_core.data.store import load_saved_dataset, saved_datasets
 from lrh_core.data.table import read_table
 from lrh_core.errors import LabError
+
+_FLAGS = {"numeric": "--numeric or --no-numeric", "one_vs_rest": "--one-vs-rest"}
 
 
 def load_dataset(
@@ -27,6 +32,10 @@ def load_dataset(
     sheet: str | None = None,
     numeric: bool | None = None,
     header: bool | None = None,
+    encoding: str | None = None,
+    prompt_column: str | int | Sequence[str | int] | None = None,
+    one_vs_rest: str | None = None,
+    class_order: Sequence[str] | None = None,
 ) -> Dataset:
     """A string is tried as a concept, a file and a saved dataset, in that order; a Path is always a file.
 
@@ -40,20 +49,30 @@ def load_dataset(
             named = _by_name(source)
             if named is not None:
                 return named
-    table = read_table(read_file(path), path.name, sheet=sheet, header=header)
+    read = partial(read_table, read_file(path), path.name, sheet=sheet, encoding=encoding)
+    table = read(header=header)
+    headings = {loose(str(own)) for own in (text_column, label_column, pair_column) if own and not str(own).isdigit()}
+    if header is None and not table.has_header and headings & {loose(cell[:200]) for cell in table.rows[0]}:
+        table = read(header=True)  # The user knows the first row as names.
     if table.rival_sheets:
         sheets = names([str(table.sheet), *table.rival_sheets], "or", 20)
         raise LabError(f"Which sheet holds the examples: {sheets}? Choose with --sheet.")
     guess = guess_layout(
-        table, text=text_column, label=label_column, group=group_column, pair=pair_column, numeric=numeric
+        table,
+        text=text_column,
+        label=label_column,
+        group=group_column,
+        pair=pair_column,
+        numeric=numeric,
+        prompts=[prompt_column] if isinstance(prompt_column, str | int) else prompt_column,
+        one_vs_rest=one_vs_rest,
     )
     if guess.question and len(table.columns) > 1:
-        flags = " and ".join(f"--{field}-column" for field in guess.about)
-        raise LabError(
-            f"{guess.question} Choose with {flags}. For two columns of contrasting texts, use --text-column "
-            "and --pair-column."
-        )
-    return build_dataset(table, guess.layout, path.stem)
+        flags = " and ".join(_FLAGS.get(field, f"--{field}-column") for field in guess.about)
+        paired = " For two columns of contrasting texts, use --text-column and --pair-column."
+        raise LabError(f"{guess.question} Choose with {flags}.{'' if set(guess.about) <= set(_FLAGS) else paired}")
+    dataset = build_dataset(table, guess.layout, path.stem)
+    return reorder(dataset, class_order) if class_order else dataset
 
 
 def _by_name(source: str) -> Dataset | None:
@@ -77,7 +96,7 @@ def read_file(path: Path) -> bytes:
             raise LabError(f"{shown} is a folder. Choose one file inside it.")
         check_size(status.st_size)
         with path.open("rb") as file:
-            return file.read(MAX_BYTES + 1)  # A pipe reports no size.
+            return file.read() if stat.S_ISREG(status.st_mode) else file.read(MAX_BYTES + 1)  # A pipe has no size.
     except (FileNotFoundError, NotADirectoryError, ValueError):
         raise LabError(f"There is no file {shown}. Check its name and its folder.") from None
     except OSError as error:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import time
 import unicodedata
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from lrh_core.data.cells import clean_cell
 from lrh_core.errors import LabError
 
 MAX_NAME_LENGTH = 200
+_DAMAGED = " (damaged)"
 _NAME = re.compile(rb'"name":\s*("(?:[^"\\]|\\.)*")')
 
 
@@ -32,14 +34,31 @@ def file_stem(name: str) -> str:
 
 
 def stored_names(folder: Path) -> list[str]:
-    """The names in alphabetical order. Only the start of each file is read, so this is quick."""
-    found = []
-    for path in folder.glob("*.json"):
-        try:
-            with path.open("rb") as file:
-                match = _NAME.search(file.read(4096))
-            if match and file_stem(name := json.loads(match[1])) == path.stem:
-                found.append(name)
-        except (OSError, ValueError, LabError):
-            continue
+    """In alphabetical order. A file that has lost its name is listed by its own, so that it can be deleted."""
+    found = [_stored_name(path) or f"{path.stem}{_DAMAGED}" for path in folder.glob("*.json")]
     return sorted(found, key=lambda name: (name.casefold(), name))
+
+
+def stored_path(folder: Path, name: str) -> Path:
+    if name.endswith(_DAMAGED):
+        for path in folder.glob("*.json"):
+            if f"{path.stem}{_DAMAGED}" == name and not _stored_name(path):
+                return path
+    return folder / f"{file_stem(name)}.json"
+
+
+def is_taken(path: Path) -> bool:
+    """Whether something is saved there. A file that has lost its name is moved aside, and stays in the list."""
+    if path.exists() and not _stored_name(path):
+        path.rename(path.with_stem(f"{path.stem}-{time.time_ns()}"))
+    return path.exists()
+
+
+def _stored_name(path: Path) -> str | None:
+    """Only the start of the file is read, so this is quick."""
+    try:
+        with path.open("rb") as file:
+            match = _NAME.search(file.read(4096))
+        return name if match and file_stem(name := json.loads(match[1])) == path.stem else None
+    except (OSError, ValueError, LabError):
+        return None

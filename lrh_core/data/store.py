@@ -11,7 +11,7 @@ from lrh_core import paths
 from lrh_core.data.cells import fold, quoted
 from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.dataset import Card, Dataset, Dropped
-from lrh_core.data.names import clean_name, file_stem, stored_names
+from lrh_core.data.names import clean_name, is_taken, stored_names, stored_path
 from lrh_core.errors import LabError
 
 FORMAT = "linear-lab-dataset"
@@ -29,7 +29,7 @@ def save_dataset(dataset: Dataset, name: str, *, overwrite: bool = False) -> Dat
     content = json.dumps({"format": FORMAT, "version": VERSION, **asdict(saved)})
     try:
         with _SAVING:
-            if not overwrite and _path(name).exists():
+            if is_taken(_path(name)) and not overwrite:
                 raise LabError(f"A dataset called {quoted(name)} exists. Choose another name, or replace it.")
             with paths.atomic_path(_path(name)) as partial:
                 partial.write_text(content, encoding="utf-8")
@@ -80,7 +80,7 @@ def _folder() -> Path:
 
 
 def _path(name: str) -> Path:
-    return _folder() / f"{file_stem(name)}.json"
+    return stored_path(_folder(), name)
 
 
 def _items(values: Any, kind: Any) -> tuple[Any, ...]:

@@ -17,6 +17,8 @@ TEXT = _words(
 MAYBE_TEXT = _words("name title word question description summary response answer item term quote")
 LABEL = _words("label labels class target y etiqueta étiquette klasse classe clase метка 标签 ラベル")
 CATEGORY = LABEL | _words("category topic type intent emotion genre tag kategorie catégorie categoría")
+CODES = CATEGORY | _words("code codes tags categories topics emotions genres themes")
+"""Under these, numbers may be several codes."""
 QUANTITY = _words("score rating stars star value grade points price year age amount bewertung")
 MAYBE_LABEL = CATEGORY | QUANTITY | _words("sentiment polarity truth verdict outcome tone stance gold")
 INCIDENTAL = _words("type tag genre year age price amount value")
@@ -24,20 +26,35 @@ INCIDENTAL = _words("type tag genre year age price amount value")
 GROUP = _words("group pair batch twin")
 BOOKKEEPING = _words("id idx index uuid row nr unnamed # date time timestamp url link email split fold")
 
+CONTACT = _words("zip zipcode postal postcode plz phone telephone")
+ABOUT = _words(
+    "confidence conf certainty probability prob proba agreement source origin annotator annotators rater coder "
+    "method model role from author by reason explanation rationale note notes count version"
+)
+"""In `label_confidence` or `chosen.role`: the column is about a label or a text, and is not one."""
+PROMPT = _words(
+    "prompt question instruction instructions input system context conversation conversations messages history "
+    "query dialogue"
+)
+RESPONSE = _words("response completion output answer reply")
+
 _SCALES = {
     -1: "negative neg false no n f bad low wrong incorrect fake disagree dislike sad poor ham cold small "
-    "short informal impolite rude rejected lie - negativ negativo négatif falsch faux falso nein non 👎",
+    "difficult short informal impolite rude rejected dispreferred loser worse lie - "
+    "negativ negativo négatif falsch faux falso nein non 👎",
     0: "neutral neu mixed medium middle mid maybe average neutre neutro",
     1: "positive pos true yes y t good high right correct real agree like happy excellent spam hot large "
-    "big long formal polite chosen truth + positiv positivo positif wahr vrai verdadero ja oui sí 👍",
+    "easy big long formal polite chosen accepted preferred winner better truth + "
+    "positiv positivo positif wahr vrai verdadero ja oui sí 👍",
 }
 POLARITY = {word: rank for rank, words in _SCALES.items() for word in words.split()}
 SIDES = _words(
     "positive negative neutral pos neg true false good bad formal informal casual polite rude impolite "
     "happy sad chosen rejected male female masculine feminine singular plural past present future "
     "before after original edited subject object left right a b english french german spanish "
-    "country capital"
+    "country capital accepted preferred dispreferred winner loser better worse correct incorrect wrong"
 )
+UNORDERED_SIDES = _words("a b left right")
 _COLUMN_NAMES = TEXT | MAYBE_TEXT | MAYBE_LABEL | GROUP | BOOKKEEPING
 
 

@@ -13,7 +13,7 @@ from lrh_core import paths
 from lrh_core.analysis.directions import Direction
 from lrh_core.analysis.steering import Steering
 from lrh_core.data.cells import quoted
-from lrh_core.data.names import clean_name, file_stem, stored_names
+from lrh_core.data.names import clean_name, is_taken, stored_names, stored_path
 from lrh_core.errors import LabError
 from lrh_core.models.catalog import title
 from lrh_core.models.files import ModelFiles
@@ -82,7 +82,7 @@ def save_direction(saved: SavedDirection, *, overwrite: bool = False) -> None:
     content = describe(saved) | {"name": name}
     try:
         with _SAVING:
-            if not overwrite and _path(name).exists():
+            if is_taken(_path(name)) and not overwrite:
                 raise LabError(f"A direction called {quoted(name)} exists. Choose another name, or replace it.")
             with paths.atomic_path(_path(name)) as partial:
                 partial.write_text(json.dumps(content), encoding="utf-8")
@@ -121,4 +121,4 @@ def _direction(stored: dict[str, Any]) -> Direction:
 
 
 def _path(name: str) -> Path:
-    return paths.home() / "directions" / f"{file_stem(name)}.json"
+    return stored_path(paths.home() / "directions", name)

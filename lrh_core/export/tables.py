@@ -8,15 +8,17 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from numbers import Real
 
-# Spreadsheets skip leading spaces, and East Asian versions accept full-width signs.
-_FORMULA = re.compile(r"[\t\r]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
-_NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
+from lrh_core.data.numbers import is_number
+
+# Spreadsheets skip leading spaces, and East Asian versions accept full-width signs. A sign alone is no formula.
+_FORMULA = re.compile(r"\s*+(?:[=@\uff1d\uff20]|[+\-\uff0b\uff0d]++)\s*+\S")
 
 
-def to_csv(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> bytes:
+def to_csv(columns: Sequence[object], rows: Iterable[Sequence[object]]) -> bytes:
     """CSV with the byte-order mark that tells Excel it is UTF-8.
 
-    A text that would start a formula gets an apostrophe in front. Missing values are left empty.
+    A text that would be run as a formula gets an apostrophe in front; `-12,50` would not.
+    Missing values are left empty.
     """
     output = io.StringIO()
     # Quoting every text also protects its semicolons and tabs from importers that split on them.
@@ -39,4 +41,4 @@ def _cell(value: object) -> object:
     if isinstance(value, Real) and abs(value) != math.inf:
         return value if value == value else ""
     text = "" if value is None else str(value).replace("\0", "")
-    return f"'{text}" if _FORMULA.match(text) and not _NEGATIVE_NUMBER.fullmatch(text) else text
+    return f"'{text}" if _FORMULA.match(text) and not is_number(text) else text

@@ -9,7 +9,7 @@ from lrh_core.data.build import dataset_from_lists, dataset_from_rows
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.data.sampling import sample
-from lrh_core.ui import concepts, models, state, text, upload
+from lrh_core.ui import class_order, concepts, models, state, text, upload
 
 _EMPTY_ROWS = 10
 
@@ -26,7 +26,7 @@ def show() -> None:
         persist_state="session",
     )
     if dataset := ways[way]():
-        _adopt(way, _offer_sample(dataset))
+        _adopt(way, _offer_sample(class_order.ordered(dataset)))
 
 
 def _lists() -> Dataset | None:

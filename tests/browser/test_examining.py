@@ -4,6 +4,7 @@ import csv
 import io
 
 import pytest
+from openpyxl import load_workbook
 from playwright.sync_api import expect
 
 from lrh_core.data.concepts import load_concept
@@ -40,10 +41,12 @@ def test_an_unlabelled_file_comes_back_scored_with_all_its_rows_and_columns(visi
     page = visit(app, "read?concept=language&reading=file")
     do.upload(page, "new.csv", "id;comment\n1;Le chat dort dans la maison\n2;\n3;=1+1 is what they say\n")
     expect(page.get_by_test_id("verdict")).to_contain_text("No guess for 1 row")
-    rows = list(csv.reader(io.StringIO(do.download(page, "Every row, scored").decode("utf-8-sig"))))
+    rows = list(csv.reader(io.StringIO(do.download(page, "As CSV").decode("utf-8-sig"))))
     assert rows[0] == ["id", "comment", "guess", "confidence"]
     assert [row[:3] for row in rows[1:3]] == [["1", "Le chat dort dans la maison", "French"], ["2", "", ""]]
     assert rows[3][1] == "'=1+1 is what they say"
+    typed = list(load_workbook(io.BytesIO(do.download(page, "Every row, scored"))).active.values)
+    assert [row[:2] for row in typed[2:]] == [(2, None), (3, "=1+1 is what they say")]
     do.upload(page, "lines.txt", "Well, yes\nOui, merci\n")
     expect(page.get_by_role("region", name="The first rows")).to_contain_text("Oui, merci")
 

@@ -30,6 +30,15 @@ def test_data(lrh, tmp_path):
     assert "at least 5" in result["warnings"][0]
 
 
+def test_the_flags_for_prompts_codes_order_and_encoding(lrh, tmp_path):
+    (tmp_path / "own.csv").write_text("ask,said,codes\nWhy?,naïve,a;b\nHow?,plain,b\nWho?,blunt,a\n", "mac_roman")
+    columns = "--text-column", "said", "--label-column", "codes", "--prompt-column", "ask"
+    choices = "--encoding", "mac-roman", "--one-vs-rest", "a", "--class-order", "a", "not a"
+    result = lrh("data", tmp_path / "own.csv", *columns, *choices)
+    assert list(result["classes"].items()) == [("a", 2), ("not a", 1)]
+    assert result["examples"][0]["text"] == "Why?\nnaïve"
+
+
 def test_probe(lrh):
     result = lrh("probe", "language")
     assert result["metric"] == "balanced accuracy"
@@ -71,6 +80,15 @@ def test_after_warming_no_default_view_calls_the_model(lrh, monkeypatch):
     monkeypatch.delattr(Network, "run")
     for command in (["probe"], ["project"], ["steer"], ["steer", "--chat"], ["steer", "--random-direction"]):
         assert lrh(*command, "tense")
+
+
+def test_warming_is_not_ready_if_nothing_could_be_kept(capfd, tiny, tmp_path, monkeypatch):
+    (tmp_path / "taken").write_text("A file, where the folder should be.")
+    monkeypatch.setenv("LRH_HOME", str(tmp_path / "taken"))
+    assert main(["warm", "tense", "--model", tiny("bert")]) == 2
+    output = capfd.readouterr()
+    assert "Ready" not in output.out
+    assert "could not be kept" in output.err
 
 
 @pytest.mark.parametrize(

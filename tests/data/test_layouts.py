@@ -1,9 +1,9 @@
 import pytest
 
 from lrh_core.data.build import dataset_from_lists, dataset_from_rows
-from lrh_core.data.labels import order_classes
 from lrh_core.data.layout import Layout, guess_layout
 from lrh_core.data.numbers import read_numbers
+from lrh_core.data.scales import order_classes
 from lrh_core.data.table import read_table
 from lrh_core.errors import LabError
 
@@ -109,6 +109,19 @@ def test_two_columns_of_unequal_length_keep_every_text(load):
         ("very negative", "negative", "positive", "very positive"),
         ("strongly disagree", "disagree", "agree"),
         ("low", "medium", "high"),
+        ("Never", "Rarely", "Sometimes", "Often", "Always"),
+        ("never", "monthly", "weekly", "daily"),
+        ("Poor", "Fair", "Good", "Very good", "Excellent"),
+        ("Strongly disagree", "Somewhat disagree", "Neither agree nor disagree", "Somewhat agree", "Strongly agree"),
+        ("Extremely unlikely", "Unlikely", "Neutral", "Likely", "Very likely", "Don't know"),
+        ("Not at all useful", "Not very useful", "Slightly useful", "Moderately useful", "Extremely useful"),
+        ("Very difficult", "Difficult", "Neutral", "Easy", "Very easy"),
+        ("Much worse", "Worse", "About the same", "Better", "Much better"),
+        ("Definitely not", "Probably not", "Probably yes", "Definitely yes"),
+        ("1 - Very good", "2", "10 - Bad"),
+        ("Under 18", "18-29", "30-44", "> 60"),
+        ("$0 - $24,999", "$50,000 - $99,999", "$150,000+"),
+        ("not_spam", "spam"),
         ("unkind", "kind"),
         ("not funny", "funny"),
         ("FALSE", "TRUE"),

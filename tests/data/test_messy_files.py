@@ -5,6 +5,7 @@ import unicodedata
 
 import pytest
 
+from lrh_core.data.checkup import check_up
 from lrh_core.data.table import read_table
 from lrh_core.errors import LabError
 
@@ -54,7 +55,6 @@ SPELLINGS = {
     "separate accents": unicodedata.normalize("NFD", CLEAN),
     "no-break spaces": CLEAN.replace(" ", "\u00a0"),
     "stray NULs": CLEAN.replace(",", "\0,"),
-    "mixed encodings": CLEAN.encode().replace("£".encode(), b"\xa3"),
     "json lines under another name": LINES,
     **{
         encoding: CLEAN.encode(encoding)
@@ -77,6 +77,7 @@ def test_text_files(load, spelling):
         ("cp1251", ["Очень хороший фильм", "Ужасная скучная книга", "Мне всё понравилось", "Плохая погода"]),
         ("cp932", ["とても良い映画でした", "つまらない本です", "料理がおいしかった", "天気が悪いです"]),
         ("gb18030", ["这部电影非常好看", "这本书很无聊", "我们都喜欢这个地方", "今天的天气不好"]),
+        ("cp850", ["Größe stimmt nicht", "Schöne Grüße", "Übel und öde", "Das Essen war köstlich"]),
         ("cp1250", ["Świetna książka", "Było słabe", "Piękny wieczór", "Zły dzień"]),
         ("cp1252", ["¡Qué día tan bueno!", "Größe stimmt nicht", "« Très bien » – 5 €", "Não há ação…"]),
     ],
@@ -84,6 +85,42 @@ def test_text_files(load, spelling):
 def test_regional_encodings(load, encoding, texts):
     content = "text;label\n" + "".join(f"{text};{n % 2}\n" for n, text in enumerate(texts))
     assert load(content.encode(encoding)).texts == tuple(texts)
+
+
+@pytest.mark.parametrize("said", ["The café", "It’s fine", "“Great”", "Only £20", "Well… no", "Zoë and José", "½ off"])
+@pytest.mark.parametrize("rows", [5, 600])
+def test_english_from_windows_with_a_single_special_letter(load, said, rows):
+    plain = "".join(f"We waited {at} minutes for a table and then left,bad\n" for at in range(rows))
+    assert load(f"text,label\n{plain}{said},good\n".encode("cp1252")).texts[-1] == said
+
+
+def test_mixed_encodings_get_a_message_that_leads_to_the_line(load):
+    mixed = CLEAN.encode().replace("£".encode(), b"\xa3")
+    [message] = [finding.message for finding in check_up(load(mixed)) if finding.kind == "garbled"]
+    assert "garbled in 3 texts" in message
+    assert "mixes encodings" in message
+    with pytest.raises(LabError, match="Line 3 is not in the encoding utf-8"):
+        load(mixed, encoding="utf-8")
+    assert "garbled" not in [finding.kind for finding in check_up(load(CLEAN))]
+
+
+def test_an_encoding_can_be_named(load):
+    content = "text,label\nnaïve,1\nplain,0\n".encode("mac_roman")
+    assert load(content, encoding="mac-roman").texts[0] == "naïve"
+    for encoding, advice in (
+        ("utf-8", "Line 2 is not in the encoding utf-8"),
+        ("elvish", "no encoding"),
+        ("hex", "no encoding"),
+    ):
+        with pytest.raises(LabError, match=advice):
+            load(content, encoding=encoding)
+
+
+def test_one_accent_far_into_a_file_is_seen(load):
+    assert (
+        load((CLEAN.splitlines()[0] + "\nA long and plain line,good" * 20_000 + "\ncafé,bad").encode()).texts[-1]
+        == "café"
+    )
 
 
 JSON_SHAPES = {

@@ -4,6 +4,7 @@ import contextlib
 import csv
 import io
 import json
+from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -107,3 +108,11 @@ def test_a_damaged_workbook_is_read_or_refused(workbook, position, byte):
     content = bytearray(workbook(Data=[["text", "label"], ["fine", 1], ["poor", 0]]))
     content[position] = byte
     read_or_refuse(bytes(content), "data.xlsx")
+
+
+@settings(seeded, max_examples=90)
+@given(st.sampled_from(["merged.xls", "merged.ods", "reviews.parquet"]), st.integers(0, 20_000), st.integers(0, 255))
+def test_a_damaged_file_of_another_format_is_read_or_refused(name, position, byte):
+    content = bytearray((Path(__file__).parents[1] / "cases" / name).read_bytes())
+    content[position % len(content)] = byte
+    read_or_refuse(bytes(content), name)

@@ -1,13 +1,16 @@
 """What cannot be read gets quick advice, and never a traceback."""
 
+import gzip
 import io
 import subprocess
 import sys
 import time
+import tracemalloc
 import zipfile
 
 import pytest
 
+from lrh_core.data.checkup import check_up
 from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.limits import MAX_BYTES, MAX_CLASSES, MAX_ROWS
 from lrh_core.data.load import load_dataset
@@ -18,15 +21,15 @@ SHEET = "xl/worksheets/sheet1.xml"
 ROWS = [["text", "label"], ["fine", 1], ["poor", 0]]
 
 
-def rewritten(content, old, new):
+def rewritten(content, old, new, part=SHEET):
     output = io.BytesIO()
     with (
         zipfile.ZipFile(io.BytesIO(content)) as source,
         zipfile.ZipFile(output, "w", zipfile.ZIP_DEFLATED) as to,
     ):
-        assert old in source.read(SHEET)
+        assert old in source.read(part)
         for name in source.namelist():
-            to.writestr(name, source.read(name).replace(old, new) if name == SHEET else source.read(name))
+            to.writestr(name, source.read(name).replace(old, new) if name == part else source.read(name))
     return output.getvalue()
 
 
@@ -36,8 +39,11 @@ REFUSED = {
     "empty.json": (b"[]", "empty"),
     "blank.csv": (b" \n,,\n" * 500_000, "empty"),
     "header.csv": (b"text,label\n", "no examples"),
-    "old.xls": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "old Excel"),
+    "old.xls": (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "password or is damaged"),
     "paper.csv": (b"%PDF-1.7\n", "PDF"),
+    "photo.csv": (b"\x89PNG\r\n\x1a\n" + bytes(20), "picture"),
+    "data.csv.gz": (gzip.compress(b"".join(b"Visit number %d,good\n" % at for at in range(50)), mtime=0), "Unpack"),
+    "letter.txt": (b"{\\rtf1 Dear", "rich text"),
     "page.xls": (b"<html><table>", "web page"),
     "junk.csv": (bytes(range(256)) * 20, "not a table"),
     "cut.xlsx": (b"PK\x03\x04 and no more", "damaged"),
@@ -84,6 +90,32 @@ def test_a_row_beyond_the_end_of_a_sheet(load, workbook):
         load(rewritten(workbook(Data=ROWS), b'<row r="3"', b'<row r="99999999999"'), "data.xlsx")
 
 
+def test_too_many_sheets_are_counted(load, workbook):
+    with pytest.raises(LabError, match="201 sheets, and the limit is 200"):
+        load(workbook(**{f"S{at}": ROWS for at in range(201)}), "data.xlsx")
+
+
+def test_a_far_cell_in_a_small_ods_is_refused_before_the_sheet_is_spread_out(load):
+    far = b'<table:table-row table:number-rows-repeated="90000"><table:table-cell/></table:table-row><table:table-row>'
+    far += b'<table:table-cell table:number-columns-repeated="900"/><table:table-cell office:value-type="float" '
+    far += b'office:value="1"/></table:table-row></table:table>'
+    content = rewritten((APP_ROOT / "tests/cases/merged.ods").read_bytes(), b"</table:table>", far, "content.xml")
+    with pytest.raises(LabError, match="5,000,000 cells"):
+        load(content, "data.ods")
+
+
+@pytest.mark.parametrize("row", ["{},1", "x,{}"], ids=["text", "label"])
+def test_one_huge_cell_takes_a_few_times_its_size(load, row):
+    content = ("text,label\na,1\nb,0\n" + row.format("ab cd " * 500_000)).encode()
+    load("text,label\na,1\nb,0\n")
+    tracemalloc.start()
+    try:
+        check_up(load(content))
+        assert tracemalloc.get_traced_memory()[1] < 10 * len(content)
+    finally:
+        tracemalloc.stop()
+
+
 def test_an_oversize_file_is_refused_unread(tmp_path, monkeypatch):
     path = tmp_path / "large.csv"
     with path.open("wb") as file:
@@ -113,6 +145,6 @@ def test_a_concept_loads_by_name_and_a_misspelling_gets_a_hint():
 
 
 def test_the_reader_starts_without_heavy_libraries():
-    heavy = {"streamlit", "torch", "pandas", "sklearn", "openpyxl", "charset_normalizer"}
+    heavy = {"streamlit", "torch", "pandas", "sklearn", "openpyxl", "chardet", "pyarrow", "python_calamine"}
     code = f"import sys, lrh_core.data.load, lrh_core.data.checkup; assert not {heavy} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], cwd=APP_ROOT, check=True)

@@ -102,3 +102,16 @@ def test_a_full_disk_keeps_the_earlier_version(lrh_home, monkeypatch):
         save_dataset(replace(DATASET, notes=()), "mine", overwrite=True)
     assert load_saved_dataset("mine") == saved
     assert len(list((lrh_home / "datasets").iterdir())) == 1
+
+
+@pytest.mark.parametrize("content", ["", "\0" * 300, '{"name": "other"'])
+def test_a_file_that_has_lost_its_name_is_listed_and_does_not_block_it(lrh_home, content):
+    save_dataset(DATASET, "mine")
+    (lrh_home / "datasets" / f"{file_stem('mine')}.json").write_text(content)
+    with pytest.raises(LabError, match="is damaged"):
+        load_dataset(*saved_datasets())
+    saved = save_dataset(DATASET, "mine")
+    mine, damaged = saved_datasets()
+    assert load_dataset(mine) == saved
+    delete_dataset(damaged)
+    assert saved_datasets() == ["mine"]

@@ -11,9 +11,16 @@ def cells(content):
     return list(csv.reader(io.StringIO(content.decode("utf-8-sig"), newline="")))
 
 
-@pytest.mark.parametrize("text", ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\tx", "\rx", "  =1+1", "\uff1d1"])
+@pytest.mark.parametrize(
+    "text", ["=1+1", "+1+1", "-1+1", "@SUM(A1)", "\t=x", "\r-x", "- item", "--1+1", "==1", "-1e", "  =1+1", "\uff1d1"]
+)
 def test_no_text_or_heading_is_a_formula(text):
     assert cells(to_csv([text], [[text]])) == [[f"'{text}"], [f"'{text}"]]
+
+
+@pytest.mark.parametrize("text", ["-12,50", "-1.234,5 €", "+5", "-7%", "-", "--", "=", "\tx", "007", "a=b"])
+def test_what_a_spreadsheet_would_not_run_stays_as_it_is(text):
+    assert cells(to_csv([text], [])) == [[text]]
 
 
 def test_numbers_stay_numbers_and_gaps_stay_empty():

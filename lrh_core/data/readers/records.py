@@ -5,10 +5,11 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from lrh_core.data.dataset import Dropped
+from lrh_core.data.conversations import conversation
 from lrh_core.data.grid import Grid, check_shape
 from lrh_core.data.limits import MAX_CELLS
 from lrh_core.data.numbers import Exact
+from lrh_core.data.stored import listing, stored
 from lrh_core.data.vocabulary import is_column_name
 from lrh_core.errors import LabError
 
@@ -28,7 +29,7 @@ def looks_like_json(text: str) -> bool:
 
 def read_json(text: str) -> Grid:
     check_shape(0, cells=max(3 * (text.count("{") + text.count("[")), text.count(",") // 2))
-    grid = Grid()
+    grid = Grid(in_rows=False)
     try:
         values = _values(text, grid)
         if len(values) == 1 and not grid.dropped and not _is_row(values[0][1]):
@@ -68,7 +69,7 @@ def _values(text: str, grid: Grid) -> list[tuple[int, Any]]:
         try:
             values.append((number, _DECODER.decode(line[0].rstrip(", "))))
         except json.JSONDecodeError as error:
-            grid.dropped.append(Dropped(number, f"The line is not valid JSON ({error.msg})."))
+            grid.reject(number, [line[0]], f"The line is not valid JSON ({error.msg}).")
     if len(values) < len(grid.dropped) or not values:
         raise problem
     return values
@@ -143,7 +144,12 @@ def _fill(grid: Grid, values: list[tuple[int, Any]]) -> None:
             row = value if isinstance(value, list) else [value]
             check_shape(1, len(row))
             grid.add(number, [_cell(item) for item in row])
-        return
+    else:
+        add_records(grid, values)
+
+
+def add_records(grid: Grid, values: Iterable[tuple[int, Any]]) -> None:
+    """A column for each key. A nested key is named by its path, as in `chosen.text`."""
     columns: dict[str, int] = {}
     grid.names = []
     for number, value in values:
@@ -157,7 +163,7 @@ def _fill(grid: Grid, values: list[tuple[int, Any]]) -> None:
                 cells.append("")
             cells[at] = cells[at] or cell
         if not any(map(str.strip, cells)):
-            grid.dropped.append(Dropped(number, "It is not a record with a text and a label."))
+            grid.reject(number, [_cell(value)], "It is not a record with a text and a label.")
         grid.add(number, cells)
 
 
@@ -177,9 +183,11 @@ def _flatten(record: dict[str, Any], prefix: str = "", depth: int = 0) -> dict[s
 def _cell(value: Any, depth: int = 0) -> str:
     if depth > MAX_DEPTH:
         raise LabError(_TOO_DEEP)
-    if isinstance(value, dict | list):
+    if isinstance(value, list):
+        return conversation(value) or listing(_cell(item, depth + 1) for item in value)
+    if isinstance(value, dict | tuple):
         items = value.values() if isinstance(value, dict) else value
         return ", ".join(_cell(item, depth + 1) for item in items)
     if isinstance(value, bool):
         return str(value).lower()
-    return value or ""
+    return "" if isinstance(value, bytes) or value != value else stored(value)

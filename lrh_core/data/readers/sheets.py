@@ -1,0 +1,139 @@
+"""The sheets of each kind of workbook, as rows and merged ranges.
+
+calamine reads .xls and .ods. It would read .xlsx 15 times as fast as openpyxl, but it drops error values and number
+formats, and holds a sheet's whole rectangle: one far cell in a 5 kB file took 3 GB.
+"""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from lrh_core.data.grid import Merge, check_shape
+from lrh_core.data.limits import LAST_SHEET_ROW, MAX_UNPACKED_BYTES
+from lrh_core.data.readers.encoding import SAVE_AS
+from lrh_core.data.stored import stored
+from lrh_core.errors import LabError
+
+Rows = Iterator[tuple[int, list[str]]]
+_ESCAPE = re.compile(r"_x(00[01][0-9A-Fa-f]|005[Ff])_")
+_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})([0-9]+):[A-Z]+([0-9]+)""")
+_TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+
+
+@dataclass(frozen=True)
+class Source:
+    title: str
+    visible: bool
+    rows: Callable[[], Rows]
+    """Those that hold anything, with their numbers."""
+    merges: Callable[[], Iterable[Merge]]
+
+
+def xlsx_sheets(content: bytes) -> list[Source]:
+    import openpyxl
+
+    # It warns about styles and extensions that it would not write back, and we only read.
+    warnings.filterwarnings("ignore", module=r"openpyxl\.")
+    book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True, keep_links=False)
+    return [
+        Source(sheet.title, sheet.sheet_state == "visible", partial(_xlsx_rows, sheet), partial(_xlsx_merges, sheet))
+        for sheet in book.worksheets
+    ]
+
+
+def _xlsx_rows(sheet: Any) -> Rows:
+    """The size that a sheet declares is often wrong, so it is ignored."""
+    sheet.reset_dimensions()
+    scanned = 0
+    for number, cells in enumerate(sheet.iter_rows(), start=1):
+        if number > LAST_SHEET_ROW:
+            raise LabError(f"The sheet has rows beyond the last that Excel allows. {SAVE_AS}")
+        scanned += len(cells)
+        check_shape(0, cells=scanned // 4)
+        if row := _trimmed(["" if cell.value is None else _xlsx_cell(cell) for cell in cells]):
+            yield number, row
+
+
+def _xlsx_cell(cell: Any) -> str:
+    if isinstance(cell.value, str):
+        return _ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell.value)
+    return stored(cell.value, cell.number_format)
+
+
+def _xlsx_merges(sheet: Any) -> Iterator[Merge]:
+    """openpyxl tells these only if it holds every cell of the workbook in memory."""
+    from openpyxl.utils import column_index_from_string
+
+    with sheet._get_source() as source:
+        for found in _MERGED.finditer(source.read()):
+            yield Merge(column_index_from_string(found[1].decode()) - 1, int(found[2]), int(found[3]))
+
+
+def calamine_sheets(content: bytes, ods: bool) -> list[Source]:
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    ods_merges = _scan_ods(content) if ods else {}
+    book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+
+    def rows(title: str) -> Rows:
+        sheet = book.get_sheet_by_name(title)
+        last_row, last_column = sheet.end or (0, 0)
+        check_shape(0, cells=last_row * last_column)
+        for number, values in enumerate(sheet.to_python(skip_empty_area=False), start=1):
+            if row := _trimmed(list(map(stored, values))):
+                yield number, row
+
+    def merges(title: str) -> list[Merge]:
+        ranges = book.get_sheet_by_name(title).merged_cell_ranges or ()
+        return ods_merges.get(title) or [Merge(left, top + 1, bottom + 1) for (top, left), (bottom, _) in ranges]
+
+    return [
+        Source(one.name, one.visible == SheetVisibleEnum.Visible, partial(rows, one.name), partial(merges, one.name))
+        for one in book.sheets_metadata
+        if one.typ == SheetTypeEnum.WorkSheet
+    ]
+
+
+def _scan_ods(content: bytes) -> dict[str, list[Merge]]:
+    """Each sheet's merged ranges, which calamine does not tell. Refuses sheets that it would spread out too far."""
+    from defusedxml.ElementTree import iterparse
+
+    def count(element: Any, what: str) -> int:
+        return int(element.get(f"{_TABLE}number-{what}", 1))
+
+    sheets: dict[str, list[Merge]] = {}
+    merges: list[Merge] = []
+    number = height = width = earlier_cells = characters = 0
+    with zipfile.ZipFile(io.BytesIO(content)) as archive, archive.open("content.xml") as source:
+        for _, element in iterparse(source):
+            if element.tag == f"{_TABLE}table-row":
+                column, copies = 0, count(element, "rows-repeated")
+                for cell in element:
+                    if (span := count(cell, "rows-spanned")) > 1:
+                        merges.append(Merge(column, number + 1, number + span))
+                    column += count(cell, "columns-repeated")
+                    if len(cell) or any(name.endswith("value-type") for name in cell.attrib):
+                        height, width = number + copies, max(width, column)
+                        characters += copies * count(cell, "columns-repeated") * sum(map(len, cell.itertext()))
+                number += copies
+                check_shape(0, cells=earlier_cells + height * width)
+                if characters > MAX_UNPACKED_BYTES:
+                    raise LabError("The workbook holds too much text to open. Copy the sheet to a new one.")
+                element.clear()
+            elif element.tag == f"{_TABLE}table":
+                sheets[element.get(f"{_TABLE}name")] = merges
+                earlier_cells += height * width
+                merges = []
+                number = height = width = 0
+    return sheets
+
+
+def _trimmed(cells: list[str]) -> list[str]:
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells

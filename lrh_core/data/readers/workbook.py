@@ -1,0 +1,124 @@
+"""Workbooks (.xlsx, .xls and .ods): limits on what they unpack to, and which sheet holds the examples."""
+
+import io
+import zipfile
+from dataclasses import dataclass
+from itertools import islice
+
+from lrh_core.data.cells import clean_cell, fold, names, quoted
+from lrh_core.data.grid import HEAD_ROWS, Grid
+from lrh_core.data.limits import MAX_SHEETS, MAX_UNPACKED_BYTES
+from lrh_core.data.readers.encoding import SAVE_AS
+from lrh_core.data.readers.sheets import Source, calamine_sheets, xlsx_sheets
+from lrh_core.data.vocabulary import is_column_name
+from lrh_core.errors import LabError
+
+_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
+SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06", _OLD_OFFICE)
+_SMALL_PART = 10 * 2**20
+_MAX_RATIO = 100
+
+
+@dataclass(frozen=True)
+class Sheet:
+    grid: Grid
+    name: str
+    names: tuple[str, ...]
+    rivals: tuple[str, ...]
+    """Other sheets that look just as much like the data, when none was asked for."""
+
+
+def read_workbook(content: bytes, sheet: str | None) -> Sheet:
+    try:
+        return _read({clean_cell(source.title): source for source in _open(content)}, sheet)
+    except (LabError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # A damaged file fails in zipfile, XML or a reader, even as a panic of Rust's.
+        if content.startswith(_OLD_OFFICE):
+            raise LabError(
+                "This workbook has a password or is damaged, or it is another kind of Office document. "
+                "Open it in Excel and save it as .xlsx, without a password."
+            ) from error
+        raise LabError(f"The workbook is damaged or incomplete, or has a password. {SAVE_AS}") from error
+
+
+def _open(content: bytes) -> list[Source]:
+    if content.startswith(_OLD_OFFICE):
+        return calamine_sheets(content, ods=False)
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        _check_unpacked(archive.infolist(), len(content))
+        paths = archive.namelist()
+        kind = archive.read("mimetype") if "mimetype" in paths else b""
+    if b"spreadsheet" in kind:
+        return calamine_sheets(content, ods=True)
+    if "word/document.xml" in paths or b"opendocument.text" in kind:
+        raise LabError(
+            "This is a Word or Writer document. Copy the examples into a spreadsheet, or paste them as lists."
+        )
+    if "[Content_Types].xml" not in paths or "xl/workbook.bin" in paths:
+        raise LabError(
+            "This is a zip archive or a spreadsheet of another kind (.numbers, .xlsb). "
+            "Unpack an archive first; save a spreadsheet as .xlsx or as CSV UTF-8."
+        )
+    _check_count(sum(path.startswith("xl/worksheets/sheet") for path in paths))
+    return xlsx_sheets(content)
+
+
+def _check_unpacked(parts: list[zipfile.ZipInfo], packed: int) -> None:
+    """zipfile never unpacks more than a part's declared size, so the declared sizes can be trusted."""
+    large = [part for part in parts if part.file_size > _SMALL_PART]
+    unpacked = sum(part.file_size for part in parts)
+    if unpacked > min(MAX_UNPACKED_BYTES, max(_SMALL_PART, _MAX_RATIO * packed)) or any(
+        part.file_size > _MAX_RATIO * part.compress_size for part in large
+    ):
+        raise LabError(
+            f"The workbook unpacks to {unpacked / 2**20:,.0f} MB, which is too much to open. "
+            "Copy the text and label columns to a new workbook, or save the sheet as CSV UTF-8."
+        )
+
+
+def _check_count(sheets: int) -> None:
+    if sheets > MAX_SHEETS:
+        raise LabError(
+            f"The workbook has {sheets:,} sheets, and the limit is {MAX_SHEETS}. "
+            "Copy the sheet with the examples to a new workbook, or save it as CSV UTF-8."
+        )
+
+
+def _read(sheets: dict[str, Source], wanted: str | None) -> Sheet:
+    _check_count(len(sheets))
+    name, *rivals = _likely_sheets(sheets) if wanted is None else [_find_sheet(list(sheets), wanted)]
+    grid = Grid(typed=True)
+    for number, cells in sheets[name].rows():
+        grid.add(number, cells)
+    if len(sheets) > 1:
+        grid.notes.append(f"The workbook has {len(sheets)} sheets. The sheet {quoted(name)} was read.")
+    grid.fill_down(sheets[name].merges())
+    return Sheet(grid, name, tuple(sheets), tuple(rivals))
+
+
+def _find_sheet(titles: list[str], wanted: str) -> str:
+    known = {str(number): title for number, title in enumerate(titles, start=1)}
+    known |= {fold(title): title for title in titles}
+    if fold(str(wanted)) not in known:
+        raise LabError(f"The workbook has no sheet {quoted(wanted)}. Its sheets are {names(titles, most=20)}.")
+    return wanted if wanted in titles else known[fold(str(wanted))]
+
+
+def _likely_sheets(sheets: dict[str, Source]) -> list[str]:
+    """The sheet that looks most like a table of examples, then any that come close."""
+    visible = [name for name, sheet in sheets.items() if sheet.visible] or list(sheets)
+    if len(visible) == 1:
+        return visible
+    merits = {name: _merit(sheets[name]) for name in visible}
+    best = max(merits.values())
+    return [name for name in visible if merits[name] > best / 2] or visible[:1]
+
+
+def _merit(sheet: Source) -> int:
+    try:
+        rows = [cells for _, cells in islice(sheet.rows(), 100)]
+    except LabError:
+        return 0
+    named = any(sum(map(is_column_name, row)) > 1 for row in rows[:HEAD_ROWS])
+    return sum(sum(map(bool, row)) > 1 for row in rows) * (3 if named else 1)

@@ -1,0 +1,74 @@
+"""Tables as XLSX. Each cell has its type, so a text keeps its leading zeros and is never run as a formula."""
+
+import datetime
+import io
+import math
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+from typing import Any
+
+from lrh_core.data.limits import LAST_SHEET_ROW
+from lrh_core.data.stored import Stored, stored
+
+_LONGEST_CELL = 32_767
+_DIGITS = 15
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.([0-9]+))?")
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_DATES = datetime.date | datetime.time | datetime.timedelta
+
+
+def plain_number(cell: str, decimal: str = "") -> str:
+    """A text as a number, if a spreadsheet would show that number with just these characters."""
+    found = _PLAIN_NUMBER.fullmatch(cell) if len(cell) <= _DIGITS else None
+    if not found or (found[1] and decimal == ",") or (cell.startswith("-") and not float(cell)):
+        return cell
+    return stored(float(cell), "0." + "0" * len(found[1])) if found[1] else stored(int(cell), "0")
+
+
+def fits_xlsx(rows: Sequence[Sequence[object]]) -> bool:
+    texts = (cell for row in rows for cell in row if isinstance(cell, str) and len(cell) > _LONGEST_CELL // 7)
+    return len(rows) <= LAST_SHEET_ROW and all(
+        len(_escaped(text).encode("utf-16-le")) <= 2 * _LONGEST_CELL for text in texts
+    )
+
+
+def to_xlsx(rows: Iterable[Sequence[object]]) -> bytes:
+    import openpyxl
+
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet("Linear Lab")
+    for row in rows:
+        sheet.append([_cell(sheet, value) for value in row])
+    output = io.BytesIO()
+    book.save(output)
+    return output.getvalue()
+
+
+def _cell(sheet: Any, given: object) -> Any:
+    from openpyxl.cell import WriteOnlyCell
+
+    if given is None or given == "":
+        return None
+    value = given.value if isinstance(given, Stored) else given
+    if _has_a_type(value):
+        cell = WriteOnlyCell(sheet, value)
+        cell.number_format = getattr(given, "number_format", None) or cell.number_format
+    else:
+        cell = WriteOnlyCell(sheet, _escaped(str(given)))
+        cell.data_type = "s"
+    return cell
+
+
+def _has_a_type(value: object) -> bool:
+    """A spreadsheet has no time zones, and would round a long identifier."""
+    if isinstance(value, _DATES):
+        return getattr(value, "tzinfo", None) is None
+    if isinstance(value, int):
+        return abs(value) < 10**_DIGITS
+    return isinstance(value, float | Decimal) and math.isfinite(value)
+
+
+def _escaped(text: str) -> str:
+    return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", _SURROGATE.sub("\ufffd", text))
