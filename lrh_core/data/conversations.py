@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from lrh_core.data.labels import label_key
+
 _SPEAKER_KEYS = ("role", "from", "speaker", "author", "sender")
 _CONTENT_KEYS = ("content", "value", "text", "message", "utterance", "parts")
 _SPEAKERS = {
@@ -22,7 +24,7 @@ def conversation(messages: Sequence[Any]) -> str | None:
         if speaker is None:
             return None
         if said := _said(next((fields[key] for key in _CONTENT_KEYS if fields.get(key)), None)).strip():
-            turns.append(f"{_SPEAKERS.get(speaker.lower(), speaker)}: {said}")
+            turns.append(f"{_SPEAKERS.get(label_key(speaker), speaker.strip())}: {said}")
     return "\n".join(turns) or None
 
 

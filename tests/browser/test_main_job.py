@@ -1,6 +1,8 @@
 """The whole job, with the real default model."""
 
 import re
+import subprocess
+import sys
 
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +11,7 @@ from lrh_core.models.catalog import DEFAULT_MODEL
 from lrh_core.models.hub import download_steps
 from lrh_core.steps import finish
 from tests.browser import actions as do
-from tests.server import running
+from tests.server import ROOT, running
 
 pytestmark = [pytest.mark.browser, pytest.mark.real]
 
@@ -48,3 +50,34 @@ def test_upload_reviews_then_probe_project_and_steer(visit, shared, real_home):
         page.wait_for_url(re.compile("strength="))
         assert text.inner_text() == positive
         assert "Traceback" not in server.log.read_text()
+
+
+def probe_one_emotion_against_the_rest(page, shared):
+    page.locator("input[type=file]").set_input_files(shared / "shapes" / "goemotions_dev.tsv")
+    expect(page.get_by_test_id("question")).to_contain_text("5,426 texts have 28 codes")
+    do.choose(page, "Look for", "15 (358 rows)")  # Gratitude.
+    expect(page.get_by_text("random sample of 2,000 of the 5,426")).to_be_visible()
+    do.press(page, "Probe this concept")
+    expect(page.locator(".st-key-curve .mark-symbol.role-mark path")).to_have_count(31, timeout=900_000)
+    expect(page.get_by_test_id("verdict")).to_contain_text(re.compile(r"gets (8[5-9]|9\d)% right"))
+    do.press(page, "Next: see the space")
+    expect(do.picture(page, "Learned direction", "direction")).to_have_attribute("data-frames", "31")
+    do.picture(page, "UMAP", "umap")
+    do.press(page, "Next: steer the model")
+    expect(page.locator(".lab-ends")).to_contain_text("not 15")
+    do.written(page)
+    do.slider(page).press("End")
+    expect(do.written(page)).not_to_have_text(page.get_by_test_id("unsteered-text").inner_text())
+
+
+@pytest.mark.thorough
+def test_a_fresh_clone_in_an_awkward_folder_installs_tests_and_does_the_job(visit, shared, tmp_path):
+    clone = tmp_path / "Zoë's laptop 実験" / "linear lab"
+    subprocess.run(["git", "clone", "--quiet", ROOT, clone], check=True)
+    start = [sys._base_executable, "run.py"]
+    subprocess.run([*start, "--help"], cwd=clone, check=True)
+    with running(clone.parent / "home", command=[*start, "--no-browser", "--port"], cwd=clone) as server:
+        assert str(clone) in " ".join(server.process.cmdline())
+        probe_one_emotion_against_the_rest(visit(server, "data"), shared)
+        assert "Traceback" not in server.log.read_text()
+    subprocess.run([*start, "test", "tests/engine", "tests/test_public.py"], cwd=clone, check=True)

@@ -16,7 +16,7 @@ BLOCKS, WIDTH, WINDOW = 4, 32, 16
 _SIZES = {
     WIDTH: "hidden_size n_embd d_model dim emb_dim embed_dim embedding_size word_embed_proj_dim attention_hidden_size "
     "lru_width input_embedding_size output_embedding_size pooler_hidden_size entity_emb_size "
-    "adapter_in_dim adapter_input_size",
+    "adapter_in_dim adapter_input_size adapter_out_dim",
     BLOCKS: "num_hidden_layers n_layer n_layers num_layers decoder_layers encoder_layers depth num_blocks "
     "num_attention_heads n_head n_heads num_heads attention_heads decoder_attention_heads encoder_attention_heads "
     "num_key_value_heads num_experts num_local_experts n_routed_experts moe_num_experts linear_num_key_heads "

@@ -2,7 +2,6 @@
 
 The standard `csv` module lets one stray quotation mark swallow every row up to the next. Here a quotation
 mark opens a quoted cell only if that cell also closes properly; otherwise it is part of the text.
-CleverCSV swallows such rows too, and found no dialect at all in two of 67 test files.
 """
 
 import re

@@ -1,8 +1,4 @@
-"""The sheets of each kind of workbook, as rows and merged ranges.
-
-calamine reads .xls and .ods. It would read .xlsx 15 times as fast as openpyxl, but it drops error values and number
-formats, and holds a sheet's whole rectangle: one far cell in a 5 kB file took 3 GB.
-"""
+"""The sheets of each kind of workbook, as rows and merged ranges."""
 
 import io
 import re
