@@ -17,15 +17,16 @@ _OPENINGS = ("User: ", "Assistant: ", "System: ")
 
 def conversation(messages: Sequence[Any]) -> str | None:
     """The text of a list of messages, or None if the list is something else."""
-    turns = []
+    turns, known = [], False
     for message in messages:
         fields = {str(key).lower(): value for key, value in message.items()} if isinstance(message, dict) else {}
         speaker = next((fields[key] for key in _SPEAKER_KEYS if isinstance(fields.get(key), str)), None)
         if speaker is None:
             return None
+        known |= label_key(speaker) in _SPEAKERS
         if said := _said(next((fields[key] for key in _CONTENT_KEYS if fields.get(key)), None)).strip():
             turns.append(f"{_SPEAKERS.get(label_key(speaker), speaker.strip())}: {said}")
-    return "\n".join(turns) or None
+    return "\n".join(turns) if turns or known else None
 
 
 def _said(content: Any) -> str:

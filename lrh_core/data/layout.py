@@ -113,10 +113,11 @@ def _pairs(table: Table, free: list[Profile], text: str | None, asked: dict[str,
     )
     found = []
     for sides in pairs.named_sides(table, columns):
-        if text == sides.second.name:
+        answers = not text and pairs.prompts_of(table, columns, sides.first.name, sides.second.name)
+        if text == sides.second.name or (answers and sides.low_first):
             sides = pairs.Sides(sides.second, sides.first, (sides.ends[1], sides.ends[0]))
         first, second = sides.first, sides.second
-        prompts = () if text else pairs.prompts_of(table, columns, first.name, second.name)
+        prompts = pairs.prompts_of(table, columns, first.name, second.name) if answers else ()
         statements = [column.name for column in columns if column.text_rank == 3 and column.name not in prompts]
         if first.polar and second.polar and len(statements) == 1 and not text:
             # Yes and No to a statement are its label and the opposite of its label.
@@ -197,7 +198,7 @@ def _kind_of_labels(table: Table, layout: Layout, label: str, numeric: bool | No
         asked["numeric"] = f"Is {quoted(example)} in {quoted(label)} one number, or several codes?"
     elif len(set(map(frozenset, split_codes(cells)))) > MAX_CLASSES:
         counts = count_codes(cells)
-        shown = listed([f"{quoted(code)} ({count:,})" for code, count in counts.items()], "or", 30)
+        shown = listed([f"{quoted(code)} ({count:,})" for code, count in counts.items()], "or", 8)
         asked["one_vs_rest"] = (
             f"The {counted(len(cells), 'text')} have {len(counts):,} codes in {quoted(label)}, some of them several "
             f"at once, which makes too many classes. Which one should be probed against the rest: {shown}?"

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from lrh_core.data.columns import Profile
+from lrh_core.data.scales import order_classes
 from lrh_core.data.table import Table
 from lrh_core.data.vocabulary import ABOUT, PROMPT, RESPONSE, SIDES, TEXT, UNORDERED_SIDES, words_of
 
@@ -22,6 +23,10 @@ class Sides:
     def unordered(self) -> bool:
         """Whether they are only the first and the second, so that another column may say which is better."""
         return bool((self.first.words ^ self.second.words) & UNORDERED_SIDES)
+
+    @property
+    def low_first(self) -> bool:
+        return order_classes(self.ends[::-1], keep_order=True) == self.ends
 
 
 def side_words(first: str, second: str) -> tuple[str, str] | None:

@@ -17,6 +17,7 @@ from lrh_core.errors import LabError
 from lrh_core.ui import controls, state, text, upload_choices
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 4, 12
+_WHERE: dict[tuple[str, ...], str] = {("one_vs_rest",): "Choose it under “Look for”."}
 
 
 @dataclass(eq=False)
@@ -81,7 +82,7 @@ def dataset() -> Dataset | None:
     with st.container(border=True):
         text.small(f"How {upload.name} is read. Change anything that is wrong.")
         if question:
-            text.box("warning", f"{question} Check the choices below.", test_id="question")
+            text.box("warning", f"{question} {_WHERE.get(guess.about, 'Check the choices below.')}", test_id="question")
         _controls(upload, table, layout)
         if question:
             st.button("These are right", type="primary", on_click=upload.choose, args=(layout,))
@@ -105,6 +106,7 @@ def _controls(upload: _Upload, table: Table, layout: Layout) -> None:
             controls.selectbox("Sheet", table.sheets, **sheet)
         upload_choices.columns(table, layout, upload.choose)
     with st.container(horizontal=True, vertical_alignment="bottom"):
+        upload_choices.prompts(table, layout, upload.choose)
         _encoding(upload)
         if not table.source.names:
             header = state.widget("header", table.has_header, lambda new: upload.reread(header=new))

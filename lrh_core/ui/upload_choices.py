@@ -33,7 +33,8 @@ def columns(table: Table, layout: Layout, choose: Callable[[Layout], None]) -> N
         controls.selectbox(label, choices, **state.widget(key, value, changed), **more)
 
     select("Texts", "text-column", table.columns, layout.text, lambda new: change(text=new, ends=()))
-    select("Labels", "label-column", table.columns, second, lambda new: relabel(new, kind, None))
+    title = "Contrasted with" if layout.pair else "Labels"
+    select(title, "label-column", table.columns, second, lambda new: relabel(new, kind, None))
     select("The labels are", "label-kind", _KINDS, kind, lambda new: relabel(second, new, new == _NUMBERS))
     if kind == _CLASSES and layout.label and (counts := _codes(table, layout.label)):
         select(
@@ -54,13 +55,20 @@ def columns(table: Table, layout: Layout, choose: Callable[[Layout], None]) -> N
         format_func=lambda column: column or "(none)",
         help="Rows with the same value here belong together, and are never used to test each other.",
     )
-    if others := [name for name in table.columns if name not in (layout.text, second)]:
+
+
+def prompts(table: Table, layout: Layout, choose: Callable[[Layout], None]) -> None:
+    def change(new: list[str]) -> None:
+        choose(replace(layout, prompts=tuple(new)))
+
+    if others := [name for name in table.columns if name not in (layout.text, layout.label, layout.pair)]:
         controls.multiselect(
             "Put before each text",
             others,
             placeholder="Nothing",
+            width=320,
             help="A question or prompt that the text answers. The model reads the two together.",
-            **state.widget("prompt-columns", list(layout.prompts), lambda new: change(prompts=tuple(new))),
+            **state.widget("prompt-columns", list(layout.prompts), change),
         )
 
 

@@ -370,3 +370,13 @@ def test_a_merged_label_counts_for_each_of_its_rows(suffix):
     dataset = load_dataset(CASES / f"merged.{suffix}")
     assert dataset.texts == ("The café was lovely", "A fine evening out", "007", "Cold soup at £20", "We left hungry")
     assert (dataset.labels, dataset.dropped) == (("good", "good", "good", "bad", "bad"), ())
+
+
+def test_a_chat_in_which_nothing_is_said_is_an_empty_text(load):
+    chats = [{"messages": turns(said), "label": at % 2} for at, said in enumerate([None, *GOOD])]
+    assert [(row.row, row.reason) for row in load(lines(chats)).dropped] == [(1, "The text is empty.")]
+
+
+def test_the_order_of_a_records_keys_does_not_matter(load):
+    records = json.loads((CASES / "preference_objects.json").read_bytes())
+    assert load(json.dumps([dict(reversed(own.items())) for own in records])).texts == load(json.dumps(records)).texts

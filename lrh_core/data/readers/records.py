@@ -184,7 +184,8 @@ def _cell(value: Any, depth: int = 0) -> str:
     if depth > MAX_DEPTH:
         raise LabError(_TOO_DEEP)
     if isinstance(value, list):
-        return conversation(value) or listing(_cell(item, depth + 1) for item in value)
+        chat = conversation(value)
+        return listing(_cell(item, depth + 1) for item in value) if chat is None else chat
     if isinstance(value, dict | tuple):
         items = value.values() if isinstance(value, dict) else value
         return ", ".join(_cell(item, depth + 1) for item in items)
