@@ -21,7 +21,7 @@ class Extra:
 
 
 EXTRAS = {
-    "moses": Extra("split text into words as BioGPT and FlauBERT do", 1, ("sacremoses>=0.2,<0.3",)),
+    "moses": Extra("split text into words as BioGPT does", 1, ("sacremoses>=0.2,<0.3",)),
     "chinese": Extra("split Chinese text into words", 4, ("rjieba>=0.2,<0.3",)),
     "japanese": Extra("split Japanese text into words", 62, ("fugashi>=1.5,<2", "ipadic==1.0.0", "unidic-lite==1.0.8")),
 }
