@@ -1,0 +1,79 @@
+"""Print, as JSON, what every command and public function gives. It uses only what docs/python.md promises.
+
+python recording.py WRITER_MODEL WORDY_MODEL
+"""
+
+import contextlib
+import dataclasses
+import io
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load_file
+
+import lrh_core as lab
+from lrh_core.cli import main
+
+COMMANDS = """
+data size
+probe sentiment
+probe topic --method lda --pooling last --seed 3
+probe size --sample 100
+project tense --method pca
+project topic --method direction --layer 1
+steer sentiment --tokens 6
+steer topic --towards music --chat --prompt Hello Why --strength -0.5 0 1 --greedy --tokens 5 --layer 1 --layer 2
+steer tense --random-direction --seed 2 --tokens 4
+erase language
+erase size --method mean --layer 2
+transfer language tense size
+export tense --out tense.gguf --layer 2 --layer 3
+export tense --out tense.safetensors
+export tense --out tense.html
+steer sentiment --direction tense.gguf --tokens 4
+"""
+LIVE_LESSONS = ("origins", "truth-toy", "frequency", "onion")
+CALLS = """
+probe("tense", untrained=True, model=model)
+project("language", method="direction", probe_method="means", pooling="last", model=model)
+steer("tense", "It", mode="clamp", positions="all", mix=[("topic", 0.4, "money")], tokens=4, model=model)
+steer("tense", "And?", chat=True, history=["Hi", "Hello"], mode="norm", positions="prompt", tokens=4, model=model)
+read("sentiment", "What a fine day", model=model)
+read("topic", "User: Hi\\nAssistant: Hello", conversation=True, towards="sport", shuffled=True, layer=1, model=model)
+score("language", ["Le chat", "", "The cat"], model=model)
+score("size", ["A whale"], pooling="last", layer=1, model=model)
+anatomy("sentiment", layer=2, model=model)
+erase("topic", method="project", layer=1, seed=1, model=model)
+patch("sentiment", "A good cat", "A bad dog", model=model)
+patch("sentiment", "A good cat", "A bad dog", kind="direction", model=model)
+compare("tense", "concepts", others=["language"], model=model)
+compare("tense", "layers", model=model)
+compare("tense", "methods", layer=1, model=model)
+compare("language", "kept", model=model)
+compare("language", "combined", model=model)
+"""
+
+
+def command(*words):
+    with contextlib.redirect_stdout(io.StringIO()) as output:
+        assert main([*words, "--json"]) == 0, words
+    return json.loads(output.getvalue())
+
+
+def plain(value):
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else dataclasses.asdict(value)
+
+
+if __name__ == "__main__":
+    model, wordy = sys.argv[1:]
+    record = {line: command(*shlex.split(line), "--model", model) for line in COMMANDS.strip().splitlines()}
+    record["tense.safetensors"] = load_file("tense.safetensors")
+    record["charts in the report"] = Path("tense.html").read_text(encoding="utf-8").count("<figure>")
+    record |= {line: eval(f"lab.{line}", {"lab": lab, "model": model}) for line in CALLS.strip().splitlines()}
+    for lesson in command("lesson", "--list"):
+        if lesson["slug"] not in LIVE_LESSONS:
+            record[lesson["slug"]] = command("lesson", lesson["slug"], "--model", wordy, "--partner", model)
+    print(json.dumps(record, default=plain))
