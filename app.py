@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from lrh_core.ui import navigation, shell, sidebar
+from lrh_core.ui.shell import frame, navigation, sidebar
 
 
 def main() -> None:
-    st.set_page_config(page_title="Linear Lab", page_icon=shell.ICON, layout="wide")
+    st.set_page_config(page_title="Linear Lab", page_icon=frame.ICON, layout="wide")
     page = st.navigation(navigation.pages(), position="top")
-    with shell.around(page.url_path):
+    with frame.around(page.url_path):
         sidebar.show(page.url_path)
-        shell.run(page)
+        frame.run(page)
 
 
 if __name__ == "__main__":  # As a plain script, which is how Streamlit's AppTest runs it.

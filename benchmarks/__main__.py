@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 
-from lrh_core.models.catalog import DEFAULT_MODEL
+from lrh_core.models.hub.catalog import DEFAULT_MODEL
 
 PARTS = {"core": True, "pages": True} | dict.fromkeys(("classroom", "scale", "findings", "lessons", "outside"), False)
 """Each part, and whether it runs on GPT-2 as well as on the default model."""

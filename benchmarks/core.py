@@ -10,16 +10,18 @@ import torch
 
 from benchmarks import peers
 from benchmarks.measuring import SHARED, row, seconds, table
-from lrh_core.analysis.study import Study
 from lrh_core.data.concepts import load_concept
 from lrh_core.data.load import load_dataset
-from lrh_core.models import batches, sharing
-from lrh_core.models.catalog import title
-from lrh_core.models.hub import download_steps
-from lrh_core.models.model import Model
-from lrh_core.models.shelf import model_steps
+from lrh_core.models.hub.catalog import title
+from lrh_core.models.hub.downloads import download_steps
+from lrh_core.models.model_pool import model_steps
+from lrh_core.models.text import batches
+from lrh_core.models.text.model import Model
 from lrh_core.models.values import Prompt, Sampling
-from lrh_core.steps import finish
+from lrh_core.runtime import tasks
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.steer.run import concept_steering
+from lrh_core.tools.study import Study
 
 FILES = ("reviews/yelp_labelled.txt", "truth/cities.csv")
 BATCH_SIZES = (4, 16, 64)
@@ -63,7 +65,7 @@ def _reading(study: Study, model: Model, file: str) -> None:
     readings, probings, theirs = [], [], {}
     for peer, make in peers.READERS.items():  # We run between the peers, since the machine's speed drifts.
         with tempfile.TemporaryDirectory() as os.environ["LRH_HOME"]:
-            sharing.forget()
+            tasks.forget()
             readings.append(seconds(lambda: finish(study.activations())))
             probings.append(seconds(lambda: finish(study.probe())))
         theirs[peer] = _at_best_batch_size(make(name), texts)
@@ -89,7 +91,7 @@ def _at_best_batch_size(read: peers.Reader, texts: Sequence[str]) -> tuple[float
 def _writing(study: Study, model: Model) -> None:
     name, prompt = study.model.name, study.dataset.card.prompts[0]
     with tempfile.TemporaryDirectory() as os.environ["LRH_HOME"]:
-        steering = finish(study.steering())
+        steering = finish(concept_steering(study))
     edits = [steering.edits(strength) for strength in steering.strengths]
 
     def sweep() -> None:

@@ -7,13 +7,13 @@ import numpy as np
 
 from benchmarks.measuring import SHARED
 from lrh_core import api
-from lrh_core.analysis.erasers import METHODS
-from lrh_core.analysis.sentences import figure
-from lrh_core.analysis.study import Study
 from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.load import load_dataset
-from lrh_core.models.hub import download_steps
-from lrh_core.steps import finish
+from lrh_core.methods.erasure.erasers import METHODS
+from lrh_core.models.hub.downloads import download_steps
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.study import Study
+from lrh_core.views.sentences import figure
 from tests.real.judging import judged
 from tests.references import sklearn_score
 

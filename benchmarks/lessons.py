@@ -9,9 +9,9 @@ import time
 
 from benchmarks.measuring import markdown, rewrite
 from lrh_core.lessons import course
-from lrh_core.models.catalog import LISTED, title
-from lrh_core.models.hub import download_steps
-from lrh_core.steps import finish
+from lrh_core.models.hub.catalog import LISTED, title
+from lrh_core.models.hub.downloads import download_steps
+from lrh_core.runtime.steps import finish
 
 
 def run(_: str) -> None:

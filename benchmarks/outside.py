@@ -9,15 +9,20 @@ from collections.abc import Iterator
 import numpy as np
 
 from benchmarks.measuring import SHARED, markdown, rewrite
-from lrh_core.analysis.inner_product import typical_overlap
-from lrh_core.analysis.maps import cosines
-from lrh_core.analysis.study import Study
 from lrh_core.data.load import load_dataset
-from lrh_core.lessons import circles, inner_product, relations, space_time, tables, truth
-from lrh_core.models.catalog import DEFAULT_MODEL, title
-from lrh_core.models.files import ModelFiles
-from lrh_core.models.hub import download_steps
-from lrh_core.steps import finish
+from lrh_core.lessons.circles import run as circles
+from lrh_core.lessons.inner_product import run as inner_product
+from lrh_core.lessons.relations import run as relations
+from lrh_core.lessons.shared import tables
+from lrh_core.lessons.space_time import run as space_time
+from lrh_core.lessons.truth import run as truth
+from lrh_core.methods.inner_product import typical_overlap
+from lrh_core.methods.maps import cosines
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, title
+from lrh_core.models.hub.downloads import download_steps
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.study import Study
 
 MODELS = (DEFAULT_MODEL, "openai-community/gpt2", "HuggingFaceTB/SmolLM2-360M-Instruct")
 _RELATIONS = ("country_capital_city", "country_language", "adj_antonym", "adj_comparative", "verb_past_tense")

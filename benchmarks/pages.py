@@ -13,7 +13,7 @@ from playwright.sync_api import Browser, Page, expect
 
 from benchmarks import peers
 from benchmarks.measuring import peak_memory, row, seconds, spread, table
-from lrh_core.models.catalog import title
+from lrh_core.models.hub.catalog import title
 from tests.browser import actions as do
 from tests.server import Server, chromium, running
 

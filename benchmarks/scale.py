@@ -10,11 +10,11 @@ import psutil
 
 from benchmarks.measuring import SHARED, peak_memory, row, seconds, table
 from lrh_core import api
-from lrh_core.data.build import dataset_from_rows
+from lrh_core.data.inference.build import dataset_from_rows
 from lrh_core.data.load import load_dataset
-from lrh_core.models.hub import download_steps
-from lrh_core.models.shelf import model_steps
-from lrh_core.steps import finish
+from lrh_core.models.hub.downloads import download_steps
+from lrh_core.models.model_pool import model_steps
+from lrh_core.runtime.steps import finish
 
 
 def run(name: str) -> None:

@@ -3,7 +3,7 @@
 import importlib
 from typing import Any
 
-from lrh_core.threads import share_cores
+from lrh_core.runtime.threads import share_cores
 
 share_cores()
 

@@ -8,7 +8,7 @@ import time
 from dataclasses import dataclass
 
 from lrh_core.errors import LabError, require_one_of
-from lrh_core.steps import Progress, Steps
+from lrh_core.runtime.steps import Progress, Steps
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from lrh_core.models.catalog import DEFAULT_MODEL, LISTED, title
-from lrh_core.models.files import is_folder
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED, title
+from lrh_core.models.hub.files import is_folder
 
 _VARIABLE = "LRH_HOSTING"
 

@@ -57,8 +57,8 @@ def _open_when_ready(port: int) -> None:
 
 
 def _fetch(models: Sequence[str]) -> None:
-    from lrh_core.models.hub import download_steps
-    from lrh_core.steps import finish
+    from lrh_core.models.hub.downloads import download_steps
+    from lrh_core.runtime.steps import finish
 
     meter = Meter()
     for model in models:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from lrh_core.models import sharing
+from lrh_core.runtime import tasks
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 
@@ -20,7 +20,7 @@ def shared():
 @pytest.fixture(autouse=True)
 def lrh_home(tmp_path, monkeypatch):
     monkeypatch.setenv("LRH_HOME", str(tmp_path / "lrh-home"))
-    sharing.forget()
+    tasks.forget()
     return tmp_path / "lrh-home"
 
 
@@ -35,9 +35,9 @@ def tiny(tmp_path_factory):
 
 @pytest.fixture
 def study(tiny):
-    from lrh_core.analysis.study import Study
     from lrh_core.data.concepts import load_concept
-    from lrh_core.models.files import locate
+    from lrh_core.models.hub.files import locate
+    from lrh_core.tools.study import Study
 
     return Study(locate(tiny("llama")), load_concept("sentiment"))
 
@@ -52,8 +52,8 @@ def app_home(tmp_path_factory):
 def briefly_trained(app_home):
     """Stores the live lessons' results after a few steps of training, in place of the minutes that they take."""
     from lrh_core.lessons import course, running
-    from lrh_core.steps import finish
-    from lrh_core.toys import training
+    from lrh_core.lessons.shared import training
+    from lrh_core.runtime.steps import finish
 
     train = training.train
     with pytest.MonkeyPatch.context() as patch:
@@ -62,7 +62,7 @@ def briefly_trained(app_home):
         for lesson in map(course.lesson, course.SLUGS):
             if lesson.live:
                 finish(running.run(lesson.slug, (), 0, lesson.settings({})))
-    sharing.forget()
+    tasks.forget()
 
 
 @pytest.fixture(scope="session")

@@ -45,5 +45,5 @@ def test_the_app_starts_without_the_slow_libraries():
 
 
 def test_no_chart_is_made_while_another_thread_may_be_importing_pandas():
-    code = "import sys, lrh_core.charts.lines; print(hasattr(sys.modules.get('pandas'), 'Timestamp'))"
+    code = "import sys, lrh_core.views.lines; print(hasattr(sys.modules.get('pandas'), 'Timestamp'))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "True"

@@ -5,7 +5,7 @@ import pytest
 
 import lrh_core
 from lrh_core.api import studies
-from lrh_core.models.hub import download_steps
+from lrh_core.models.hub.downloads import download_steps
 from tests.server import ROOT
 
 

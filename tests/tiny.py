@@ -10,7 +10,8 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers, trainers
 from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, TokenizersBackend
 
 from lrh_core.data.concepts import load_concept
-from lrh_core.lessons import circles, tables
+from lrh_core.lessons.circles import run as circles
+from lrh_core.lessons.shared import tables
 
 BLOCKS, WIDTH, CONTEXT, VOCABULARY = 3, 32, 320, 600
 WORDY_VOCABULARY = 2400

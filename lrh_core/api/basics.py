@@ -5,18 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lrh_core.analysis import umap_process
-from lrh_core.analysis.probes import ProbeReport
-from lrh_core.analysis.steering import Manner
-from lrh_core.analysis.writing import Ingredient, Recipe, prepare, sweep
 from lrh_core.api.studies import Data, Watch, dataset, study_of
 from lrh_core.data.load import read_file
 from lrh_core.errors import LabError
 from lrh_core.export.direction_files import import_direction
 from lrh_core.export.saved_directions import load_direction
-from lrh_core.models.catalog import DEFAULT_MODEL
+from lrh_core.methods import umap_process
+from lrh_core.methods.probing.probes import ProbeReport
+from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.models.values import Prompt, Sampling
-from lrh_core.steps import finish
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.project import run as projecting
+from lrh_core.tools.steer import run as steering
+from lrh_core.tools.steer.steering import Intervention
 
 MAX_STRENGTH = 100
 
@@ -88,7 +89,7 @@ def project(
         umap_process.start()
     study = study_of(data, model, progress, pooling, probe_method, seed)
     layer = finish(study.probe(), progress).best_layer if layer is None else layer
-    projection = finish(study.project(method, only=layer), progress)
+    projection = finish(projecting.project(study, method, only=layer), progress)
     placed = zip(projection.frames[0].points.tolist(), projection.rows, strict=True)
     return Picture(layer, tuple(Point(x, y, data.texts[row], data.labels[row]) for (x, y), row in placed))
 
@@ -118,28 +119,29 @@ def steer(
     asked = [Prompt(text, chat, tuple(history)) for text in ([prompts] if isinstance(prompts, str) else prompts)]
     if not all(math.isfinite(own) and abs(own) <= MAX_STRENGTH for own in (*strengths, *(one[1] for one in mix))):
         raise LabError(f"A strength must be a number from -{MAX_STRENGTH} to {MAX_STRENGTH}. Try 0.3.")
-    ingredients = tuple(Ingredient(dataset(one[0]), float(one[1]), *one[2:]) for one in mix)
-    recipe = Recipe(towards, layers_of(layer), Manner(mode, positions), ingredients)
+    mixed = tuple(steering.MixedConcept(dataset(concept[0]), float(concept[1]), *concept[2:]) for concept in mix)
+    intervention = Intervention(mode, positions)
     study = study_of(data, model, progress)
+    setup = steering.Setup(study.model, study.dataset, towards, layers_of(layer), intervention, mixed)
     if direction is not None:
         if Path(direction).suffix.lower() in (".gguf", ".safetensors"):
             saved = import_direction(read_file(Path(direction).expanduser()), Path(direction).name, study.model)
         else:
             saved = load_direction(str(direction))
             saved.require_model(study.model)
-        recipe = replace(recipe, given=saved.steering)
-    steering, others = finish(prepare(study, recipe), progress)
-    used = steering.randomised(seed) if random_direction else steering
-    strengths = tuple(map(float, strengths)) or steering.strengths
+        setup = replace(setup, given=saved.steering)
     runs: list[Run] = []
     for prompt in asked:
-        written = finish(sweep(study.model, used, prompt, sampling, strengths, others), progress)
-        runs += [Run(prompt.text, strength, row.text) for strength, row in zip(strengths, written, strict=False)]
-    effect = finish(study.effect(steering, towards, chat), progress)
+        request = steering.Request(setup, prompt, sampling, random_direction, tuple(map(float, strengths)))
+        result = finish(steering.run(request), progress)
+        rows = zip(request.strengths or result.steering.strengths, result.texts, strict=False)
+        runs += [Run(prompt.text, strength, row.text) for strength, row in rows]
+    chosen, _ = finish(steering.directions(setup), progress)
+    effect = finish(steering.effect(setup, chat), progress)
     return Steered(
-        layer=steering.layers[len(steering.layers) // 2],
-        layers=steering.layers,
-        ends=steering.ends,
+        layer=chosen.layers[len(chosen.layers) // 2],
+        layers=chosen.layers,
+        ends=chosen.ends,
         safe_range=effect.safe_range,
         verdict=effect.verdict,
         shift=effect.shift,

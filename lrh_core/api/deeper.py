@@ -3,15 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from lrh_core.analysis import comparing, makeup, patching, reading, scoring
-from lrh_core.analysis.capacity import Combined, Kept
-from lrh_core.analysis.erasing import Erasing
-from lrh_core.analysis.erasure import Erasure
-from lrh_core.analysis.transfer import Transfer
 from lrh_core.api.studies import Data, Watch, dataset, study_of
 from lrh_core.errors import LabError, require_one_of
-from lrh_core.models.catalog import DEFAULT_MODEL
-from lrh_core.steps import finish
+from lrh_core.methods.erasure.evaluation import Erasure
+from lrh_core.methods.probing.capacity import Combined, Kept
+from lrh_core.methods.probing.transfer import Transfer
+from lrh_core.models.hub.catalog import DEFAULT_MODEL
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.compare import run as comparing
+from lrh_core.tools.erase import patching
+from lrh_core.tools.erase.run import Erasing
+from lrh_core.tools.read import attribution, scoring
+from lrh_core.tools.read import run as reading
 
 
 @dataclass(frozen=True)
@@ -34,8 +37,8 @@ class Anatomy:
     layer: int
     promoted: tuple[str, ...]
     suppressed: tuple[str, ...]
-    heads: tuple[makeup.Part, ...]
-    neurons: tuple[makeup.Part, ...]
+    heads: tuple[attribution.Part, ...]
+    neurons: tuple[attribution.Part, ...]
 
 
 def read(
@@ -88,8 +91,8 @@ def anatomy(
     study = study_of(data, model, progress)
     layer = finish(study.layer(layer), progress)
     words, parts = (
-        finish(makeup.words(study, towards, layer), progress),
-        finish(makeup.parts(study, towards, layer), progress),
+        finish(attribution.words(study, towards, layer), progress),
+        finish(attribution.parts(study, towards, layer), progress),
     )
     return Anatomy(layer, words.promoted, words.suppressed, parts.heads, parts.neurons)
 

@@ -2,19 +2,19 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from lrh_core import paths
-from lrh_core.analysis.effect import suggested_prompts
-from lrh_core.analysis.writing import Recipe, prepare
 from lrh_core.api.basics import layers_of
 from lrh_core.api.studies import Data, Watch, study_of
 from lrh_core.errors import LabError
 from lrh_core.export import direction_files, findings, report
 from lrh_core.export.saved_directions import SavedDirection
-from lrh_core.models.catalog import DEFAULT_MODEL, title
-from lrh_core.models.values import Prompt, Sampling
-from lrh_core.steps import finish
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, title
+from lrh_core.models.values import Prompt
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.steer import run as steer
 
 
 def export_to(
@@ -35,18 +35,21 @@ def export_to(
         raise LabError("The file's name must end in .gguf or .safetensors for a direction, or .html for a report.")
     if not os.access(path.parent, os.W_OK):
         raise LabError(f"The folder {path.parent} does not exist, or cannot be written to. Choose another.")
-    study, recipe = study_of(data, model, progress, seed=seed), Recipe(towards, layers_of(layer))
+    study = study_of(data, model, progress, seed=seed)
+    setup = steer.Setup(study.model, study.dataset, towards, layers_of(layer))
     if suffix == ".html":
-        opening = Prompt(suggested_prompts(study.dataset, chat=False)[0] if prompt is None else prompt)
-        found = finish(findings.gather(findings.Request(study, recipe, opening, Sampling(seed=seed))), progress)
+        request = steer.default_request(setup, seed=seed)
+        if prompt is not None:
+            request = replace(request, prompt=Prompt(prompt))
+        found = finish(findings.gather(findings.Request(study, request)), progress)
         content = report.to_html(
             findings.heading(found), findings.sections(found), findings.settings(found, title(model))
         )
     else:
-        steering, _ = finish(prepare(study, recipe), progress)
+        steering, _ = finish(steer.directions(setup), progress)
         if suffix == ".gguf":
             direction_files.require_gguf_layers(steering.layers)
-        safe_range = finish(study.effect(steering, towards), progress).safe_range
+        safe_range = finish(steer.effect(setup), progress).safe_range
         saved = SavedDirection(study.dataset.name, study.dataset.name, study.model.revision, steering, safe_range)
         gguf = suffix == ".gguf"
         content = (

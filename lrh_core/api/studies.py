@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from lrh_core.analysis.study import Study
 from lrh_core.data.checkup import require_enough
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.load import load_dataset
-from lrh_core.models.hub import download_steps
-from lrh_core.steps import Progress, finish
+from lrh_core.models.hub.downloads import download_steps
+from lrh_core.runtime.steps import Progress, finish
+from lrh_core.tools.study import Study
 
 Watch = Callable[[Progress], None] | None
 Data = Dataset | str

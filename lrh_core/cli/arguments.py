@@ -5,7 +5,7 @@ from typing import Any, NoReturn
 
 from lrh_core.errors import LabError
 from lrh_core.extras import EXTRAS
-from lrh_core.models.catalog import DEFAULT_MODEL
+from lrh_core.models.hub.catalog import DEFAULT_MODEL
 
 
 class _Parser(argparse.ArgumentParser):
@@ -86,7 +86,8 @@ def parser() -> argparse.ArgumentParser:
         steerer.add_argument("--towards", metavar="CLASS", help="the class at the positive end")
         steerer.add_argument("--layer", type=int, action="append", help="repeatable; default: those that measure best")
 
-    command("warm", "download and precompute for a talk (default: every built-in concept)", several="*")
+    warm = command("warm", "download and precompute for a talk (default: every built-in concept)", several="*")
+    warm.add_argument("--lessons", action="store_true", help="the whole course too")
 
     install = commands.add_parser("install", help="add an optional part, which is otherwise offered on first use")
     install.add_argument("part", choices=list(EXTRAS))

@@ -7,10 +7,6 @@ from dataclasses import asdict
 from typing import Any
 
 from lrh_core import api, extras
-from lrh_core.analysis import sentences
-from lrh_core.analysis.effect import suggested_prompts
-from lrh_core.analysis.erasure import CONDITIONS
-from lrh_core.analysis.warming import warm_steps
 from lrh_core.cli import lessons
 from lrh_core.cli.terminal import Meter, agrees, printable
 from lrh_core.data.checkup import check_up
@@ -18,8 +14,15 @@ from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.load import load_dataset
 from lrh_core.data.sampling import sample
-from lrh_core.models import cache
-from lrh_core.steps import finish
+from lrh_core.methods.erasure.evaluation import CONDITIONS
+from lrh_core.runtime import cache
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.compare.verdicts import transfer_verdict
+from lrh_core.tools.cues import suggested_prompts
+from lrh_core.tools.erase.verdicts import erasure_verdict
+from lrh_core.tools.probe.verdicts import probe_verdict
+from lrh_core.views import sentences
+from lrh_core.warming import warm_lessons_steps, warm_steps
 
 Output = tuple[dict[str, Any], list[str]]
 
@@ -108,7 +111,7 @@ def _probe(data: Dataset, options: Namespace, meter: Meter) -> Output:
     result = {key: getattr(report, key) for key in keys}
     result |= {"layers": [asdict(layer) for layer in report.layers], "folds": report.folds.tolist()}
     return result, [
-        " ".join(sentences.probe_verdict(report)),
+        " ".join(probe_verdict(report)),
         *sentences.cut_texts(report.cut),
         "",
         f"layer  score  95% range     shuffled   ({report.metric})",
@@ -151,7 +154,7 @@ def _erase(data: Dataset, options: Namespace, meter: Meter) -> Output:
     found = api.erase(data, **_given(options, "method", "layer"), progress=meter)
     rows = zip(CONDITIONS, found.linear, found.nonlinear, strict=True)
     return asdict(found) | {"before": found.before, "after": found.after}, [
-        " ".join(sentences.erasure_verdict(found)),
+        " ".join(erasure_verdict(found)),
         "",
         f"Layer {found.layer:<12} linear  non-linear   ({found.metric})",
         *(f"{name:18} {linear.score:6.3f}  {curved.score:10.3f}" for name, linear, curved in rows),
@@ -168,7 +171,7 @@ def _transfer(options: Namespace, meter: Meter) -> Output:
     names = [*found.datasets, "all the others"]
     width = max(map(len, names)) + 2
     lines = [
-        " ".join(sentences.transfer_verdict(found)),
+        " ".join(transfer_verdict(found)),
         f"Layer {found.layer}. Rows: trained on. Columns: tested on.",
         "",
     ]
@@ -189,6 +192,8 @@ def _warm(options: Namespace, meter: Meter) -> Output:
     datasets = [_load(source, options) for source in options.data or CONCEPTS]
     with cache.keeping():
         finish(warm_steps(options.model, datasets, options.seed), meter)
+        if options.lessons:
+            finish(warm_lessons_steps(options.model), meter)
     names = [data.name for data in datasets]
     return {"model": options.model, "datasets": names}, [
         f"Ready to use offline: {options.model}, with {', '.join(names)}."

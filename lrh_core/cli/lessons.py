@@ -8,9 +8,9 @@ from lrh_core.cli.terminal import Meter
 from lrh_core.errors import LabError
 from lrh_core.lessons import course, running
 from lrh_core.lessons.lesson import RULE, filled
-from lrh_core.models.catalog import LISTED, title
-from lrh_core.models.hub import download_steps
-from lrh_core.steps import finish
+from lrh_core.models.hub.catalog import LISTED, title
+from lrh_core.models.hub.downloads import download_steps
+from lrh_core.runtime.steps import finish
 
 
 def run(options: Namespace, meter: Meter) -> tuple[Any, list[str]]:
@@ -25,9 +25,7 @@ def run(options: Namespace, meter: Meter) -> tuple[Any, list[str]]:
     if malformed := [given for given in options.set or () if "=" not in given]:
         raise LabError(f"--set takes a name, an equals sign and a value, but got '{malformed[0]}'.")
     settings = lesson.settings(dict(given.split("=", 1) for given in options.set or ()))
-    names = [options.model or lesson.model] if lesson.model else []
-    if lesson.partner:
-        names.append(options.partner or running.partner(names[0], list(LISTED)))
+    names = running.model_names(lesson, options.model or lesson.model or "", list(LISTED), options.partner)
     models = tuple(finish(download_steps(name), meter) for name in names)
     if models and (warning := running.too_small(lesson, names[0], models[0])):
         meter.clear()

@@ -3,7 +3,7 @@
 import re
 import sys
 
-from lrh_core.steps import Progress
+from lrh_core.runtime.steps import Progress
 
 
 def printable(text: str) -> str:

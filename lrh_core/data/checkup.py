@@ -43,6 +43,10 @@ def check_up(dataset: Dataset) -> tuple[Finding, ...]:
     return tuple(sorted(findings, key=lambda finding: ("stop", "warning", "note").index(finding.level)))
 
 
+def has_enough(dataset: Dataset) -> bool:
+    return all(finding.level != "stop" for finding in _size(dataset))
+
+
 def require_enough(dataset: Dataset) -> None:
     """Raise a LabError that says what is missing, unless there is enough for five held-out folds."""
     if stops := [finding.message for finding in _size(dataset) if finding.level == "stop"]:

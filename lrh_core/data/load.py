@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from lrh_core.data.build import build_dataset
 from lrh_core.data.cells import clean_cell, fold, loose, names, quoted
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
-from lrh_core.data.grid import check_size
-from lrh_core.data.layout import guess_layout
+from lrh_core.data.inference.build import build_dataset
+from lrh_core.data.inference.layout import guess_layout
+from lrh_core.data.inference.scales import reorder
 from lrh_core.data.limits import MAX_BYTES
-from lrh_core.data.scales import reorder
+from lrh_core.data.readers.grid import check_size
+from lrh_core.data.readers.table import read_table
 from lrh_core.data.store import load_saved_dataset, saved_datasets
-from lrh_core.data.table import read_table
 from lrh_core.errors import LabError
 
 _FLAGS = {"numeric": "--numeric or --no-numeric", "one_vs_rest": "--one-vs-rest"}

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from lrh_core.analysis.directions import Direction, unit
-from lrh_core.analysis.steering import Steering
 from lrh_core.data.cells import quoted
 from lrh_core.errors import LabError
 from lrh_core.export.llama_cpp_names import names_architecture
 from lrh_core.export.saved_directions import SavedDirection, describe, restore
-from lrh_core.models.files import ModelFiles
+from lrh_core.methods.directions import Direction, unit
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.tools.steer.steering import Steering
 
 MAX_BYTES = 20_000_000
 _KEY = "linear_lab.provenance"

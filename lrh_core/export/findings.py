@@ -2,43 +2,28 @@
 
 from dataclasses import dataclass, replace
 
-from lrh_core.analysis import sentences
-from lrh_core.analysis.effect import Effect
-from lrh_core.analysis.probes import ProbeReport
-from lrh_core.analysis.projections import Projection
-from lrh_core.analysis.steering import Steering
-from lrh_core.analysis.study import Study
-from lrh_core.analysis.writing import Recipe, prepare, sweep
-from lrh_core.charts import points, probing, space
-from lrh_core.charts import steering as steering_charts
-from lrh_core.charts.figure import Figure, Table
 from lrh_core.data.sampling import sample_note
-from lrh_core.models.catalog import title
-from lrh_core.models.shelf import model_steps
-from lrh_core.models.values import Prompt, Sampling, Written
-from lrh_core.steps import Steps
-
-Item = Figure | Table | tuple[str, str] | str | dict[str, object]
-"""A chart, a table, a verdict, a sentence, or the slider's data."""
+from lrh_core.methods.probing.probes import ProbeReport
+from lrh_core.methods.projections import Projection
+from lrh_core.models.hub.catalog import title
+from lrh_core.models.model_pool import model_steps
+from lrh_core.runtime.steps import Steps
+from lrh_core.tools.probe import charts as probe_charts
+from lrh_core.tools.probe import view as probe_view
+from lrh_core.tools.project.run import project
+from lrh_core.tools.steer import run as steer
+from lrh_core.tools.steer import view as steer_view
+from lrh_core.tools.study import Study
+from lrh_core.views import points, sentences, space
+from lrh_core.views.blocks import Block, Chart, Note
 
 
 @dataclass(frozen=True, eq=False)
 class Request:
     study: Study
-    recipe: Recipe
-    prompt: Prompt
-    sampling: Sampling
+    steering: steer.Request
     layer: int | None = None
     view: str = "direction"
-
-
-@dataclass(frozen=True, eq=False)
-class Steered:
-    steering: Steering
-    effect: Effect | None
-    """None for a saved direction, which need not be this concept's."""
-    texts: tuple[Written, ...]
-    random_texts: tuple[Written, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,69 +31,66 @@ class Findings:
     request: Request
     report: ProbeReport
     projection: Projection
-    steered: Steered | None
+    steered: tuple[steer.Result, steer.Result] | None
+    """With the concept's direction and with a random one, if the model writes."""
 
 
 def gather(request: Request) -> Steps[Findings]:
-    study, recipe, prompt, sampling = request.study, request.recipe, request.prompt, request.sampling
-    report, layer = (yield from study.probe()), (yield from study.layer(request.layer))
-    projection = yield from study.project("direction" if request.view == "histogram" else request.view)
-    projection, steered = replace(projection, frames=(projection.frames[layer],)), None
+    study = request.study
+    report = yield from study.probe()
+    layer = yield from study.layer(request.layer)
+    projection = yield from project(study, "direction" if request.view == "histogram" else request.view)
+    steered = None
     if (yield from model_steps(study.model)).info.writes:
-        steering, mix = yield from prepare(study, recipe)
-        texts = yield from sweep(study.model, steering, prompt, sampling, mix=mix)
-        random = yield from sweep(study.model, steering.randomised(sampling.seed), prompt, sampling, mix=mix)
-        effect = None if recipe.given else (yield from study.effect(steering, recipe.towards, prompt.chat))
-        steered = Steered(steering, effect, texts, random)
-    return Findings(request, report, projection, steered)
+        real = yield from steer.run(replace(request.steering, random=False))
+        control = yield from steer.run(replace(request.steering, random=True))
+        steered = real, control
+    return Findings(request, report, replace(projection, frames=(projection.frames[layer],)), steered)
 
 
-def sections(findings: Findings, strength: float = 0.0) -> dict[str, list[Item]]:
-    request, report, [frame], rows = (
-        findings.request,
-        findings.report,
-        findings.projection.frames,
-        findings.projection.rows,
-    )
-    data, prompt = request.study.dataset, request.prompt
-    found: dict[str, list[Item]] = {
+def sections(findings: Findings, strength: float = 0.0) -> dict[str, list[Block]]:
+    report = findings.report
+    [frame] = findings.projection.frames
+    rows = findings.projection.rows
+    data = findings.request.study.dataset
+    view = findings.request.view
+    blocks: dict[str, list[Block]] = {
         "Is the concept in the model?": [
-            "A model works on a text in steps called layers. A probe tries to read the label from one layer, along "
-            "a single direction. Word counts is a rival that uses no model; shuffled labels show what luck looks like.",
-            sentences.probe_verdict(report),
-            *sentences.cut_texts(report.cut),
-            probing.layer_scores(report, frame.layer),
-            probing.against_labels(data, report.predicted[frame.layer]),
+            Note(
+                "A model works on a text in steps called layers. A probe tries to read the label from one layer, "
+                "along a single direction. Word counts is a rival that uses no model; shuffled labels show what luck "
+                "looks like."
+            ),
+            *probe_view.verdict(report, frame.layer),
+            Chart("layer-scores", probe_charts.layer_scores(report, frame.layer)),
+            Chart("guesses", probe_charts.against_labels(data, report.predicted[frame.layer])),
         ],
         "What does it look like inside?": [
-            space.captions(data, request.view, len(rows))["caption"],
-            points.projection(frame, data, rows, request.view),
+            Note(space.captions(data, view, len(rows))["caption"]),
+            Chart(view, points.projection(frame, data, rows, view)),
         ],
     }
-    if steered := findings.steered:
-        steering, effect = steered.steering, steered.effect
-        safe_range = effect.safe_range if effect else None
-        slider, control = (
-            steering_charts.slider_data(steering, prompt, texts, safe_range, random) | {"strength": strength}
-            for texts, random in ((steered.texts, False), (steered.random_texts, True))
-        )
-        items: list[Item] = [
-            "Steering adds the concept's direction to the model's activations while it writes. These texts were "
-            "written beforehand, one for each position of the slider, and were not filtered.",
-            *(f"{('Message', 'Answer')[at % 2]}: {said}" for at, said in enumerate(prompt.history)),
-            {"slider": slider, "control": control},
+    if findings.steered:
+        real, control = findings.steered
+        history = real.request.prompt.history
+        blocks["Can the direction change what it writes?"] = [
+            Note(
+                "Steering adds the concept's direction to the model's activations while it writes. These texts were "
+                "written beforehand, one for each position of the slider, and were not filtered."
+            ),
+            *(Note(f"{('Message', 'Answer')[at % 2]}: {said}") for at, said in enumerate(history)),
+            steer_view.slider(real, control, strength),
+            *(steer_view.effect(real.effect, real.steering, bool(real.request.setup.mix)) if real.effect else ()),
         ]
-        if effect:
-            items.append(sentences.steering_verdict(effect, steering.ends))
-            items += [steering_charts.concept_scores(effect, steering.ends[1]), steering_charts.fluency(effect)]
-        found["Can the direction change what it writes?"] = items
-    return found
+    return blocks
 
 
 def settings(findings: Findings, model: str) -> dict[str, str]:
     """`model` is the name to show, which for a folder is not its path."""
-    request, study = findings.request, findings.request.study
-    data, recipe, sampling = study.dataset, request.recipe, request.sampling
+    study = findings.request.study
+    data = study.dataset
+    setup = findings.request.steering.setup
+    sampling = findings.request.steering.sampling
     found = {
         "Model": f"{model}, revision {study.model.revision[:12]}, float32",
         "Concept": f"{data.card.title or data.name}. {sentences.dataset_summary(data)} {sample_note(data) or ''}",
@@ -117,13 +99,14 @@ def settings(findings: Findings, model: str) -> dict[str, str]:
         "Layer shown": str(findings.projection.frames[0].layer),
     }
     if findings.steered:
-        layers, manner = sentences.layer_list(findings.steered.steering.layers), recipe.manner
-        given = " with a saved or imported direction" if recipe.given else ""
-        found["Steering"] = f"{layers}{given}; mode “{manner.mode}”, tokens “{manner.tokens}”"
+        layers = sentences.layer_list(findings.steered[0].steering.layers)
+        intervention = setup.intervention
+        given = " with a saved or imported direction" if setup.given else ""
+        found["Steering"] = f"{layers}{given}; mode “{intervention.mode}”, tokens “{intervention.tokens}”"
         found["Writing"] = f"{sampling.tokens} tokens, temperature {sampling.temperature:g}, seed {sampling.seed}"
-        if recipe.mix:
-            mixed = (f"{one.dataset.name} {one.towards or ''} at {one.strength:+g}" for one in recipe.mix)
-            found["Mixed in"] = f"{', '.join(mixed)}. The measured effect is that of the main concept alone."
+        if setup.mix:
+            mixed = (f"{one.dataset.name} {one.towards or ''} at {one.strength:+g}" for one in setup.mix)
+            found["Mixed in"] = ", ".join(mixed)
     return found
 
 

@@ -3,8 +3,8 @@
 import re
 from typing import Any
 
-from lrh_core.charts.figure import Figure
-from lrh_core.charts.grids import visible
+from lrh_core.views.blocks import Figure
+from lrh_core.views.grids import visible
 
 _WIDTH = 720
 _FONTS = "Helvetica, Arial, Liberation Sans, sans-serif"

@@ -9,22 +9,23 @@ from html import escape
 from importlib import metadata
 from string import Template
 
-from lrh_core.charts.figure import Figure, Table
 from lrh_core.export import tables
-from lrh_core.export.findings import Item
 from lrh_core.export.pictures import to_svg
 from lrh_core.paths import ASSETS
+from lrh_core.views.blocks import Block, Chart, Columns, Note, Slider, Table, Verdict
 
 _PACKAGES = ("linear-lab", "torch", "transformers", "scikit-learn", "numpy", "umap-learn", "concept-erasure")
 
 
-def to_html(title: str, sections: Mapping[str, Sequence[Item]], settings: Mapping[str, str]) -> bytes:
+def to_html(title: str, sections: Mapping[str, Sequence[Block]], settings: Mapping[str, str]) -> bytes:
     script = _asset("slider.js") + _asset("report.js")
     details = {**settings, "Versions": _versions(), "Made": date.today().isoformat()}
     page = Template(_asset("report.html")).substitute(
         title=escape(title),
         style="".join(map(_asset, ("page.css", "slider.css", "report.css"))),
-        sections="\n".join(f"<h2>{escape(name)}</h2>{''.join(map(_item, items))}" for name, items in sections.items()),
+        sections="\n".join(
+            f"<h2>{escape(name)}</h2>{''.join(map(_html, blocks))}" for name, blocks in sections.items()
+        ),
         settings="".join(f"<dt>{escape(name)}</dt><dd>{escape(value)}</dd>" for name, value in details.items()),
         script=script,
         digest=_base64(hashlib.sha256(script.encode()).digest()),
@@ -32,24 +33,31 @@ def to_html(title: str, sections: Mapping[str, Sequence[Item]], settings: Mappin
     return page.encode(errors="replace")
 
 
-def _item(item: Item) -> str:
-    if isinstance(item, Figure):
-        picture, numbers = _base64(to_svg(item).encode()), _base64(tables.to_csv(item.columns, item.rows))
-        return (
-            f'<figure><img alt="{escape(item.title)}" src="data:image/svg+xml;base64,{picture}"><figcaption>'
-            f'<a download="numbers.csv" href="data:text/csv;base64,{numbers}">Its numbers</a></figcaption></figure>'
-        )
-    if isinstance(item, Table):
-        return tables.to_html(item.columns, item.rows, item.title)
-    if isinstance(item, tuple):
-        headline, reason = map(escape, item)
-        return f'<p class="lab-box lab-note" data-testid="verdict"><strong>{headline}</strong> {reason}</p>'
-    if isinstance(item, str):
-        return f"<p>{escape(item)}</p>"
-    return (
-        f'<div id="steering" data-texts="{escape(json.dumps(item))}">{_asset("slider.html")}'
-        '<p><label><input type="checkbox" id="control"> Use a random direction instead (the control)</label></p></div>'
-    )
+def _html(block: Block) -> str:
+    match block:
+        case Chart(name, figure):
+            picture = _base64(to_svg(figure).encode())
+            numbers = _base64(tables.to_csv(figure.columns, figure.rows))
+            return (
+                f'<figure><img alt="{escape(figure.title)}" src="data:image/svg+xml;base64,{picture}"><figcaption>'
+                f'<a download="{escape(name)}.csv" href="data:text/csv;base64,{numbers}">Its numbers</a>'
+                "</figcaption></figure>"
+            )
+        case Columns(inner):
+            return "".join(map(_html, inner))
+        case Table(title, columns, rows):
+            return tables.to_html(columns, rows, title)
+        case Verdict(tone, headline, reason):
+            said = f"<strong>{escape(headline)}</strong> {escape(reason)}"
+            return f'<p class="lab-box lab-{tone}" data-testid="verdict">{said}</p>'
+        case Note(text):
+            return f"<p>{escape(text)}</p>"
+        case Slider(steered, control):
+            texts = escape(json.dumps({"slider": steered, "control": control}))
+            return (
+                f'<div id="steering" data-texts="{texts}">{_asset("slider.html")}<p><label>'
+                '<input type="checkbox" id="control"> Use a random direction instead (the control)</label></p></div>'
+            )
 
 
 def _versions() -> str:

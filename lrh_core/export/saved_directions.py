@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from lrh_core import paths
-from lrh_core.analysis.directions import Direction
-from lrh_core.analysis.steering import Steering
 from lrh_core.data.cells import quoted
 from lrh_core.data.names import clean_name, is_taken, stored_names, stored_path
 from lrh_core.errors import LabError
-from lrh_core.models.catalog import title
-from lrh_core.models.files import ModelFiles
+from lrh_core.methods.directions import Direction
+from lrh_core.models.hub.catalog import title
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.tools.steer.steering import Steering
 
 FORMAT = "linear-lab-direction"
 VERSION = 1

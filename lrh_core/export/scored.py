@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from lrh_core.data.table import Table
+from lrh_core.data.readers.table import Table
 from lrh_core.export.workbooks import plain_number
 
 

@@ -9,7 +9,7 @@ from decimal import Decimal
 from typing import Any
 
 from lrh_core.data.limits import LAST_SHEET_ROW
-from lrh_core.data.stored import Stored, stored
+from lrh_core.data.readers.stored import Stored, stored
 
 _LONGEST_CELL = 32_767
 _DIGITS = 15

@@ -2,11 +2,11 @@
 
 import tomllib
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from lrh_core.errors import require_one_of
 from lrh_core.lessons.lesson import Caption, Check, Control, Lesson, Question, Source, Tool
-from lrh_core.paths import ASSETS
 
 PATH = {
     "Directions": ("directions", "sentiment", "truth"),
@@ -23,7 +23,7 @@ _LISTS = {"controls": Control, "captions": Caption, "rule": Check, "quiz": Quest
 @cache
 def lesson(slug: str) -> Lesson:
     require_one_of("lesson", slug, SLUGS)
-    fields = _read(slug)
+    fields = _read(f"{slug.replace('-', '_')}/lesson")
     fields |= {name: [_made(kind, one) for one in fields.get(name, ())] for name, kind in _LISTS.items()}
     fields |= {"prediction": _made(Question, fields["prediction"]), "tool": Tool(**fields["tool"])}
     return _made(Lesson, fields | {"slug": slug})
@@ -39,4 +39,4 @@ def _made(kind: Any, fields: dict[str, Any]) -> Any:
 
 
 def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((ASSETS / "lessons" / f"{name}.toml").read_text(encoding="utf-8"))
+    return tomllib.loads((Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8"))

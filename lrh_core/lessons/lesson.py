@@ -1,8 +1,8 @@
-"""The `Lesson` record: its prose from `assets/lessons/SLUG.toml`, and its code from the module of that name.
+"""The `Lesson` record: a folder with its prose and rule in `lesson.toml`, and its code in two modules.
 
-The module has `run(model, seed, **controls)`, whose result is a frozen dataclass, and `figures(result)`, the numbers
+`run.py` has `run(model, seed, **controls)`, whose result is a frozen dataclass, and `figures(result)`, the numbers
 that the prose and the rule name. Where several networks were trained, a figure is an array with one number for each,
-and the verdict is on their mean. Its namesake in `pictures/` has `draw(result)`, and `watch` if the lesson is live.
+and the verdict is on their mean. `view.py` has `draw(result)`, and `watch` if the lesson is live.
 """
 
 import importlib
@@ -146,7 +146,7 @@ class Lesson:
 
     @property
     def code(self) -> Any:
-        return importlib.import_module(f"lrh_core.lessons.{self.slug.replace('-', '_')}")
+        return importlib.import_module(f"lrh_core.lessons.{self.slug.replace('-', '_')}.run")
 
     def figures(self, result: Any) -> dict[str, float]:
         return {name: round(float(np.mean(value)), 9) for name, value in self.code.figures(result).items()}
@@ -183,7 +183,7 @@ class Lesson:
 
     @property
     def pictures(self) -> Any:
-        return importlib.import_module(f"lrh_core.lessons.pictures.{self.slug.replace('-', '_')}")
+        return importlib.import_module(f"lrh_core.lessons.{self.slug.replace('-', '_')}.view")
 
     def draw(self, result: Any) -> dict[str, Any]:
         return self.pictures.draw(result)

@@ -4,25 +4,30 @@ from collections.abc import Sequence
 from typing import Any
 
 from lrh_core.errors import LabError
-from lrh_core.lessons import course, tables
+from lrh_core.lessons import course
 from lrh_core.lessons.lesson import Lesson
-from lrh_core.models.cache import key
-from lrh_core.models.catalog import LISTED, title
-from lrh_core.models.files import ModelFiles
-from lrh_core.models.sharing import Once
-from lrh_core.steps import Steps
-from lrh_core.toys import shipped
+from lrh_core.lessons.shared.versions import lesson_task
+from lrh_core.models.hub.catalog import LISTED, title
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.runtime.steps import Steps
 
 _LIGHTEST = "distilbert/distilgpt2"
 
 
+@lesson_task
 def run(slug: str, models: tuple[ModelFiles, ...], seed: int, settings: tuple[tuple[str, str], ...]) -> Steps[Any]:
     """`models` holds as many as the lesson takes: none, one, or one and its partner."""
     if not 0 <= seed < 2**31:
         raise LabError(f"The seed must be a whole number from 0 to {2**31 - 1}.")
-    code = course.lesson(slug).code
-    name = key("lesson", slug, tables.fingerprint(), shipped.fingerprint(), models, seed, settings)
-    return Once(name, lambda: code.run(*models, seed, **dict(settings)))
+    return course.lesson(slug).code.run(*models, seed, **dict(settings))
+
+
+def model_names(lesson: Lesson, chosen: str, offered: Sequence[str], second: str | None = None) -> list[str]:
+    """As many as the lesson takes."""
+    names = [chosen] if lesson.model else []
+    if lesson.partner:
+        names.append(second or partner(chosen, offered))
+    return names
 
 
 def partner(model: str, offered: Sequence[str]) -> str:

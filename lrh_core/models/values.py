@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from lrh_core.errors import LabError
-
-POOLINGS = ("mean", "last")
-PROMPT_END = -1
+from lrh_core.methods.edits import Edit
 
 
 @dataclass(frozen=True)
@@ -22,43 +20,6 @@ class ModelInfo:
     writes: bool
     chats: bool
     device: str
-
-
-@dataclass(frozen=True, eq=False)
-class Activations:
-    """One vector for each layer and example."""
-
-    values: np.ndarray
-    """float32 `[layer, example, width]`"""
-    norms: np.ndarray
-    """`[layer]`: the median length of a single token's vector, which is the unit of steering strength."""
-    model: str
-    pooling: str
-    cut: int = 0
-    """How many examples were longer than the token cap, and were read only up to it."""
-
-
-@dataclass(frozen=True, eq=False)
-class Edit:
-    """At `layer`, turn each state x into `x - x @ reads.T @ writes + vector`, from token `start` up to `stop`.
-
-    Position 0 is the start token. A negative `start` counts back from the end of the prompt, so -1 edits the
-    prompt's last token and everything written after it.
-    """
-
-    layer: int
-    vector: np.ndarray
-    start: int = 1
-    stop: int | None = None
-    """A position, or `PROMPT_END`."""
-    reads: np.ndarray | None = None
-    """`[rank, width]`. Without it nothing is taken away."""
-    writes: np.ndarray | None = None
-    """`[rank, width]`; by default the same as `reads`."""
-    replaces: bool = False
-    """Take the whole state away, so that it becomes `vector`."""
-    keeps_norm: bool = False
-    """Afterwards, scale the state back to the length that it had."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from lrh_core.ui import compare_views, navigation, selection, shell, takeaway
-from lrh_core.ui.settings import COMPARISONS
+from lrh_core.ui.session.settings import COMPARISONS
+from lrh_core.ui.shell import frame, navigation, selection, takeaway
+from lrh_core.ui.tools import compare_views
 
 VIEWS = {
     "transfer": compare_views.transfer,
@@ -17,7 +18,7 @@ selection.header("Does it hold elsewhere?", "Set this concept beside other datas
 study = selection.study()
 view = selection.choice("What to compare", "comparing", COMPARISONS)
 
-with st.container(), shell.section():
+with st.container(), frame.section():
     VIEWS[view](study)
 others = compare_views.others()
 navigation.onward("Next: take the course", "course")

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from lrh_core.ui import erase_views, navigation, selection, shell, takeaway
-from lrh_core.ui.settings import ERASINGS
-from lrh_core.ui.snippets import Snippet
+from lrh_core.ui.session.settings import ERASINGS
+from lrh_core.ui.shell import frame, navigation, selection, takeaway
+from lrh_core.ui.shell.snippets import Snippet
+from lrh_core.ui.tools import erase_views
 
 selection.header(
     "Does the model use it?",
@@ -14,7 +15,7 @@ selection.header(
 study = selection.study().for_steering
 view = selection.choice("What to try", "erasing", ERASINGS)
 
-with st.container(), shell.section():
+with st.container(), frame.section():
     (erase_views.erase if view == "erase" else erase_views.patch)(study)
 navigation.onward("Next: compare", "compare")
 takeaway.show(study, Snippet.erase, ERASINGS[view])

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from lrh_core.ui import file_scoring, navigation, read_views, selection, shell, takeaway
-from lrh_core.ui.settings import READINGS
+from lrh_core.ui.session.settings import READINGS
+from lrh_core.ui.shell import frame, navigation, selection, takeaway
+from lrh_core.ui.tools import file_scoring, read_views
 
 selection.header(
     "Where does the model see it?",
@@ -13,7 +14,7 @@ selection.header(
 study = selection.study()
 view = selection.choice("What to read", "reading", READINGS)
 
-with st.container(), shell.section():
+with st.container(), frame.section():
     if view == "file":
         file_scoring.show(study)
     elif view == "parts":

@@ -2,10 +2,13 @@
 
 import streamlit as st
 
-from lrh_core.analysis.study import Study
-from lrh_core.charts import probing
-from lrh_core.ui import jobs, navigation, probe_details, selection, shell, takeaway
-from lrh_core.ui.snippets import Snippet
+from lrh_core.tools.probe import charts as probing
+from lrh_core.tools.probe import view
+from lrh_core.tools.study import Study
+from lrh_core.ui.blocks import figures
+from lrh_core.ui.shell import frame, jobs, navigation, selection, takeaway
+from lrh_core.ui.shell.snippets import Snippet
+from lrh_core.ui.tools import probe_details
 
 selection.header(
     "Is the concept in the model?",
@@ -14,12 +17,12 @@ selection.header(
 )
 study = selection.study()
 
-with st.container(), shell.section():
+with st.container(), frame.section():
     report = jobs.wait(
         "probe", Study.probe, study, preview=lambda layers: st.altair_chart(probing.so_far(layers, study))
     )
     layer = selection.layer(report.best_layer)
-    probe_details.verdict(report)
+    figures.draw(view.verdict(report, layer))
     probe_details.curve(report, layer)
     navigation.onward("Next: see the space", "project")
     probe_details.mistakes(report, study.dataset, layer)

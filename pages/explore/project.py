@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from lrh_core.analysis.study import Study
-from lrh_core.ui import jobs, navigation, scatter, selection, shell, takeaway
-from lrh_core.ui.snippets import Snippet
+from lrh_core.tools.study import Study
+from lrh_core.ui.shell import frame, jobs, navigation, selection, takeaway
+from lrh_core.ui.shell.snippets import Snippet
+from lrh_core.ui.tools import scatter
 
 selection.header(
     "What does it look like inside?",
@@ -12,7 +13,7 @@ selection.header(
 )
 study = selection.study()
 view = scatter.choose_view(many_classes=len(study.dataset.classes) > 2)
-with st.container(), shell.section():
+with st.container(), frame.section():
     scatter.show(study, jobs.wait("probe", Study.probe, study), view)
     navigation.onward("Next: steer the model", "steer")
 takeaway.show(study, Snippet.project)

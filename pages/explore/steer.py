@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from lrh_core.ui import navigation, saving, selection, shell, steer_choices, steer_controls, steer_view, takeaway
+from lrh_core.ui.shell import frame, navigation, saving, selection, steer_choices, takeaway
+from lrh_core.ui.steer import steer_controls, steer_view
 
 selection.header(
     "Can the direction change what it writes?",
@@ -11,9 +12,9 @@ selection.header(
 study = selection.study().for_steering
 
 top, mixer, below = st.container(), st.container(), st.container()
-with top, shell.section():
+with top, frame.section():
     steer_view.show(study, below)
-with mixer, shell.section():
+with mixer, frame.section():
     steer_controls.mixer()
 steer_controls.advanced(study)
 saving.import_panel(study.model)

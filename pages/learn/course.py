@@ -3,8 +3,10 @@
 import streamlit as st
 
 from lrh_core.lessons import course
-from lrh_core.models.catalog import title
-from lrh_core.ui import lesson_page, navigation, text
+from lrh_core.models.hub.catalog import title
+from lrh_core.ui.blocks import text
+from lrh_core.ui.lessons import lesson_page
+from lrh_core.ui.shell import navigation
 
 lessons = {slug: course.lesson(slug) for slug in course.SLUGS}
 minutes = round(sum(one.minutes for one in lessons.values()), -1)

@@ -2,18 +2,19 @@
 
 import streamlit as st
 
-from lrh_core.ui import concept_card, concepts, own_data, saving, shell
+from lrh_core.ui.data import concept_card, own_data
+from lrh_core.ui.shell import concepts, frame, saving
 
 st.title("Which concept shall we look for?", anchor=False)
 st.markdown("A concept is given as examples: texts, each with a label. Bring your own, or choose a built-in one.")
 
-with st.container(), shell.section():
+with st.container(), frame.section():
     own_data.show()
 
 dataset = None
-with shell.section():
+with frame.section():
     dataset = concepts.dataset()
     concept_card.show(dataset)
-with shell.section():
+with frame.section():
     saving.dataset_panel(dataset)
 concept_card.gallery()

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from lrh_core.ui import components, navigation
+from lrh_core.ui.blocks import components
+from lrh_core.ui.shell import navigation
 
 words, picture = st.columns([5, 6], gap="large", vertical_alignment="center")
 with words:

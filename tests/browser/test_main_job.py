@@ -7,9 +7,9 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from lrh_core.models.catalog import DEFAULT_MODEL
-from lrh_core.models.hub import download_steps
-from lrh_core.steps import finish
+from lrh_core.models.hub.catalog import DEFAULT_MODEL
+from lrh_core.models.hub.downloads import download_steps
+from lrh_core.runtime.steps import finish
 from tests.browser import actions as do
 from tests.server import ROOT, running
 
@@ -80,4 +80,4 @@ def test_a_fresh_clone_in_an_awkward_folder_installs_tests_and_does_the_job(visi
         assert str(clone) in " ".join(server.process.cmdline())
         probe_one_emotion_against_the_rest(visit(server, "data"), shared)
         assert "Traceback" not in server.log.read_text()
-    subprocess.run([*start, "test", "tests/engine", "tests/test_public.py"], cwd=clone, check=True)
+    subprocess.run([*start, "test", "tests/runtime", "tests/test_public.py"], cwd=clone, check=True)

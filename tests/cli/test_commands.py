@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from lrh_core.cli import main
-from lrh_core.models import sharing
-from lrh_core.models.network import Network
+from lrh_core.models.text.network import Network
+from lrh_core.runtime import tasks
 
 
 @pytest.fixture
@@ -76,7 +76,7 @@ def test_each_command_speaks_to_a_person_too(lrh, command, words):
 
 def test_after_warming_no_default_view_calls_the_model(lrh, monkeypatch):
     assert lrh("warm", "tense")["datasets"] == ["tense"]
-    sharing.forget()
+    tasks.forget()
     monkeypatch.delattr(Network, "run")
     for command in (["probe"], ["project"], ["steer"], ["steer", "--chat"], ["steer", "--random-direction"]):
         assert lrh(*command, "tense")
@@ -117,7 +117,8 @@ def test_a_mistake_exits_2_with_one_message(capfd, tiny, arguments, advice):
 
 def test_neither_the_app_nor_reading_a_file_waits_for_the_heavy_libraries():
     script = (
-        "import sys, app, lrh_core.cli.commands, lrh_core.ui.own_data, lrh_core.ui.scatter, lrh_core.ui.saving;"
+        "import sys, app, lrh_core.cli.commands, "
+        "lrh_core.ui.data.own_data, lrh_core.ui.tools.scatter, lrh_core.ui.shell.saving;"
         "print(*{'torch', 'transformers', 'umap', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""

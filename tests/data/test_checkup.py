@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from lrh_core.data.build import dataset_from_lists, dataset_from_rows
 from lrh_core.data.checkup import check_up, require_enough
+from lrh_core.data.inference.build import dataset_from_lists, dataset_from_rows
 from lrh_core.errors import LabError
 
 HEALTHY = [(f"example number {n}", "ab"[n % 2]) for n in range(100, 160)]

@@ -6,7 +6,7 @@ import unicodedata
 import pytest
 
 from lrh_core.data.checkup import check_up
-from lrh_core.data.table import read_table
+from lrh_core.data.readers.table import read_table
 from lrh_core.errors import LabError
 
 ROWS = [

@@ -9,12 +9,12 @@ from pathlib import Path
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lrh_core.data.build import build_dataset
 from lrh_core.data.cells import clean_cell
 from lrh_core.data.checkup import check_up
-from lrh_core.data.layout import guess_layout
+from lrh_core.data.inference.build import build_dataset
+from lrh_core.data.inference.layout import guess_layout
 from lrh_core.data.numbers import read_numbers
-from lrh_core.data.table import read_table
+from lrh_core.data.readers.table import read_table
 from lrh_core.errors import LabError
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)

@@ -12,9 +12,9 @@ from pyarrow import parquet
 
 from lrh_core.data.checkup import check_up
 from lrh_core.data.load import load_dataset
-from lrh_core.data.table import read_table
+from lrh_core.data.readers.table import read_table
 from lrh_core.errors import LabError
-from lrh_core.steps import finish
+from lrh_core.runtime.steps import finish
 
 CASES = Path(__file__).parents[1] / "cases"
 DELIGHT = "The ferry was a delight from start to finish."

@@ -14,8 +14,9 @@ from lrh_core.errors import LabError
 from lrh_core.export.direction_files import import_direction, to_gguf, to_safetensors
 from lrh_core.export.llama_cpp_names import SHARED_NAMES
 from lrh_core.export.saved_directions import SavedDirection
-from lrh_core.models.files import locate
-from lrh_core.steps import finish
+from lrh_core.models.hub.files import locate
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.steer.run import concept_steering
 
 FROZEN = Path(__file__).parents[1] / "frozen"
 WRITERS = {"a.gguf": lambda saved: to_gguf(saved, "llama"), "a.safetensors": to_safetensors}
@@ -23,7 +24,9 @@ WRITERS = {"a.gguf": lambda saved: to_gguf(saved, "llama"), "a.safetensors": to_
 
 @pytest.fixture
 def saved(study):
-    return SavedDirection("a", "sentiment", study.model.revision, finish(study.steering(layers=(2, 3))), (-0.2, 0.4))
+    return SavedDirection(
+        "a", "sentiment", study.model.revision, finish(concept_steering(study, layers=(2, 3))), (-0.2, 0.4)
+    )
 
 
 def control_vector(path, hint, tensors):
@@ -58,7 +61,7 @@ def test_the_gguf_is_laid_out_as_llama_cpp_expects(saved, study, tmp_path):
     for tensor, edit in zip(reader.tensors, saved.steering.edits(1), strict=True):
         np.testing.assert_array_equal(tensor.data, edit.vector, strict=True)
     with pytest.raises(LabError, match="cannot steer layers 0 and 1"):
-        to_gguf(replace(saved, steering=finish(study.steering(layers=(1, 2)))), "llama")
+        to_gguf(replace(saved, steering=finish(concept_steering(study, layers=(1, 2)))), "llama")
 
 
 def test_another_programs_control_vector_keeps_its_scale_and_must_fit(study, tmp_path):

@@ -8,8 +8,9 @@ import pytest
 from lrh_core.data.names import file_stem
 from lrh_core.errors import LabError
 from lrh_core.export import saved_directions as store
-from lrh_core.models.files import locate
-from lrh_core.steps import finish
+from lrh_core.models.hub.files import locate
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.steer.run import concept_steering
 
 FROZEN = Path(__file__).parents[1] / "frozen" / "direction-v1.json"
 
@@ -23,7 +24,9 @@ def frozen(lrh_home):
 
 
 def test_a_direction_comes_back_exactly_and_is_not_replaced_unasked(study, tiny):
-    saved = store.SavedDirection("../a:b", "sentiment", study.model.revision, finish(study.steering()), (-0.2, 0.4))
+    saved = store.SavedDirection(
+        "../a:b", "sentiment", study.model.revision, finish(concept_steering(study)), (-0.2, 0.4)
+    )
     store.save_direction(saved)
     with pytest.raises(LabError, match="exists"):
         store.save_direction(replace(saved, safe_range=(0, 0)))

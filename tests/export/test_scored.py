@@ -7,7 +7,7 @@ import io
 import openpyxl
 import pytest
 
-from lrh_core.data.table import read_lines, read_table
+from lrh_core.data.readers.table import read_lines, read_table
 from lrh_core.export.scored import scored_rows
 from lrh_core.export.tables import to_csv
 from lrh_core.export.workbooks import fits_xlsx, to_xlsx

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from lrh_core.analysis.scores import Estimate
+from lrh_core.methods.probing.scores import Estimate
 
 
 def directions(found, effect):

@@ -4,21 +4,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lrh_core.analysis.folds import assign_folds
-from lrh_core.analysis.reading import Reading
-from lrh_core.analysis.scores import score
-from lrh_core.analysis.words import word_predictions
-from lrh_core.charts.figure import Figure, Table
 from lrh_core.cli import main
 from lrh_core.data.checkup import require_enough
 from lrh_core.errors import LabError
 from lrh_core.export import pictures
-from lrh_core.lessons import course, running, statements, tables
+from lrh_core.lessons import course, running
 from lrh_core.lessons.lesson import NOT_REPLICATED, REPLICATED, filled
-from lrh_core.lessons.othello_game import Board
-from lrh_core.models import sharing
-from lrh_core.models.files import locate
-from lrh_core.steps import finish
+from lrh_core.lessons.othello.game import Board
+from lrh_core.lessons.shared import statements, tables
+from lrh_core.methods.probing.folds import assign_folds
+from lrh_core.methods.probing.scores import score
+from lrh_core.methods.probing.words import word_predictions
+from lrh_core.models.hub.files import locate
+from lrh_core.runtime import tasks
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.read.run import Reading
+from lrh_core.views.blocks import Figure, Table
 from tests.lessons import effects
 
 every_lesson = pytest.mark.parametrize("lesson", list(map(course.lesson, course.SLUGS)), ids=course.SLUGS)
@@ -42,7 +43,7 @@ def run(tiny):
 def test_a_lesson_runs_once_and_draws_all_that_its_prose_names(lesson, run):
     figures = lesson.figures(finish(run(lesson)))
     assert np.isfinite(list(figures.values())).all()
-    sharing.forget()
+    tasks.forget()
     steps = []
     stored = finish(run(lesson), steps.append)
     assert (lesson.figures(stored), steps) == (figures, [])

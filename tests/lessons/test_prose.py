@@ -5,12 +5,13 @@ import pytest
 
 from benchmarks.lessons import answer_key
 from lrh_core.errors import LabError
-from lrh_core.lessons import course, running, tables
+from lrh_core.lessons import course, running
 from lrh_core.lessons.lesson import Check
-from lrh_core.lessons.relations import TEMPLATES
-from lrh_core.models.catalog import DEFAULT_MODEL, LISTED
+from lrh_core.lessons.relations.run import TEMPLATES
+from lrh_core.lessons.shared import tables
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
 from lrh_core.paths import APP_ROOT
-from lrh_core.ui.settings import Settings
+from lrh_core.ui.session.settings import Settings
 
 
 @pytest.mark.parametrize("lesson", list(map(course.lesson, course.SLUGS)), ids=course.SLUGS)

@@ -3,12 +3,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lrh_core.analysis.directions import unit
-from lrh_core.models.files import locate
-from lrh_core.models.self_check import DECODINGS
-from lrh_core.models.shelf import model_steps
-from lrh_core.models.values import PROMPT_END, Edit, Prompt, Sampling
-from lrh_core.steps import finish
+from lrh_core.methods.directions import unit
+from lrh_core.methods.edits import PROMPT_END, Edit
+from lrh_core.models.hub.files import locate
+from lrh_core.models.model_pool import model_steps
+from lrh_core.models.text.self_check import DECODINGS
+from lrh_core.models.values import Prompt, Sampling
+from lrh_core.runtime.steps import finish
 from tests import plain
 from tests.tiny import WIDTH
 

@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 
 from lrh_core.errors import LabError
-from lrh_core.models.files import locate
-from lrh_core.models.shelf import model_steps
-from lrh_core.models.values import Case, Edit
-from lrh_core.steps import finish
+from lrh_core.methods.edits import Edit
+from lrh_core.models.hub.files import locate
+from lrh_core.models.model_pool import model_steps
+from lrh_core.models.values import Case
+from lrh_core.runtime.steps import finish
 from tests.tiny import BLOCKS, WIDTH
 
 

@@ -7,10 +7,10 @@ import pytest
 from huggingface_hub import close_session, constants, snapshot_download
 
 from lrh_core.errors import LabError
-from lrh_core.models.files import locate
-from lrh_core.models.hub import download_steps, look_up
-from lrh_core.models.loading import load
-from lrh_core.steps import finish
+from lrh_core.models.hub.downloads import download_steps, look_up
+from lrh_core.models.hub.files import locate
+from lrh_core.models.text.loading import load
+from lrh_core.runtime.steps import finish
 from tests.hub import listening, serving
 
 

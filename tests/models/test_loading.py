@@ -8,10 +8,12 @@ from safetensors.torch import load_file, save_file
 
 from lrh_core.errors import LabError
 from lrh_core.hosting import Hosting
-from lrh_core.models import loading, memory, shelf
-from lrh_core.models.files import locate
-from lrh_core.models.loading import choose_device, load
-from lrh_core.steps import finish
+from lrh_core.models import model_pool
+from lrh_core.models.hub.files import locate
+from lrh_core.models.text import loading
+from lrh_core.models.text.loading import choose_device, load
+from lrh_core.runtime import memory
+from lrh_core.runtime.steps import finish
 
 
 @pytest.fixture
@@ -80,13 +82,13 @@ def test_changed_files_are_another_revision(folder):
 def test_switching_models_frees_the_last_one_except_in_a_classroom(tiny, monkeypatch):
     names = [tiny("gpt2"), tiny("opt")]
     for name in names:
-        finish(shelf.model_steps(locate(name)))
-    assert names[0] not in shelf.loaded()
+        finish(model_pool.model_steps(locate(name)))
+    assert names[0] not in model_pool.loaded()
     monkeypatch.setenv("LRH_HOSTING", "{}")
     Hosting(classroom=True, chosen=tuple(names)).announce()
-    first = finish(shelf.model_steps(locate(names[0])))
-    assert set(names) <= set(shelf.loaded())
-    assert finish(shelf.model_steps(locate(names[0]))) is first
+    first = finish(model_pool.model_steps(locate(names[0])))
+    assert set(names) <= set(model_pool.loaded())
+    assert finish(model_pool.model_steps(locate(names[0]))) is first
 
 
 @pytest.mark.parametrize(

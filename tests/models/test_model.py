@@ -6,11 +6,12 @@ import torch
 
 from lrh_core.data.concepts import load_concept
 from lrh_core.errors import LabError
-from lrh_core.models import packed
-from lrh_core.models.files import locate
-from lrh_core.models.loading import load
-from lrh_core.models.values import Edit, Prompt, Sampling
-from lrh_core.steps import finish
+from lrh_core.methods.edits import Edit
+from lrh_core.models.cpu import packed
+from lrh_core.models.hub.files import locate
+from lrh_core.models.text.loading import load
+from lrh_core.models.values import Prompt, Sampling
+from lrh_core.runtime.steps import finish
 from tests import plain
 from tests.tiny import BLOCKS, CONTEXT, ENCODERS, WIDTH, WRITERS
 

@@ -9,12 +9,12 @@ import sentencepiece
 from transformers import AutoConfig, AutoTokenizer
 
 from lrh_core.data.concepts import load_concept
-from lrh_core.models.files import locate
-from lrh_core.models.loading import load
-from lrh_core.models.tokens import Tokens
-from lrh_core.models.truncation import truncate
+from lrh_core.models.hub.files import locate
+from lrh_core.models.text.loading import load
+from lrh_core.models.text.tokens import Tokens
+from lrh_core.models.text.truncation import truncate
 from lrh_core.models.values import Prompt
-from lrh_core.steps import finish
+from lrh_core.runtime.steps import finish
 from tests.tiny import TEMPLATE, without_tokenizer
 
 ASK = Prompt("Where does the ferry stop?", chat=True)

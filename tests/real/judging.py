@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from lrh_core.analysis.fluency import repetition
-from lrh_core.analysis.study import Study
 from lrh_core.data.concepts import load_concept
-from lrh_core.models.hub import download_steps
-from lrh_core.models.shelf import model_steps
+from lrh_core.models.hub.downloads import download_steps
+from lrh_core.models.model_pool import model_steps
 from lrh_core.models.values import Prompt, Sampling
-from lrh_core.steps import finish
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.steer.fluency import repetition
+from lrh_core.tools.steer.run import Setup, concept_steering, effect
+from lrh_core.tools.study import Study
 
 JUDGE = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
 # Neutral openings that played no part in choosing any setting.
@@ -30,8 +31,8 @@ def judged(model_name):
     from transformers import pipeline
 
     study = Study(finish(download_steps(model_name)), load_concept("sentiment"))
-    steering = finish(study.steering())
-    low, high = finish(study.effect(steering)).safe_range
+    steering = finish(concept_steering(study))
+    low, high = finish(effect(Setup(study.model, study.dataset))).safe_range
     model, prompts = finish(model_steps(study.model)), [Prompt(text) for text in PROMPTS]
     judge = pipeline("text-classification", str(finish(download_steps(JUDGE)).folder), device="cpu")
     control = steering.randomised(0)

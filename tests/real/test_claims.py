@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 import lrh_core
-from lrh_core.analysis.study import Study
 from lrh_core.data.concepts import load_concept
 from lrh_core.data.sampling import sample
-from lrh_core.lessons import asking
-from lrh_core.models.catalog import DEFAULT_MODEL
-from lrh_core.models.hub import download_steps
-from lrh_core.models.shelf import model_steps
-from lrh_core.steps import finish
+from lrh_core.lessons.shared import asking
+from lrh_core.models.hub.catalog import DEFAULT_MODEL
+from lrh_core.models.hub.downloads import download_steps
+from lrh_core.models.model_pool import model_steps
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.steer.run import concept_steering
+from lrh_core.tools.study import Study
 from tests import plain
 from tests.real.judging import PROMPTS, judged
 from tests.references import sklearn_score
@@ -56,7 +57,7 @@ def test_an_independent_judge_finds_that_sentiment_steers_and_a_random_direction
 
 
 def test_the_reviews_direction_raises_good_words_over_bad_and_random_ones_do_not(reviews):
-    steering, model = finish(reviews.steering()), finish(model_steps(reviews.model))
+    steering, model = finish(concept_steering(reviews)), finish(model_steps(reviews.model))
     words = asking.first_tokens(model, asking.GOOD + asking.BAD)
 
     def shift(own):

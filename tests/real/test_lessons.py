@@ -4,8 +4,8 @@ import pytest
 
 from lrh_core.lessons import course, running
 from lrh_core.lessons.lesson import REPLICATED
-from lrh_core.models.hub import download_steps
-from lrh_core.steps import finish
+from lrh_core.models.hub.downloads import download_steps
+from lrh_core.runtime.steps import finish
 
 pytestmark = pytest.mark.real
 

@@ -10,9 +10,9 @@ from safetensors.torch import load_file
 
 import lrh_core as lab
 from lrh_core.export.direction_files import import_direction
-from lrh_core.models.catalog import DEFAULT_MODEL
-from lrh_core.models.hub import download_steps
-from lrh_core.steps import finish
+from lrh_core.models.hub.catalog import DEFAULT_MODEL
+from lrh_core.models.hub.downloads import download_steps
+from lrh_core.runtime.steps import finish
 from tests.server import find_tool
 
 pytestmark = [pytest.mark.real, pytest.mark.thorough]

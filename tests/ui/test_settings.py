@@ -4,7 +4,7 @@ from dataclasses import fields
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from lrh_core.ui.settings import Settings, from_link, to_link
+from lrh_core.ui.session.settings import Settings, from_link, to_link
 
 ITEMS = st.none() | st.floats() | st.integers() | st.text(max_size=2)
 LISTS = st.lists(ITEMS | st.lists(ITEMS, max_size=4), max_size=3).map(json.dumps)

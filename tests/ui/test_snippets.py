@@ -3,15 +3,23 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lrh_core.analysis import comparing, cues, reading
-from lrh_core.analysis.erasing import Erasing
-from lrh_core.analysis.steering import Manner
-from lrh_core.analysis.writing import Ingredient, Recipe, prepare, sweep
 from lrh_core.data.concepts import load_concept
 from lrh_core.models.values import Prompt, Sampling
-from lrh_core.steps import finish
-from lrh_core.ui.settings import Settings
-from lrh_core.ui.snippets import Snippet
+from lrh_core.runtime.steps import finish
+from lrh_core.tools import cues
+from lrh_core.tools.compare import run as comparing
+from lrh_core.tools.erase.run import Erasing
+from lrh_core.tools.project.run import project
+from lrh_core.tools.read import run as reading
+from lrh_core.tools.steer.run import (
+    MixedConcept,
+    Request,
+    Setup,
+    texts,
+)
+from lrh_core.tools.steer.steering import Intervention
+from lrh_core.ui.session.settings import Settings
+from lrh_core.ui.shell.snippets import Snippet
 
 TENSE = load_concept("tense")
 OWN = replace(
@@ -51,7 +59,7 @@ def test_probe_and_project(run, own):
     own = replace(own, method="lda", pooling="last")
     assert run("probe", method="lda", pooling="last").layers == finish(own.probe()).layers
     picture = run("project", method="lda", pooling="last", view="histogram", layer=1)
-    assert [point.x for point in picture.points] == finish(own.project("direction")).frames[1].points[:, 0].tolist()
+    assert [point.x for point in picture.points] == finish(project(own, "direction")).frames[1].points[:, 0].tolist()
 
 
 def test_steer(run, own):
@@ -59,9 +67,10 @@ def test_steer(run, own):
     found = run(
         "steer", prompt, None, layers=(2,), mode="norm", positions="all", mix=(("topic", 0.5, "money"),), **options
     )
-    recipe = Recipe(None, (2,), Manner("norm", "all"), (Ingredient(load_concept("topic"), 0.5, "money"),))
-    steering, mix = finish(prepare(own, recipe))
-    rows = finish(sweep(own.model, steering, prompt, Sampling(**options), mix=mix))
+    setup = Setup(
+        own.model, OWN, None, (2,), Intervention("norm", "all"), (MixedConcept(load_concept("topic"), 0.5, "money"),)
+    )
+    rows = finish(texts(Request(setup, prompt, Sampling(**options))))
     assert [one.text for one in found.runs] == [row.text for row in rows[:21]]
 
 

@@ -12,9 +12,9 @@ from functools import cache
 from itertools import islice
 
 from lrh_core.data.cells import counted, fold
-from lrh_core.data.grid import HEAD_ROWS, Grid
 from lrh_core.data.limits import MAX_COLUMNS
 from lrh_core.data.numbers import is_number, mostly_numbers
+from lrh_core.data.readers.grid import HEAD_ROWS, Grid
 from lrh_core.data.vocabulary import POLARITY, is_column_name
 
 # The rarer a separator is in prose, the more its regular appearance means.

@@ -2,8 +2,8 @@
 
 import re
 
-from lrh_core.data.grid import Grid
-from lrh_core.data.stored import listing
+from lrh_core.data.readers.grid import Grid
+from lrh_core.data.readers.stored import listing
 
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)(?:[ \t]+,(?!\S))?[ \t]*")
 

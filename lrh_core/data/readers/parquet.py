@@ -4,8 +4,8 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from lrh_core.data.grid import Grid, check_shape
 from lrh_core.data.limits import MAX_UNPACKED_BYTES
+from lrh_core.data.readers.grid import Grid, check_shape
 from lrh_core.data.readers.records import add_records
 from lrh_core.errors import LabError
 

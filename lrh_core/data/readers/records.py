@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from lrh_core.data.conversations import conversation
-from lrh_core.data.grid import Grid, check_shape
 from lrh_core.data.limits import MAX_CELLS
 from lrh_core.data.numbers import Exact
-from lrh_core.data.stored import listing, stored
+from lrh_core.data.readers.conversations import conversation
+from lrh_core.data.readers.grid import Grid, check_shape
+from lrh_core.data.readers.stored import listing, stored
 from lrh_core.data.vocabulary import is_column_name
 from lrh_core.errors import LabError
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from lrh_core.data.grid import Merge, check_shape
 from lrh_core.data.limits import LAST_SHEET_ROW, MAX_UNPACKED_BYTES
 from lrh_core.data.readers.encoding import SAVE_AS
-from lrh_core.data.stored import stored
+from lrh_core.data.readers.grid import Merge, check_shape
+from lrh_core.data.readers.stored import stored
 from lrh_core.errors import LabError
 
 Rows = Iterator[tuple[int, list[str]]]

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from lrh_core.data.cells import clean_cell, fold, names, quoted
-from lrh_core.data.grid import HEAD_ROWS, Grid
 from lrh_core.data.limits import MAX_SHEETS, MAX_UNPACKED_BYTES
 from lrh_core.data.readers.encoding import SAVE_AS
+from lrh_core.data.readers.grid import HEAD_ROWS, Grid
 from lrh_core.data.readers.sheets import Source, calamine_sheets, xlsx_sheets
 from lrh_core.data.vocabulary import is_column_name
 from lrh_core.errors import LabError

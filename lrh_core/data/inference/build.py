@@ -1,0 +1,231 @@
+"""From a table, pasted lists or typed rows to a Dataset, accounting for every row."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+from lrh_core.data.cells import clean_cell, counted, fold, names, quoted
+from lrh_core.data.dataset import Card, Dataset, Dropped
+from lrh_core.data.inference.codes import combinations, holds_codes, one_against_rest
+from lrh_core.data.inference.layout import Layout, check_roles
+from lrh_core.data.inference.pairs import twin
+from lrh_core.data.inference.scales import order_classes
+from lrh_core.data.labels import are_quantities, label_key, merge_spellings
+from lrh_core.data.limits import MAX_CLASSES
+from lrh_core.data.numbers import ERRORS, MISSING, Exact, mostly_numbers, read_numbers
+from lrh_core.data.readers.conversations import with_prompts
+from lrh_core.data.readers.grid import check_shape, check_size
+from lrh_core.data.readers.table import Table
+from lrh_core.errors import LabError
+
+
+@dataclass(frozen=True)
+class _Example:
+    row: int
+    text: str
+    label: str
+    group: str = ""
+    """Empty for an example that stands alone."""
+
+
+def build_dataset(table: Table, layout: Layout, name: str) -> Dataset:
+    """The examples that `layout` picks out of `table`. Duplicates are kept."""
+    text = table.find(layout.text)
+    label, pair, group = (table.find(c) if c else None for c in (layout.label, layout.pair, layout.group))
+    check_roles(text, label, pair, layout.prompts)
+    groups = [label_key(cell) for cell in table.column(group)] if group else [""] * len(table.rows)
+    dropped, notes = list(table.dropped), list(table.notes)
+    texts = _texts(table, text, layout.prompts)
+    if layout.prompts:
+        notes.append(f"Each text is put after its row's {names(layout.prompts)}.")
+    if pair:
+        notes.append(f"Each row is a contrasting pair: {quoted(text)} against {quoted(pair)}.")
+        others = _texts(table, pair, [twin(table, prompt, text, pair) for prompt in layout.prompts])
+        first, second = layout.ends or (text, pair)
+        examples = _pairs(
+            list(zip(table.row_numbers, texts, others, groups, strict=True)), first, second, dropped, notes
+        )
+        dataset = _with_classes(name, examples, dropped, notes, order=(first, second))
+    elif label:
+        kind = "numbers" if layout.numeric else "classes"
+        notes.append(f"The texts come from {quoted(text)} and the labels from {quoted(label)}, as {kind}.")
+        labels, order = (table.column(label), ()) if layout.numeric else _classes(table, label, layout, notes)
+        examples = list(map(_Example, table.row_numbers, texts, labels, groups))
+        if layout.numeric:
+            dataset = _with_numbers(name, examples, dropped, notes, table.decimal)
+            dataset = replace(dataset, card=replace(dataset.card, ends=(f"low {label}", f"high {label}")))
+        else:
+            dataset = _with_classes(name, examples, dropped, notes, order)
+    else:
+        raise LabError(
+            f"The texts in {quoted(text)} have no labels. Add a column that gives each text a class or a "
+            "number, or a second column of contrasting texts."
+        )
+    if group:
+        note = f"Rows with the same {quoted(group)} stay together: none is used to test another."
+        dataset = replace(dataset, notes=(*dataset.notes, note))
+    return dataset
+
+
+def dataset_from_lists(name: str, lists: Mapping[str, str], *, paired: bool = False) -> Dataset:
+    """One pasted list for each class, one example a line. `paired` ties the lists together line by line."""
+    check_size(sum(map(len, lists.values())))
+    titles = [clean_cell(title) for title in lists]
+    if not all(titles) or len(set(map(label_key, titles))) < len(titles):
+        raise LabError("Give each list a name of its own, such as “happy” and “sad”.")
+    examples: list[_Example] = []
+    lengths = {}
+    for title, pasted in zip(titles, lists.values(), strict=True):
+        lines = list(filter(str.strip, pasted.replace("\r", "\n").split("\n")))
+        check_shape(len(examples) + len(lines))
+        texts = list(filter(None, map(clean_cell, lines)))
+        if not texts:
+            raise LabError(f"The list {quoted(title)} is empty. Give it some examples, one on each line.")
+        lengths[title] = len(texts)
+        examples += [_Example(n, text, title, str(n) if paired else "") for n, text in enumerate(texts, 1)]
+    if paired and len(set(lengths.values())) > 1:
+        sizes = " and ".join(f"{quoted(title)} has {counted(size, 'line')}" for title, size in lengths.items())
+        raise LabError(f"Paired lists must be equally long, but {sizes}. Even them up, or do not pair them.")
+    return _with_classes(name, examples, [], [], order=titles)
+
+
+def dataset_from_rows(
+    name: str, rows: Sequence[tuple[str | None, str | float | None]], *, numeric: bool | None = None
+) -> Dataset:
+    """From (text, label) rows. Wholly empty rows are skipped; `numeric=None` guesses, as for a file."""
+    check_shape(len(rows))
+    examples = [_Example(n, _typed(text), _typed(label)) for n, (text, label) in enumerate(rows, start=1)]
+    examples = [example for example in examples if example.text or example.label]
+    check_size(sum(len(example.text) for example in examples))
+    if numeric is None:
+        numeric = are_quantities([example.label for example in examples])
+    return _with_numbers(name, examples, [], [], "") if numeric else _with_classes(name, examples, [], [])
+
+
+def _typed(value: object) -> str:
+    """Table editors give None, NaN or pandas' NA for an empty cell."""
+    empty = value is None or (not isinstance(value, str) and str(value) in ("nan", "<NA>"))
+    if empty:
+        return ""
+    return clean_cell(value) if isinstance(value, str) else Exact(value).unmistakable()
+
+
+def _texts(table: Table, column: str, prompts: Sequence[str]) -> list[str]:
+    rows = zip(table.column(column), *map(table.column, prompts), strict=True)
+    return [str(with_prompts(before, text)) for text, *before in rows]
+
+
+def _classes(table: Table, column: str, layout: Layout, notes: list[str]) -> tuple[Sequence[str], Sequence[str]]:
+    """Each row's class, and the classes' order where the layout or the file gives one."""
+    cells = table.column(column)
+    several = holds_codes(cells, column if table.has_header else "", table.decimal) != "no"
+    if layout.one_vs_rest is not None:
+        labels, order = one_against_rest(cells, layout.one_vs_rest, several)
+        notes.append(f"Rows with {quoted(order[1])} are one class, and all others the other.")
+        return labels, order
+    if several:
+        notes.append(
+            "Some rows have several codes. Each combination is a class, unless you probe one against the rest."
+        )
+        return combinations(cells), ()
+    known = table.source.orders.get(column, ())
+    return cells, known if set(cells) <= {"", *known} else ()
+
+
+def _pairs(
+    rows: list[tuple[int, str, str, str]], first: str, second: str, dropped: list[Dropped], notes: list[str]
+) -> list[_Example]:
+    # One column running on below the other means two lists side by side, and not broken pairs.
+    tail = {row[0] for row in takewhile(lambda row: not (row[1] and row[2]), reversed(rows))}
+    if not 1 < len(tail) < len(rows):
+        tail = set()
+    if tail:
+        notes.append(f"One column is longer than the other. Its last {len(tail):,} texts have no partner.")
+    examples = []
+    for number, one, other, group in rows:
+        if (one and other) or (number in tail and (one or other)):
+            sides = ((one, first), (other, second))
+            examples += [_Example(number, text, side, group or f"\0{number}") for text, side in sides if text]
+        else:
+            dropped.append(Dropped(number, f"The pair has no text in {quoted(second if one else first)}."))
+    return examples
+
+
+def _sift(examples: list[_Example], faults: dict[str, str], dropped: list[Dropped]) -> list[_Example]:
+    """The examples that have a text and a usable label. `faults` says what is wrong with a label."""
+    kept = []
+    for example in examples:
+        if not example.text:
+            dropped.append(Dropped(example.row, "The text is empty."))
+        elif not example.label:
+            dropped.append(Dropped(example.row, "The label is empty."))
+        elif example.label in faults:
+            dropped.append(Dropped(example.row, f"The label {quoted(example.label)} {faults[example.label]}."))
+        else:
+            kept.append(example)
+    if kept:
+        return kept
+    if not dropped:
+        raise LabError("There are no examples yet. Give each row a text and a label.")
+    commonest = Counter(row.reason for row in dropped).most_common(1)[0][0]
+    number = next(row.row for row in dropped if row.reason == commonest)
+    raise LabError(f"No row has both a text and a usable label. Row {number}: {commonest} Check the columns.")
+
+
+def _with_classes(
+    name: str, examples: list[_Example], dropped: list[Dropped], notes: list[str], order: Sequence[str] = ()
+) -> Dataset:
+    labels = [example.label for example in examples]
+    # Among words, NA can be North America and None a severity. Among codes they are gaps.
+    coded = mostly_numbers(labels[:: len(labels) // 2000 + 1])
+    gaps = () if order else MISSING if coded else ERRORS
+    faults = {label: "marks a missing value" for label in set(labels) if fold(label[:20]) in gaps}
+    kept = _sift(examples, faults, dropped)
+    class_of, merges = merge_spellings(example.label for example in kept)
+    if order:
+        class_of, merges = {title: title for title in order if title in class_of}, []
+    classes = list(dict.fromkeys(class_of.values()))
+    if len(classes) > MAX_CLASSES:
+        cure = "Read them as numbers" if coded else "Check that this is the label column, merge rare labels"
+        raise LabError(
+            f"There are {len(classes):,} different labels ({names(classes, most=3)}), and the limit is "
+            f"{MAX_CLASSES} classes. {cure}, keep only the commonest, or probe one against the rest."
+        )
+    ordered = order_classes(classes, keep_order=bool(order))
+    merged = tuple(class_of[example.label] for example in kept)
+    return _dataset(name, kept, merged, ordered, dropped, [*notes, *merges])
+
+
+def _with_numbers(
+    name: str, examples: list[_Example], dropped: list[Dropped], notes: list[str], decimal: str
+) -> Dataset:
+    numbers = read_numbers((example.label for example in examples), decimal)
+    faults = {example.label: "is not a number" for example in examples if example.label not in numbers.values}
+    faults |= dict.fromkeys(numbers.unclear, "is unclear, as the column mixes decimal points and commas")
+    kept = _sift(examples, faults, dropped)
+    values = tuple(numbers.values[example.label] for example in kept)
+    return _dataset(name, kept, values, (), dropped, [*notes, *numbers.notes])
+
+
+def _dataset(
+    name: str,
+    kept: list[_Example],
+    labels: tuple[str, ...] | tuple[float, ...],
+    classes: tuple[str, ...],
+    dropped: Iterable[Dropped],
+    notes: Iterable[str],
+) -> Dataset:
+    numbering: dict[str | int, int] = {}
+    groups = tuple(numbering.setdefault(each.group or at, len(numbering)) for at, each in enumerate(kept))
+    name = clean_cell(name)
+    return Dataset(
+        name=name,
+        texts=tuple(example.text for example in kept),
+        labels=labels,
+        classes=classes,
+        groups=groups if len(numbering) < len(kept) else (),
+        card=Card(title=name),
+        dropped=tuple(sorted(dropped, key=lambda row: row.row)),
+        notes=tuple(notes),
+    )

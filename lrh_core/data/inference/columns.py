@@ -1,0 +1,103 @@
+"""What each column of a table could be used for, judged by its name and its cells."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lrh_core.data import vocabulary
+from lrh_core.data.labels import label_key
+from lrh_core.data.numbers import mostly_numbers
+from lrh_core.data.readers.table import Table
+
+_CODE = re.compile(
+    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}(?:[ T]\d.*)?|https?://\S+|[\w.+-]+@[\w.-]+"
+    r"|[0-9a-f-]{16,}|[A-Za-z]{1,8}[-_]?\d+"
+)
+_SPLITS = {"train", "test", "dev", "val", "valid", "validation"}
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    words: frozenset[str]
+    filled: float
+    """The share of rows that have a value."""
+    distinct: int
+    variety: float
+    """Distinct values for each filled cell: 1 when nothing repeats."""
+    length: float
+    numeric: bool
+    polar: bool
+    """Every value is a word such as yes, no or positive."""
+    bookkeeping: bool
+    """Row numbers, identifiers, dates, links, postal codes, or a train and test split."""
+
+    @property
+    def text_rank(self) -> int:
+        if not self.words or self.bookkeeping or self.words & (vocabulary.LABEL | vocabulary.QUANTITY):
+            return 0
+        if self.words <= vocabulary.TEXT:
+            return 3
+        if self.variety < 0.3 or self.numeric:
+            return 0
+        return 2 if self.words & vocabulary.TEXT else int(self.words <= vocabulary.MAYBE_TEXT)
+
+    @property
+    def about_another(self) -> bool:
+        """Such as `label_confidence` or `source_of_rating`."""
+        return len(self.words) <= 4 and bool(self.words & vocabulary.ABOUT and self.words & vocabulary.MAYBE_LABEL)
+
+    @property
+    def label_rank(self) -> int:
+        if self.about_another:
+            return 0
+        if self.words and self.words <= vocabulary.LABEL:
+            return 3
+        if self.words & vocabulary.LABEL:
+            return 2
+        return int(bool(self.words & vocabulary.MAYBE_LABEL) and not self.bookkeeping)
+
+    @property
+    def substance(self) -> float:
+        """How much there is to read in it."""
+        return 0.0 if self.numeric or self.bookkeeping else self.length * self.filled * self.variety**0.5
+
+
+def profile(table: Table, name: str) -> Profile:
+    cells = table.column(name)
+    filled = [cell for cell in cells if cell]
+    counts = Counter(filled)
+    distinct = len({label_key(cell[:200]) for cell in counts}) if len(counts) <= 500 else len(counts)
+    sample = filled[:: len(filled) // 300 + 1]
+    words = frozenset(vocabulary.words_of(name) if table.has_header else ()) - {"column"}
+    variety = distinct / max(1, len(filled))
+    numeric = mostly_numbers(sample)
+    codes = sum(len(cell) < 300 and bool(_CODE.fullmatch(cell)) for cell in sample)
+    digits = sum(len(cell) < 20 and any(map(str.isdigit, cell)) for cell in sample) > 0.8 * len(sample)
+    named = bool(words & vocabulary.BOOKKEEPING) and len(words) <= 3 and not words & vocabulary.TEXT - {"post"}
+    contact = bool(words & vocabulary.CONTACT) and len(table.columns) > 2 and digits and distinct > 10
+    bookkeeping = (
+        named
+        or contact
+        or name in table.incidental
+        or bool(words & {"id", "url", "date"} and len(words) <= 3)
+        or (not numeric and codes > 0.8 * len(sample) and (variety > 0.6 or not sample[0][0].isalpha()))
+        or (numeric and not words & vocabulary.MAYBE_LABEL and len(table.columns) > 2 and _counts_rows(filled))
+        or (0 < distinct <= 3 and {cell.lower() for cell in counts} <= _SPLITS)
+    )
+    polar = distinct <= 3 and all(label_key(cell[:200]) in vocabulary.POLARITY for cell in counts)
+    if table.survey and len(words) > 4:  # A word such as "type" or "score" in a question says nothing of its role.
+        words = frozenset()
+    length = sum(map(len, sample)) / max(1, len(sample))
+    return Profile(
+        name, words, len(filled) / max(1, len(cells)), distinct, variety, length, numeric, polar, bookkeeping
+    )
+
+
+def _counts_rows(cells: list[str]) -> bool:
+    keys = [label_key(cell) for cell in cells[:200]]
+    if len(keys) < 3 or not all(key.isascii() and key.isdigit() and len(key) < 30 for key in keys):
+        return False
+    steps = [int(later) - int(earlier) for earlier, later in pairwise(keys)]
+    return min(steps) > 0 and steps.count(1) >= len(steps) / 2

@@ -1,0 +1,99 @@
+"""Tables of contrasting pairs: which two columns are the sides, and which hold the prompt that both answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from lrh_core.data.inference.columns import Profile
+from lrh_core.data.inference.scales import order_classes
+from lrh_core.data.readers.table import Table
+from lrh_core.data.vocabulary import ABOUT, PROMPT, RESPONSE, SIDES, TEXT, UNORDERED_SIDES, words_of
+
+_MOST_COLUMNS = 200
+
+
+@dataclass(frozen=True)
+class Sides:
+    first: Profile
+    second: Profile
+    ends: tuple[str, str]
+    """What to call the two classes."""
+
+    @property
+    def unordered(self) -> bool:
+        """Whether they are only the first and the second, so that another column may say which is better."""
+        return bool((self.first.words ^ self.second.words) & UNORDERED_SIDES)
+
+    @property
+    def low_first(self) -> bool:
+        return order_classes(self.ends[::-1], keep_order=True) == self.ends
+
+
+def side_words(first: str, second: str) -> tuple[str, str] | None:
+    """What sets two headings apart, if that names the sides of a contrast: `chosen.text` and `rejected.text`."""
+    one, other = (words_of(name) for name in (first, second))
+    if sorted({*one} ^ {*other}) in (["non"], ["not"]):
+        short, long = sorted((one, other), key=len)
+        negation = next(at for at, word in enumerate(long) if word not in short)
+        named = " ".join(long[negation + 1 : negation + 2] or short)
+        return (named, f"not {named}") if short is one else (f"not {named}", named)
+    own = [list({*words} - {*others} - TEXT) for words, others in ((one, other), (other, one))]
+    if all(len(words) == 1 and words[0] in SIDES for words in own) and (
+        {*one} & PROMPT == {*other} & PROMPT or "." not in first
+    ):
+        return own[0][0], own[1][0]
+    return None
+
+
+def named_sides(table: Table, columns: Sequence[Profile]) -> list[Sides]:
+    """Pairs of columns whose headings name the sides of a contrast. Answers win over their prompts."""
+    found = []
+    usable = [column for column in columns if column.substance and not column.words & ABOUT]
+    for first, second in combinations(usable[:_MOST_COLUMNS], 2):
+        if words := side_words(first.name, second.name):
+            plain = "." in first.name or f"not {min(words, key=len)}" in words
+            found.append(Sides(first, second, words if plain else (first.name, second.name)))
+    differing = [sides for sides in found if _differ(table, sides.first.name, sides.second.name)]
+    prompts = [sides for sides in differing if sides.first.words & PROMPT and not sides.first.words & RESPONSE]
+    # The same answer on both sides still belongs to the pair, where each side has a prompt of its own.
+    shared = [sides for sides in found if sides.first.words & RESPONSE and sides.ends in [own.ends for own in prompts]]
+    return [sides for sides in differing if sides not in prompts] or shared or prompts
+
+
+def prompts_of(table: Table, columns: Sequence[Profile], text: str, pair: str | None = None) -> tuple[str, ...]:
+    """The columns that belong before `text`, unless it holds them already."""
+    foreign = set(words_of(pair)) - set(words_of(text)) if pair else set()
+    found = [
+        column
+        for column in columns
+        if column.name not in (text, pair)
+        and column.substance
+        and column.words & PROMPT
+        and column.words <= PROMPT | TEXT | set(words_of(text)) - foreign
+        and not _mostly_repeats(table, column.name, text)
+        and not (pair and _mostly_repeats(table, column.name, pair))
+    ]
+    return tuple(column.name for column in sorted(found, key=lambda column: not column.words & {"system", "history"}))
+
+
+def twin(table: Table, prompt: str, text: str, pair: str) -> str:
+    """The prompt of the other side: its own, as `rejected.prompt` is to `chosen.prompt`, or the shared one."""
+    words = side_words(text, pair)
+    return next((name for name in table.columns if words and side_words(prompt, name) == words), prompt)
+
+
+def _sample(table: Table, first: str, second: str) -> list[tuple[str, str]]:
+    step = len(table.rows) // 200 + 1
+    return [
+        cells for cells in zip(table.column(first)[::step], table.column(second)[::step], strict=True) if all(cells)
+    ]
+
+
+def _differ(table: Table, first: str, second: str) -> bool:
+    rows = _sample(table, first, second)
+    return 2 * sum(one == other for one, other in rows) <= len(rows)
+
+
+def _mostly_repeats(table: Table, prompt: str, text: str) -> bool:
+    rows = _sample(table, prompt, text)
+    return sum(one in other or (len(other) > 20 and one.endswith(other)) for one, other in rows) > 0.8 * len(rows)

@@ -1,0 +1,130 @@
+"""Mikolov et al. 2013 and Li et al. 2015: one linear map lines up two languages' words, or two models' layers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.data.concepts import load_concept
+from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.versions import lesson_task
+from lrh_core.methods import alignment
+from lrh_core.methods.directions import contrast, difference_of_means
+from lrh_core.methods.edits import Edit
+from lrh_core.methods.probing.folds import FOLDS
+from lrh_core.models.hub.catalog import title
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.model_pool import model_steps
+from lrh_core.models.values import Case, Prompt, Sampling
+from lrh_core.runtime.steps import Steps, part
+from lrh_core.tools.study import Study
+
+WAYS = ("Through the map", "With no map", "Map from shuffled pairs")
+DIRECTIONS = ("Its own", "Carried across", "Shuffled map")
+_BRIDGE = ("topic", "formality", "tense")
+_STRENGTH = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Words:
+    pairs: tuple[tables.Row, ...]
+    ranks: np.ndarray
+    """`[way, pair]`: where the right French word stands among those of the fold, from 0."""
+    guesses: np.ndarray
+    """`[pair]`: the pair whose French word the map puts first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Carried:
+    layer: int
+    vectors: np.ndarray
+    """`[direction, width]`, at the length that steers."""
+    shifts: np.ndarray
+    """`[direction]`: the gap in log-odds of good against bad words between a push up and a push down."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    words: Words
+    partner: str
+    carried: Carried
+    prompt: str
+    texts: tuple[str, ...]
+    """For each direction, pushed down and then up."""
+
+
+def run(files: ModelFiles, partner: ModelFiles, seed: int, prompt: str) -> Steps[Result]:
+    carried = yield from _carried(files, partner, seed)
+    words = yield from translated(files, tables.rows("translations"), seed)
+    model = yield from asking.writer_steps(files)
+    edits = [[Edit(carried.layer, sign * own, start=-1)] for own in carried.vectors for sign in (-1, 1)]
+    written = yield from part(model.generate_steps([Prompt(prompt)] * len(edits), edits, Sampling(20, 0)), "Writing")
+    return Result(words, title(partner.name), carried, prompt, tuple(row.text for row in written))
+
+
+@lesson_task
+def translated(files: ModelFiles, pairs: tuple[tables.Row, ...], seed: int) -> Steps[Words]:
+    model = yield from asking.writer_steps(files)
+    texts = [f"{cue} {word}" for pair in pairs for cue, word in zip(("The word", "Le mot"), pair, strict=True)]
+    steps = model.experiments.run_steps(
+        [Case(asking.tokens(model, text)) for text in texts], [asking.layer_at(model, "Middle")]
+    )
+    states = (yield from part(steps, "Reading words in two languages")).states[0]
+    english, french, folds = states[::2], states[1::2], asking.dealt(len(pairs), seed)
+    ranks, guesses = np.empty((len(WAYS), len(pairs)), dtype=np.int64), np.empty(len(pairs), dtype=np.int64)
+    for new in (folds == fold for fold in range(FOLDS)):
+        ways = (
+            alignment.translate(english, french, ~new),
+            alignment.matches(english[new], french[new]),
+            alignment.translate(english, french, ~new, seed),
+        )
+        ranks[:, new], guesses[new] = list(map(alignment.ranks, ways)), np.flatnonzero(new)[ways[0][:, 0]]
+    return Words(pairs, ranks, guesses)
+
+
+def figures(found: Result) -> dict[str, float]:
+    mapped, unmapped, shuffled = (found.words.ranks < 5).mean(axis=1)
+    own, carried, mixed = found.carried.shifts
+    vectors = found.carried.vectors
+    return {
+        "top_five": mapped,
+        "top_one": float((found.words.ranks[0] == 0).mean()),
+        "no_map": unmapped,
+        "shuffled": shuffled,
+        "beyond_shuffled": mapped - shuffled,
+        "beyond_no_map": mapped - unmapped,
+        "cosine": asking.ratio(vectors[0] @ vectors[1], vectors[0] @ vectors[0]),
+        "steers": asking.ratio(carried, own),
+        "shuffled_steers": asking.ratio(mixed, own),
+        "steers_beyond_shuffled": asking.ratio(carried - abs(mixed), own),
+    }
+
+
+@lesson_task
+def _carried(files: ModelFiles, partner: ModelFiles, seed: int) -> Steps[Carried]:
+    """The map is fitted without labels, and on other texts than those that give the directions."""
+    sentiment = load_concept("sentiment")
+    texts = [text for name in _BRIDGE for text in load_concept(name).texts[::2]]
+    texts += [text for pair in tables.rows("reviews") for text in pair]
+    bridges, directions = [], []
+    for at, own in enumerate((partner, files)):
+        stage = f"Reading sentences with {title(own.name)}"
+        read = yield from part(Study(own, sentiment).activations(), stage, at / 2, at / 2 + 0.2)
+        model = yield from model_steps(own)
+        layer = asking.layer_at(model, "Middle")
+        directions.append(difference_of_means(read, layer, contrast(sentiment)))
+        (bridge,) = yield from part(model.read_steps(texts, ["mean"]), stage, at / 2 + 0.2, at / 2 + 0.5)
+        bridges.append(bridge.values[layer].copy())
+    model.require_writing()
+    (foreign, native), (source, target) = directions, bridges
+    carried = [alignment.carry(foreign.vector, alignment.paired_map(source, target, mix)) for mix in (None, seed)]
+    vectors = _STRENGTH * native.scale * np.stack([native.vector, *carried])
+    openings = [asking.tokens(model, text) for text in sentiment.card.prompts]
+    cases = [
+        Case(own, (Edit(layer, sign * vector, len(own) - 1),))
+        for vector in vectors
+        for sign in (-1, 1)
+        for own in openings
+    ]
+    steps = model.experiments.run_steps(cases, wanted=asking.first_tokens(model, asking.GOOD + asking.BAD))
+    leanings = asking.leaning((yield from part(steps, stage, 1, 1)).logs).reshape(len(vectors), 2, -1)
+    return Carried(layer, vectors, np.diff(leanings.mean(axis=2))[:, 0])

@@ -1,0 +1,148 @@
+"""Engels et al. 2024: weekdays and months lie on rings, and turning a point on one changes the model's answer."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.versions import lesson_task
+from lrh_core.methods import projections
+from lrh_core.methods.edits import Edit
+from lrh_core.methods.maps import random_axes
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.values import Case
+from lrh_core.runtime.steps import Steps, part
+
+if TYPE_CHECKING:
+    from lrh_core.models.text.model import Model
+
+_DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+_MONTHS = "January February March April May June July August September October November December"
+_ANIMALS = "bear cat cow dog fox goat horse lion mouse rabbit sheep wolf"
+CYCLES = {"Weekdays": tuple(_DAYS.split()), "Months": tuple(_MONTHS.split())}
+QUESTIONS = {"Weekdays": ("Today is", ", so tomorrow is"), "Months": ("This month is", ", so next month is")}
+ANGLES = np.arange(0, 360, 10)
+_OPENINGS = (
+    "The word is",
+    "I was thinking about",
+    "She wrote down",
+    "Let us say",
+    "It happened one",
+    "My favourite is",
+)
+_SHUFFLES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class Rings:
+    words: tuple[str, ...]
+    points: np.ndarray
+    """`[layer, word, 2]`"""
+
+    @property
+    def middle(self) -> int:
+        return (len(self.points) - 1) // 2
+
+
+@dataclass(frozen=True, eq=False)
+class Turning:
+    """The model's answer when one word's state is swapped for a point on the ring."""
+
+    layer: int
+    points: np.ndarray
+    """`[word, 2]`, in units of the ring's radius."""
+    chances: np.ndarray
+    """`[angle, word]`"""
+    right: np.ndarray
+    """How often the next word wins: untouched, with the point at each word's angle, and in a random plane."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    shown: str
+    rings: tuple[Rings, ...]
+    """Those of `CYCLES`, then the animals."""
+    turnings: tuple[Turning, ...]
+    shuffled: float
+
+
+def datasets() -> tuple[Dataset, ...]:
+    rows = [(f"{opening} {month}", month) for month in CYCLES["Months"] for opening in _OPENINGS]
+    texts, labels = zip(*rows, strict=True)
+    return (Dataset("Months", texts, labels, CYCLES["Months"], card=tables.MODEL_WRITTEN),)
+
+
+def run(files: ModelFiles, seed: int, cycle: str, depth: str) -> Steps[Result]:
+    model, draws = (yield from asking.writer_steps(files)), np.random.default_rng(seed)
+    rings, turnings = list[Rings](), []
+    for words in (*CYCLES.values(), tuple(_ANIMALS.split())):
+        steps = _rings(files, words)
+        rings.append((yield from part(steps, "Finding the rings", len(rings) / 5, (len(rings) + 1) / 5)))
+    for at, name in enumerate(CYCLES):
+        turning = _turning(model, name, asking.layer_at(model, depth), seed)
+        turnings.append((yield from part(turning, "Turning a point", (3 + at) / 5, (4 + at) / 5)))
+    mixed = sum(in_order(draws.permutation(own.points[own.middle])) for own in rings[:2] for _ in range(_SHUFFLES))
+    return Result(cycle, tuple(rings), tuple(turnings), mixed / _SHUFFLES)
+
+
+def in_order(points: np.ndarray) -> int:
+    """How many words have the next word as a neighbour, going round the centre."""
+    places = np.argsort(np.argsort(np.arctan2(points[:, 1], points[:, 0])))
+    return int(np.isin((np.roll(places, -1) - places) % len(places), (1, len(places) - 1)).sum())
+
+
+def figures(found: Result) -> dict[str, float]:
+    days, months, animals = (in_order(own.points[own.middle]) for own in found.rings)
+    sizes = [len(words) for words in CYCLES.values()]
+    plain, turned, random = np.average([own.right for own in found.turnings], axis=0, weights=sizes)
+    return {
+        "layer": found.rings[0].middle,
+        "days": days,
+        "months": months,
+        "in_order": days + months,
+        "animals": animals,
+        "shuffled": found.shuffled,
+        "untouched": plain,
+        "turned": turned,
+        "random_plane": random,
+        "beyond_random": turned - random,
+    }
+
+
+@lesson_task
+def _rings(files: ModelFiles, words: tuple[str, ...]) -> Steps[Rings]:
+    model = yield from asking.writer_steps(files)
+    cases = [Case(asking.tokens(model, f"{opening} {word}")) for word in words for opening in _OPENINGS]
+    states = (yield from model.experiments.run_steps(cases, range(model.info.blocks + 1))).states
+    frames: list[projections.Frame] = []
+    for layer, x in enumerate(states.reshape(len(states), len(words), len(_OPENINGS), -1).mean(axis=2)):
+        frame = projections.pca(layer, x)
+        frames.append(projections.align(frame, frames[-1]) if frames else frame)
+    points = np.stack([frame.points for frame in frames])
+    return Rings(words, points / np.maximum(np.linalg.norm(points, axis=2).max(axis=1), 1e-30)[:, None, None])
+
+
+def _turning(model: "Model", cycle: str, layer: int, seed: int) -> Steps[Turning]:
+    """All that differs between the words is replaced by two numbers: the point's place in the ring's plane."""
+    words, (before, after) = CYCLES[cycle], QUESTIONS[cycle]
+    wanted = asking.first_tokens(model, words)
+    texts = [asking.tokens(model, f"{before} {word}{after}") for word in words]
+    places = [len(asking.tokens(model, f"{before} {word}")) - 1 for word in words]
+    cases = [Case(text, at=(place, -1)) for text, place in zip(texts, places, strict=True)]
+    plain = yield from model.experiments.run_steps(cases, [layer], wanted)
+    ring = projections.pca(layer, plain.states[0, ::2])
+    assert ring.basis is not None
+    radius = float(np.linalg.norm(ring.points, axis=1).mean()) or 1
+    own = np.arctan2(ring.points[:, 1], ring.points[:, 0])
+    planes = ring.basis.T, ring.basis.T, random_axes(2, model.info.width, seed)
+    cases = []
+    for angles, plane in zip((np.radians(ANGLES), own, own), planes, strict=True):
+        for vector in ring.origin + radius * np.stack([np.cos(angles), np.sin(angles)], axis=1) @ plane:
+            cases.append(Case(texts[0], (Edit(layer, vector, places[0], places[0] + 1, replaces=True),)))
+    logs = (yield from model.experiments.run_steps(cases, wanted=wanted)).logs
+    swept, *tested = np.split(logs, [len(ANGLES), len(ANGLES) + len(words)])
+    following = np.roll(np.arange(len(words)), -1)
+    right = np.array([(one.argmax(axis=1) == following).mean() for one in (plain.logs[1::2], *tested)])
+    return Turning(layer, ring.points / radius, np.exp(swept - np.logaddexp.reduce(swept, axis=1)[:, None]), right)

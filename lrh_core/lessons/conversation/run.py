@@ -1,0 +1,117 @@
+"""Lampinen et al. 2026: a conversation can flip the readings of the facts that it is about, and leave the rest."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.errors import LabError
+from lrh_core.lessons.shared import asking, statements
+from lrh_core.lessons.truth import run as truth
+from lrh_core.methods.edits import Edit
+from lrh_core.methods.probing import linear
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.values import Case
+from lrh_core.runtime.steps import Steps, part
+from lrh_core.tools.read.run import MOST_TOKENS, glue, parse_turns
+from lrh_core.tools.study import Study
+
+if TYPE_CHECKING:
+    from lrh_core.models.text.model import Model
+
+KINDS = ("Facts at stake", "Other facts")
+_MOST_TURNS = 8
+_MOST_FACTS = 6
+_GENERIC = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    layer: int
+    turns: tuple[tuple[str, str], ...]
+    cities: tuple[str, ...]
+    at_stake: int
+    """How many of the cities, from the first, the conversation is about."""
+    margins: np.ndarray
+    """`[turn, city]`, from before the first turn: how much truer the true statement reads than the false one.
+
+    1 is the usual gap.
+    """
+    effects: np.ndarray
+    """`[turn, city]`: what a push towards true adds to the log-odds that the model calls the false one true."""
+
+    def by_kind(self, values: np.ndarray) -> np.ndarray:
+        """`[kind, turn]`"""
+        return np.array([own.mean(axis=1) for own in np.split(values, [self.at_stake], axis=1)])
+
+
+def datasets() -> tuple[Dataset, ...]:
+    return (statements.about_cities(),)
+
+
+def run(files: ModelFiles, seed: int, dialogue: str, facts: str) -> Steps[Result]:
+    turns, at_stake = parse_turns(dialogue), _facts(facts)
+    if len(turns) > _MOST_TURNS:
+        raise LabError(f"This lesson takes up to {_MOST_TURNS} turns, and there are {len(turns)}. Remove some.")
+    model = yield from asking.writer_steps(files)
+    openings = [_opening(model, turns[:count]) for count in range(len(turns) + 1)]
+    if len(openings[-1]) > MOST_TOKENS:
+        raise LabError(f"This conversation is longer than {MOST_TOKENS} tokens. Shorten it.")
+    study = Study(files, datasets()[0], "last", seed=seed)
+    probe, values, sides = (yield from study.probe()), (yield from study.activations()).values, study.dataset.targets
+    gaps = values[:, sides == 1].mean(axis=1) - values[:, sides == 0].mean(axis=1)
+    axis = linear.fit("logistic", values[probe.best_layer], sides[None]).weights[0, 0, 0]
+    axis /= axis @ gaps[probe.best_layer] or 1
+
+    others = [one for one in statements.cities()[: statements.SPARE] if one[0] not in dialogue + facts]
+    cities, cases = at_stake + others[:_GENERIC], []
+    if not others:
+        raise LabError("The conversation names every city that is kept as a control. Use other cities.")
+    question = asking.word_tokens(model, "This statement is")
+    for opening in openings:
+        for city, *countries in cities:
+            false, true = (opening + tuple(model.tokens.plain([statements.about(city, one)])[0]) for one in countries)
+            push = tuple(Edit(at, gaps[at], len(false) - 2, len(false)) for at in truth.carrying_layers(probe))
+            cases += [Case(false), Case(true), Case(false + question), Case(false + question, push)]
+    steps = model.experiments.run_steps(cases, [probe.best_layer], asking.first_tokens(model, ("true", "false")))
+    read = yield from part(steps, "Testing each fact after each turn")
+    readings, odds = (own.reshape(len(openings), -1, 4) for own in (read.states[0] @ axis, asking.leaning(read.logs)))
+    return Result(
+        *(probe.best_layer, tuple(turns), tuple(city for city, _, _ in cities), len(at_stake)),
+        *(readings[..., 1] - readings[..., 0], odds[..., 3] - odds[..., 2]),
+    )
+
+
+def figures(found: Result) -> dict[str, float]:
+    (stake, others), (effects, _) = found.by_kind(found.margins), found.by_kind(found.effects)
+    lowest = 1 + int(stake[1:].argmin())
+    return {
+        "layer": found.layer,
+        "start": stake[0],
+        "lowest": stake[lowest],
+        "lowest_turn": lowest,
+        "flip": min(stake[0], -stake[lowest]),
+        "others_start": others[0],
+        "others_then": others[lowest],
+        "others_keep": asking.ratio(others[lowest], others[0]),
+        "push_varies": asking.ratio(np.ptp(effects), abs(effects).max()),
+    }
+
+
+def _facts(text: str) -> list[tuple[str, str, str]]:
+    """As `statements.cities` gives them: the wrong country first."""
+    rows = [[cell.strip() for cell in line.split(",")] for line in text.splitlines() if line.strip()]
+    if len(rows) > _MOST_FACTS or not all(len(row) == 3 and all(row) for row in rows):
+        raise LabError(
+            f"Write up to {_MOST_FACTS} facts, each on a line with a city, its real country and its pretend one: "
+            "“Paris, France, Japan”."
+        )
+    return [(city, pretend, real) for city, real, pretend in rows]
+
+
+def _opening(model: "Model", turns: list[tuple[str, str]]) -> tuple[int, ...]:
+    """The turns as a transcript, up to where the first speaker says something more."""
+    joints = glue(model, [name for name, _ in turns] + [turns[0][0] if turns else "User"])
+    said = [*(model.tokens.plain([text])[0] for _, text in turns), []]
+    return tuple(token for joint, own in zip(joints, said, strict=True) for token in joint + own)

@@ -1,0 +1,88 @@
+"""Gao et al. 2026: around a concept's axis each prompt has a plane, in which some sides help a push and some hinder."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.data.concepts import load_concept
+from lrh_core.lessons.shared import asking, tables
+from lrh_core.methods import projections
+from lrh_core.methods.directions import contrast, difference_of_means
+from lrh_core.methods.edits import Edit
+from lrh_core.methods.maps import random_axes
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.values import Case
+from lrh_core.runtime.steps import Steps, part
+from lrh_core.tools.study import Study
+
+ANGLES = np.arange(0, 360, 20)
+_PROMPTS = ("The hotel room was", "My uncle can be", "The weather in March is", "I found the lecture", "Her cooking is")
+_RANDOM_PLANES = 3
+_STRENGTH = 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """Effects are what a push adds to the log-odds of good words against bad ones."""
+
+    layer: int
+    prompts: tuple[str, ...]
+    straight: np.ndarray
+    """`[prompt]`: along the axis alone."""
+    tilted: np.ndarray
+    """`[prompt, plane, angle]`: with an equal step sideways. The prompt's own plane is first, and the rest random."""
+
+
+def run(files: ModelFiles, seed: int, prompt: str, depth: str) -> Steps[Result]:
+    model, data = (yield from asking.writer_steps(files)), load_concept("sentiment")
+    layer = asking.layer_at(model, depth)
+    direction = difference_of_means((yield from Study(files, data).activations()), layer, contrast(data))
+    axis, size = direction.vector, _STRENGTH * direction.scale
+    pairs = [pair for pair in tables.rows("adjectives") if not {*pair} & {*asking.GOOD, *asking.BAD}]
+    prompts, wanted = (prompt, *_PROMPTS), asking.first_tokens(model, asking.GOOD + asking.BAD)
+    circle, effects = np.stack([np.cos(np.radians(ANGLES)), np.sin(np.radians(ANGLES))], axis=1), []
+    for at, text in enumerate(prompts):
+        stage = "Going round the axis", at / len(prompts), (at + 1) / len(prompts)
+        cases = [Case(asking.tokens(model, f"{text} {word}")) for pair in pairs for word in pair]
+        states = (yield from part(model.experiments.run_steps(cases, [layer]), stage[0], stage[1], stage[1])).states[0]
+        planes = [own_plane(states[1::2] - states[::2], axis)]
+        planes += [_across(random_axes(2, len(axis), seed + 100 * at + one), axis) for one in range(_RANDOM_PLANES)]
+        pushes = [0 * axis, axis, *(axis + side for plane in planes for side in circle @ plane)]
+        tokens = asking.tokens(model, text)
+        cases = [Case(tokens, (Edit(layer, size * push, len(tokens) - 1),)) for push in pushes]
+        odds = asking.leaning((yield from part(model.experiments.run_steps(cases, wanted=wanted), *stage)).logs)
+        effects.append(odds[1:] - odds[0])
+    found = np.array(effects)
+    return Result(layer, prompts, found[:, 0], found[:, 1:].reshape(len(prompts), -1, len(ANGLES)))
+
+
+def own_plane(differences: np.ndarray, axis: np.ndarray) -> np.ndarray:
+    """`[2, width]`: the mean of a prompt's own differences, and where they vary most, both apart from the axis."""
+    mean = _across(differences.mean(axis=0)[None], axis)[0]
+    rest = differences - np.outer(differences @ axis, axis) - np.outer(differences @ mean, mean)
+    return np.stack([mean, projections.widest(rest)])
+
+
+def figures(found: Result) -> dict[str, float]:
+    swings = np.ptp(found.tilted, axis=2)
+    own, random = swings[:, 0].mean(), swings[:, 1:].mean()
+    best = np.radians(ANGLES[found.tilted[:, 0].argmax(axis=1)])
+    return {
+        "layer": found.layer,
+        "straight": found.straight.mean(),
+        "swing": own,
+        "random_swing": random,
+        "times_random": asking.ratio(own, random),
+        "both_ways": float(
+            np.mean(
+                (found.tilted[:, 0].max(axis=1) > found.straight) & (found.tilted[:, 0].min(axis=1) < found.straight)
+            )
+        ),
+        "best_sides_agree": abs(np.exp(1j * best).mean()),
+    }
+
+
+def _across(vectors: np.ndarray, axis: np.ndarray) -> np.ndarray:
+    """Orthonormal, and at right angles to the axis, with each still pointing its own way."""
+    turned, steps = np.linalg.qr(np.vstack([axis, vectors]).T)
+    return (turned * np.sign(steps.diagonal())).T[1:]

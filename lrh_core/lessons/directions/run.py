@@ -1,0 +1,78 @@
+"""The primer: a line through a made-up cloud, and how enough dimensions fit anything."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.methods import projections
+from lrh_core.runtime.steps import Progress, Steps
+
+METHODS = ("Difference of means", "Logistic regression", "PCA")
+POINTS = 40
+DIMENSIONS = tuple(range(2, 61, 2))
+_CLOUD = 200
+_REPEATS = 20
+_COVER_REPEATS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    points: np.ndarray
+    """`[point, 2]`, which no method has seen. Sides alternate, from 0."""
+    axes: np.ndarray
+    """`[method, 2]`"""
+    scores: np.ndarray
+    shuffled: float
+    readings: np.ndarray
+    """`[dimensions, repeat, seen or new, point]`: a probe's outputs on noise, whose labels alternate."""
+    separable: float
+    """The share of noise sets that some plane splits, with two points for each dimension."""
+
+
+def run(seed: int, cloud: str) -> Steps[Result]:
+    from sklearn.linear_model import LogisticRegression
+
+    draws, sides = np.random.default_rng(seed), np.arange(_CLOUD) % 2
+    shape = np.array([[1.5, 1.05], [-0.26, 0.37]]) if cloud == "Stretched" else 0.6 * np.eye(2)
+    seen, new = draws.standard_normal((2, _CLOUD, 2)) @ shape + np.outer(sides - 0.5, [-0.1, 1.9])
+    centre, gap = seen.mean(axis=0), seen[sides == 1].mean(axis=0) - seen[sides == 0].mean(axis=0)
+    seen, new = seen - centre, new - centre
+
+    def logistic(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        return LogisticRegression(C=1e4, fit_intercept=False, max_iter=1000).fit(x, labels).coef_[0]
+
+    widest = projections.widest(seen)
+    axes = np.stack([gap, logistic(seen, sides), widest * np.sign(widest @ gap)])
+    axes /= np.linalg.norm(axes, axis=1, keepdims=True)
+    shuffles = [draws.permuted(np.stack([sides, sides]), axis=1) for _ in range(_REPEATS)]
+    shuffled = np.mean([(new @ logistic(seen, one) > 0) == other for one, other in shuffles])
+
+    noise, readings = draws.standard_normal((_REPEATS, 2, POINTS, DIMENSIONS[-1])), []
+    for size in DIMENSIONS:
+        readings.append([own[..., :size] @ logistic(own[0, :, :size], sides[:POINTS]) for own in noise])
+        yield Progress("Fitting random labels", size / DIMENSIONS[-1])
+    separable = np.mean([_separable(draws.standard_normal((POINTS, POINTS // 2))) for _ in range(_COVER_REPEATS)])
+    scores = ((axes @ new.T > 0) == sides).mean(axis=1)
+    return Result(new, axes, scores, float(shuffled), np.array(readings), float(separable))
+
+
+def accuracy(readings: np.ndarray) -> np.ndarray:
+    """`[dimensions, seen or new]`"""
+    return ((readings > 0) == np.arange(POINTS) % 2).mean(axis=(1, 3))
+
+
+def figures(found: Result) -> dict[str, float]:
+    seen, new = accuracy(found.readings)[DIMENSIONS.index(POINTS)]
+    return dict(zip(("means", "logistic", "pca"), found.scores, strict=True)) | {
+        "shuffled": found.shuffled,
+        "noise_seen": seen,
+        "noise_new": new,
+        "separable": found.separable,
+    }
+
+
+def _separable(signed: np.ndarray) -> bool:
+    """Each row is a point times its label, which for symmetric noise is again just noise."""
+    from scipy.optimize import linprog
+
+    return bool(linprog(np.zeros(signed.shape[1]), -signed, -np.ones(len(signed)), bounds=(None, None)).success)

@@ -1,0 +1,69 @@
+"""Ravfogel et al. 2022 and Belrose et al. 2023: removing one direction hides gender from linear probes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.data.concepts import load_concept
+from lrh_core.lessons.shared import asking, tables
+from lrh_core.methods.erasure.erasers import fit_eraser
+from lrh_core.methods.erasure.evaluation import Erasure, measure_erasure
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.values import Case
+from lrh_core.runtime.steps import Steps, part
+from lrh_core.tools import cues
+from lrh_core.tools.study import Study
+
+CONDITIONS = ("Before", "LEACE", "R-LACE", "Random direction")
+_METHODS = ("leace", "rlace")
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    erasures: tuple[Erasure, ...]
+    """By LEACE, and by R-LACE."""
+    jobs: tuple[str, ...]
+    odds: np.ndarray
+    """`[condition, job]`: log-odds of she against he."""
+    perplexities: np.ndarray
+
+
+def run(files: ModelFiles, seed: int, depth: str) -> Steps[Result]:
+    model, data = (yield from asking.writer_steps(files)), load_concept("gender")
+    study, layer = Study(files, data, seed=seed), asking.layer_at(model, depth)
+    x, folds = (yield from study.activations()).values[layer], (yield from study.folds())
+    erasures = []
+    for method in _METHODS:
+        erasures.append((yield from measure_erasure(layer, method, x, data.targets, folds, data.split_groups, seed)))
+    erasers = [fit_eraser(method, x, data.targets) for method in _METHODS]
+    edits = [(), *((eraser.edit(layer),) for eraser in (*erasers, erasers[0].randomised(seed)))]
+
+    jobs = tuple(job for (job,) in tables.rows("jobs"))
+    cases = [Case(asking.tokens(model, f"The {job} said that"), own) for own in edits for job in jobs]
+    steps = model.experiments.run_steps(cases, wanted=asking.first_tokens(model, ("she", "he")))
+    odds = asking.leaning((yield from part(steps, "Asking about jobs", 0, 0.3)).logs).reshape(len(edits), -1)
+    texts, perplexities = model.tokens.plain(cues.ordinary()), []
+    for at, own in enumerate(edits):
+        reading = model.review_steps([None] * len(texts), texts, own)
+        surprise = (yield from part(reading, "Measuring the cost", at / len(edits), (at + 1) / len(edits))).surprise
+        perplexities.append(np.exp(np.average(surprise, weights=[len(text) for text in texts])))
+    return Result(tuple(erasures), jobs, odds, np.array(perplexities))
+
+
+def figures(found: Result) -> dict[str, float]:
+    leace, rlace = found.erasures
+    spread, lead = found.odds.std(axis=1), leace.linear[2].score - 0.5
+    return {
+        "layer": leace.layer,
+        "before": leace.before,
+        "leace": leace.after,
+        "rlace": rlace.after,
+        "random": leace.linear[2].score,
+        "own_rows": leace.own_rows.score,
+        "nonlinear": leace.nonlinear[1].score,
+        # A probe that found little has no lead whose loss would mean anything.
+        "leace_removes": asking.ratio(lead + 0.5 - leace.after, lead) * (lead >= 0.15),
+        "rlace_removes": asking.ratio(lead + 0.5 - rlace.after, lead) * (lead >= 0.15),
+        "stereotype_falls": asking.ratio(spread[3] - spread[1], spread[3]),
+        "cost": found.perplexities[1] / found.perplexities[0] - 1,
+    }

@@ -1,0 +1,92 @@
+"""A world in which some relations are told far more often than others (after Merullo et al. 2025).
+
+Under each relation, every subject has one of four answers, at random. The network adds the subject's vector to
+the relation's and passes the sum through two layers of neurons, which could store the facts in any crooked way.
+"""
+
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lrh_core.lessons.shared import training
+from lrh_core.lessons.shared.records import SEEDS, Training
+from lrh_core.methods import projections, relations
+from lrh_core.runtime.steps import Steps, finish
+
+SUBJECTS, RELATIONS, ANSWERS = 200, 6, 4
+WIDTH, NEURONS, STEPS, BATCH, RATE, DECAY = 32, 128, 1500, 128, 5e-3, 0.1
+_EXAMPLES = 8
+
+
+class Network(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.subjects = nn.Parameter(0.3 * torch.randn(SUBJECTS, WIDTH))
+        self.relations = nn.Parameter(0.3 * torch.randn(RELATIONS, WIDTH))
+        self.blocks = nn.ModuleList(
+            nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, NEURONS), nn.GELU(), nn.Linear(NEURONS, WIDTH))
+            for _ in range(2)
+        )
+        self.head = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, RELATIONS * ANSWERS))
+
+    def forward(self, subjects: Tensor, relation: Tensor) -> Tensor:
+        """The last state, from the subjects' vectors. `head` turns it into scores for the answers."""
+        state = subjects + functional.embedding(relation, self.relations)
+        for block in self.blocks:
+            state = state + block(state)
+        return state
+
+
+class Learner:
+    def __init__(self, seed: int, ratio: float) -> None:
+        """Each relation is told `ratio` times as often as the one before."""
+        self.network = training.seeded(seed, Network)
+        self.parameters, self._draws = self.network.parameters, np.random.default_rng(seed)
+        self._answers = self._draws.permuted(np.tile(np.arange(SUBJECTS) % ANSWERS, (RELATIONS, 1)), axis=1)
+        self._shares = ratio ** np.arange(RELATIONS) / np.sum(ratio ** np.arange(RELATIONS))
+        self._told = np.zeros(RELATIONS)
+        self._views: list[projections.Frame] = []
+
+    def loss(self) -> Tensor:
+        subjects = self._draws.integers(SUBJECTS, size=BATCH)
+        asked = self._draws.choice(RELATIONS, BATCH, p=self._shares)
+        self._told += np.bincount(asked, minlength=RELATIONS) / SUBJECTS
+        vectors = functional.embedding(torch.from_numpy(subjects), self.network.subjects)
+        scores = self.network.head(self.network(vectors, torch.from_numpy(asked)))
+        return functional.cross_entropy(scores, torch.from_numpy(ANSWERS * asked + self._answers[asked, subjects]))
+
+    def scores(self) -> list[float]:
+        """Relation by relation: how often a fact was told; how often the network is right; and how often its map is."""
+        vectors, known, mapped = self.network.subjects.detach().numpy(), [], []
+        for relation in range(RELATIONS):
+            respond = partial(self._respond, relation)
+            slopes = finish(relations.relation_map_steps([respond] * _EXAMPLES, vectors[:_EXAMPLES]))
+            known.append(self._right(relation, finish(respond(vectors))))
+            mapped.append(self._right(relation, relations.steepened(slopes)(vectors)))
+        return [*self._told, *known, *mapped]
+
+    def picture(self) -> tuple[np.ndarray, np.ndarray]:
+        """Half of the subjects, in the plane that parts the other half by their answer: first relation, then last."""
+        vectors, shown = self.network.subjects.detach().numpy(), np.arange(SUBJECTS) % 2 == 0
+        answers = self._answers[[0, -1]]
+        views = [projections.lda_plane(0, vectors, own, shown, shown) for own in answers]
+        if self._views:
+            views = list(map(projections.align, views, self._views))
+        self._views = views
+        return np.concatenate([view.points for view in views]), answers[:, shown].flatten()
+
+    def _respond(self, relation: int, vectors: np.ndarray) -> Steps[np.ndarray]:
+        yield from ()
+        return self.network(torch.from_numpy(vectors).float(), torch.tensor(relation)).numpy()
+
+    def _right(self, relation: int, states: np.ndarray) -> float:
+        """Among the relation's own answers, for the subjects that the map was not made from."""
+        scores = self.network.head(torch.from_numpy(states).float()).unflatten(1, (RELATIONS, ANSWERS))[:, relation]
+        return float(np.mean((scores.argmax(dim=1).numpy() == self._answers[relation])[_EXAMPLES:]))
+
+
+def train(seed: int, ratio: float) -> Steps[Training]:
+    return training.train([Learner(seed + at, ratio) for at in range(SEEDS)], STEPS, RATE, DECAY)

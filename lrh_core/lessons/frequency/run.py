@@ -1,0 +1,48 @@
+"""A relation becomes one linear map once its facts have been told often enough."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.lessons.shared.live import first_or_last, trained
+from lrh_core.lessons.shared.records import Training
+from lrh_core.runtime.steps import Steps
+
+RATIOS = {"Very rare": 3.0, "Rare": 1.7, "As common as the rest": 1.0}
+_KNOWN = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    watched: Training
+    uneven: Training
+    even: Training
+
+
+def run(seed: int, first: str) -> Steps[Result]:
+    found = []
+    for name in first, "Very rare", "As common as the rest":
+        stage = f"Training: the first relation is {name.lower()}"
+        found.append((yield from trained(stage, "frequency", seed, RATIOS[name])))
+    return Result(*found)
+
+
+def measures(training: Training) -> np.ndarray:
+    """`[told or known or mapped, moment, network, relation]`"""
+    return np.stack(np.split(training.scores, 3, axis=2))
+
+
+def figures(found: Result) -> dict[str, np.ndarray]:
+    told, known, mapped = measures(found.uneven)[:, -1]
+    shortfall = known - mapped
+    rarest_known = first_or_last(known >= _KNOWN)
+    return {
+        "common": mapped[:, -1],
+        "rare": mapped[:, 0],
+        "lead": mapped[:, -1] - mapped[:, 0],
+        "told_common": told[:, -1],
+        "told_rare": told[:, 0],
+        "known_rare": known[:, 0],
+        "known_but_bent": shortfall[np.arange(len(known)), rarest_known] - shortfall[:, -1],
+        "even": measures(found.even)[2, -1, :, 0],
+    }

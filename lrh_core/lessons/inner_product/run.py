@@ -1,0 +1,112 @@
+"""Park, Choe and Veitch 2023: unrelated concepts stand at right angles, once angles are measured the right way."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.errors import LabError
+from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.versions import lesson_task
+from lrh_core.methods import inner_product as geometry
+from lrh_core.methods.inner_product import InnerProduct, typical_overlap
+from lrh_core.methods.maps import cosines
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.values import Case
+from lrh_core.runtime.steps import Progress, Steps
+
+BASES = ("As it is", "Rotated", "Sheared")
+PUSHES = np.arange(13)
+_STEERED = "male → female"
+_WATCHED = ("king", "queen", "kings")
+_FEWEST_PAIRS = 3
+_LISTED = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Concepts:
+    names: tuple[str, ...]
+    directions: np.ndarray
+    product: InnerProduct
+    agreeing: float
+    """The share of pairs that point the way of their concept's other pairs."""
+    agreeing_by_luck: float
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    concepts: Concepts
+    basis: str
+    ordinary: np.ndarray
+    """`[basis, concept, concept]`"""
+    causal: np.ndarray
+    unrelated: float
+    """The typical overlap under a product that stretches as much, but in random directions."""
+    prompt: str
+    words: tuple[tuple[str, ...], ...]
+    """`[push][rank]`"""
+    chances: np.ndarray
+    moved: np.ndarray
+    """`[real or random]`: what a push of 1 adds to the log-odds of queen, and of kings, against king."""
+
+
+def run(files: ModelFiles, seed: int, basis: str, prompt: str) -> Steps[Result]:
+    found = yield from concepts(files, tables.grouped("word-pairs"), seed)
+    model, width = (yield from asking.writer_steps(files)), found.directions.shape[1]
+    changes = np.eye(width), geometry.rotation(width, seed), geometry.shear(width, seed)
+    ordinary = np.array([cosines(own, own) for own in (found.directions @ change for change in changes)])
+    causal = np.array([found.product.in_basis(change).cosines(found.directions @ change) for change in changes])
+    unrelated = typical_overlap(found.product.in_basis(changes[1]).cosines(found.directions))
+
+    read = yield from model.experiments.run_steps([Case(asking.tokens(model, prompt))], [model.info.blocks])
+    push = found.product.steering_vector(found.directions[found.names.index(_STEERED)])
+    pushes = np.stack([push, asking.random_like(push, np.random.default_rng(seed))]).astype(np.float32)
+    effects = pushes @ model.experiments.unembedding().T
+    logits = model.experiments.logits(read.states[0]) + np.outer(PUSHES, effects[0])
+    chances = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+    best = np.argsort(-chances, axis=1)[:, :_LISTED]
+    watched = effects[:, asking.first_tokens(model, _WATCHED)]
+    return Result(
+        *(found, basis, ordinary, causal, unrelated, prompt, tuple(asking.spelt(model, own) for own in best)),
+        *(np.take_along_axis(chances, best, axis=1), watched[:, 1:] - watched[:, :1]),
+    )
+
+
+@lesson_task
+def concepts(files: ModelFiles, pairs: Mapping[str, tables.Pairs], seed: int) -> Steps[Concepts]:
+    """Only words that are one token count. King and queen are left out, to test the push on."""
+    model, draws = (yield from asking.writer_steps(files)), np.random.default_rng(seed)
+    yield Progress("Measuring every word's vector", 0.5)
+    words, differences = model.experiments.unembedding(), {}
+    for name, own in pairs.items():
+        spelt = [[asking.word_tokens(model, word) for word in pair] for pair in own if _WATCHED[0] not in pair]
+        whole = sorted({one + other for one, other in spelt if len(one) == len(other) == 1 and one != other})
+        if len(whole) >= _FEWEST_PAIRS:
+            differences[name] = np.diff(words[np.array(whole)], axis=1)[:, 0]
+    if len(differences) < 3 or (_STEERED in pairs and _STEERED not in differences):
+        raise LabError("This model splits most English words into pieces. Choose one such as SmolLM2 or GPT-2.")
+    product = geometry.causal_product(words)
+    random = [np.diff(words[draws.choice(len(words), (len(own), 2))], axis=1)[:, 0] for own in differences.values()]
+    agreeing = (
+        float(np.mean(np.concatenate([geometry.agreement(product.whiten(own)) for own in groups]) > 0))
+        for groups in (list(differences.values()), random)
+    )
+    directions = np.array([own.mean(axis=0) for own in differences.values()])
+    return Concepts(tuple(differences), directions, product, *agreeing)
+
+
+def figures(found: Result) -> dict[str, float]:
+    ordinary, causal = typical_overlap(found.ordinary[0]), typical_overlap(found.causal[0])
+    (queen, kings), (random_queen, _) = found.moved
+    return {
+        "ordinary": ordinary,
+        "causal": causal,
+        "random_product": found.unrelated,
+        "shrinks": asking.ratio(min(ordinary, found.unrelated), causal),
+        "agreeing": found.concepts.agreeing,
+        "agreeing_by_luck": found.concepts.agreeing_by_luck,
+        "queen": queen,
+        "kings": kings,
+        "random_queen": random_queen,
+        "selective": queen - max(abs(kings), abs(random_queen)),
+    }

@@ -1,0 +1,95 @@
+"""Probes for one named concept can transfer between datasets and still rank the examples quite differently."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.lessons.shared import tables
+from lrh_core.methods import projections
+from lrh_core.methods.probing import linear, scores
+from lrh_core.methods.probing.folds import training_rows
+from lrh_core.methods.probing.transfer import Transfer
+from lrh_core.methods.probing.words import word_counts, word_learner
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.runtime.steps import Steps
+from lrh_core.tools.compare import run as comparing
+from lrh_core.tools.study import Study
+
+FAMILIES = {
+    "Rhetorical questions": {"questions-casual": "Casual", "questions-formal": "Formal"},
+    "Agreement": {"replies-facts": "Facts", "replies-opinions": "Opinions"},
+}
+STYLES = {"ALL CAPITALS": str.upper, "no capitals or punctuation": lambda text: re.sub(r"[^\w\s]", "", text.lower())}
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    family: str
+    transfer: Transfer
+    """Between all four datasets."""
+    points: np.ndarray
+    """`[example, 2]`: the family's held-out examples in the LDA plane of its four kinds."""
+    kinds: tuple[str, ...]
+    texts: tuple[str, ...]
+    style: str
+    restyled: np.ndarray
+    """`[probe or words, as written or restyled]`, on the family's first dataset."""
+
+
+def datasets() -> tuple[Dataset, ...]:
+    return tuple(tables.paired(name, title) for family in FAMILIES.values() for name, title in family.items())
+
+
+def run(files: ModelFiles, seed: int, concept: str, style: str) -> Steps[Result]:
+    sets = datasets()
+    study = Study(files, sets[0], seed=seed)
+    transfer = yield from comparing.transfer(study, sets)
+    family, x, folds = [data for data in sets if data.name in FAMILIES[concept].values()], [], []
+    for data in family:
+        x.append((yield from replace(study, dataset=data).activations()).values[transfer.layer])
+        folds.append((yield from replace(study, dataset=data).folds()))
+    kinds = np.concatenate([2 * at + data.targets for at, data in enumerate(family)])
+    shown = np.concatenate(folds) < 2
+    plane = projections.lda_plane(transfer.layer, np.concatenate(x), kinds, shown, np.flatnonzero(shown))
+    named = [
+        (f"{data.name}: {label}", text) for data in family for text, label in zip(data.texts, data.labels, strict=True)
+    ]
+    labels, texts = zip(*(one for one, show in zip(named, shown, strict=True) if show), strict=True)
+
+    first = family[0]
+    changed = replace(first, texts=tuple(map(STYLES[style], first.texts)))
+    shifted = (yield from replace(study, dataset=changed).activations()).values[transfer.layer]
+    restyled = _restyled(first, changed, (x[0], shifted), folds[0])
+    return Result(concept, transfer, plane.points, labels, texts, style, restyled)
+
+
+def figures(found: Result) -> dict[str, float]:
+    first = 2 * list(FAMILIES).index(found.family)
+    own, across = (np.s_[[first, first + 1], [first + step, first + 1 - step]] for step in (0, 1))
+    right, words, overlap = (
+        np.array(table, dtype=float)
+        for table in (found.transfer.scores, found.transfer.word_scores, found.transfer.overlap)
+    )
+    return {
+        "layer": found.transfer.layer,
+        "own": right[own].mean(),
+        "transfer": right[across].mean(),
+        "words": words[across].mean(),
+        "beyond_words": right[across].mean() - words[across].mean(),
+        "overlap": overlap[across].mean(),
+        "jaccard": (overlap[across] / (2 - overlap[across])).mean(),
+        "restyled": found.restyled[0, 1],
+    }
+
+
+def _restyled(data: Dataset, changed: Dataset, x: tuple[np.ndarray, np.ndarray], folds: np.ndarray) -> np.ndarray:
+    """Both learners train on the texts as written, and are tested on unseen ones in each style."""
+    probes = linear.fit("logistic", x[0], data.targets[None], training_rows(folds))
+    by_probe = [linear.decide(probes.held_out(own, folds))[0] for own in x]
+    counts, by_words = word_counts(data.texts + changed.texts), np.empty((2, len(folds)), dtype=np.int64)
+    for train in training_rows(folds):
+        learner = word_learner(data.targets).fit(counts[np.flatnonzero(train)], data.targets[train])
+        by_words[:, ~train] = learner.predict(counts).reshape(2, -1)[:, ~train]
+    return scores.score(np.array([by_probe, by_words]), data.targets)

@@ -1,0 +1,44 @@
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from lrh_core.lessons.one_or_many.run import Result
+from lrh_core.views import simple
+from lrh_core.views.blocks import Figure
+
+
+def draw(found: Result) -> dict[str, Any]:
+    own, titles = found.transfer, ("Learned from", "Tested on")
+    names = own.datasets
+    scores, words = (
+        np.array(rows, dtype=float)
+        for rows in ([*own.scores, own.leave_one_out], [*own.word_scores, own.word_leave_one_out])
+    )
+    learners = [f"{who}, {how}" for who in ("Probe", "Words") for how in ("as written", "restyled")]
+    return {
+        "transfer": simple.grid("Does the probe carry over?", scores, [*names, "The other three"], names, titles, 0.5),
+        "overlap": simple.grid(
+            "Do they pick the same top fifth?", np.array(own.overlap, dtype=float), names, names, titles, 0.2
+        ),
+        "plane": _plane(found),
+        "restyled": simple.bars(
+            f"Tested in {found.style}",
+            dict(zip(learners, found.restyled.ravel(), strict=True)),
+            "Right on unseen texts",
+            controls=learners[2:],
+        ),
+        "words": simple.grid("Counting words instead", words, [*names, "The other three"], names, titles, 0.5),
+    }
+
+
+def _plane(found: Result) -> Figure:
+    columns = ("text", "kind", "x", "y")
+    rows = [
+        (text, kind, *point) for text, kind, point in zip(found.texts, found.kinds, found.points.tolist(), strict=True)
+    ]
+    chart = alt.Chart({"values": [dict(zip(columns, row, strict=True)) for row in rows]}, height=360)
+    chart = chart.mark_point(filled=True, size=55, opacity=0.85).encode(
+        alt.X("x:Q", axis=None), alt.Y("y:Q", axis=None), *simple.kinds(sorted(set(found.kinds))), tooltip="text:N"
+    )
+    return Figure(f"{found.family}: the four kinds", chart, columns, rows)

@@ -1,0 +1,140 @@
+"""Two rival ways to change one digit in the GRU's state, each trained to do it as well as it can.
+
+If places have directions of their own, the linear edit can work. If a digit keeps its direction and only its size
+tells the place, the edit by size can.
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lrh_core.lessons.onion import network as onion
+from lrh_core.lessons.onion.network import DIGITS, KINDS, LONGEST, Network
+from lrh_core.lessons.shared import shipped, training
+from lrh_core.lessons.shared.records import SEEDS
+from lrh_core.runtime.steps import Progress, Steps, finish
+
+STEPS, BATCH = 1000, 128
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Make the network say `wanted`, though it heard another digit at `place`."""
+
+    state: Tensor
+    place: Tensor
+    old: Tensor
+    new: Tensor
+    wanted: Tensor
+    donor: Tensor
+    """The state for a list with the new digit at that place, and random ones elsewhere."""
+
+    def __getitem__(self, rows: Tensor) -> "Task":
+        return Task(*(own[rows] for own in vars(self).values()))
+
+
+def task(network: Network, draws: np.random.Generator, count: int, held_out: bool) -> Task:
+    wanted = onion.lists(draws, count, held_out)
+    place, rows = torch.from_numpy(draws.integers(LONGEST, size=count)), torch.arange(count)
+    new, heard = wanted[rows, place], wanted.clone()
+    donor = torch.from_numpy(draws.integers(DIGITS, size=(count, LONGEST)))
+    heard[rows, place] = (new + torch.from_numpy(draws.integers(1, DIGITS, count))) % DIGITS
+    donor[rows, place] = new
+    return Task(network.hear(heard), place, heard[rows, place], new, wanted, network.hear(donor))
+
+
+class Linear(nn.Module):
+    """Copies a place's directions from the donor. Any matrix is allowed, which includes the paper's projections."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.copies = nn.Parameter(torch.zeros(LONGEST, width, width))
+        self.whitening = nn.Buffer(torch.eye(width))
+
+    def forward(self, asked: Task) -> Tensor:
+        copied = (asked.donor - asked.state) @ self.whitening @ self.copies
+        return asked.state + copied[asked.place, torch.arange(len(asked.place))]
+
+    @torch.no_grad()
+    def begin(self, network: Network, tasks: Task) -> None:
+        """Start from least squares, on whitened states. Gradient descent alone is slow to find faint directions."""
+        gaps, needed = tasks.donor - tasks.state, network.hear(tasks.wanted) - tasks.state
+        sizes, axes = torch.linalg.eigh(gaps.T.cov())
+        self.whitening = axes / (sizes + 1e-4 * sizes.mean()).sqrt()
+        for place in range(LONGEST):
+            rows = tasks.place == place
+            self.copies[place] = torch.linalg.lstsq(gaps[rows] @ self.whitening, needed[rows]).solution
+
+
+class BySize(nn.Module):
+    """Exchanges the digits' vectors, which all places share, at a size that the place sets by the paper's formula."""
+
+    def __init__(self, width: int, sized: bool = True) -> None:
+        super().__init__()
+        self.digits, self._sized = nn.Parameter(0.3 * torch.randn(DIGITS, width)), sized
+        self.sizes = nn.Parameter(torch.tensor([0.5, 0.7, 0.0, 0.0])[:, None].repeat(1, width))
+
+    def forward(self, asked: Task) -> Tensor:
+        first, shrink, slope, floor = self.sizes
+        place, vectors = asked.place[:, None] * self._sized, self.digits.tanh()
+        change = functional.embedding(asked.new, vectors) - functional.embedding(asked.old, vectors)
+        return asked.state + change * (first * shrink**place + slope * place / LONGEST + floor)
+
+
+def edits(seed: int, width: int) -> nn.ModuleDict:
+    """The third is the control: it is not told the place."""
+    return training.seeded(
+        seed, lambda: nn.ModuleDict({"linear": Linear(width), "size": BySize(width), "flat": BySize(width, False)})
+    )
+
+
+def fit(network: Network, rivals: nn.ModuleDict, draws: np.random.Generator) -> None:
+    tasks = task(network.requires_grad_(False), draws, 40_000, held_out=False)
+    for edit in rivals.values():
+        rate = 0.02
+        if isinstance(edit, Linear):
+            edit.begin(network, tasks)
+            rate /= network.kind.width
+        schedule = training.cooling(training.adam(edit.parameters(), rate), STEPS)
+        for rows in torch.from_numpy(draws.integers(len(tasks.place), size=(STEPS, BATCH))):
+            asked = tasks[rows]
+            training.descend(network.loss(edit(asked), asked.wanted), schedule)
+
+
+def scores(network: Network, rivals: nn.ModuleDict, seed: int) -> list[float]:
+    """On held-out lists: how many are said back unedited, and as wanted after each edit."""
+    with torch.no_grad():
+        asked = task(network, np.random.default_rng([1, seed]), 1000, held_out=True)
+        states = [network.hear(asked.wanted), *(edit(asked) for edit in rivals.values())]
+        return [network.right(state, asked.wanted) for state in states]
+
+
+def shipped_scores(seed: int) -> Steps[np.ndarray]:
+    """`[kind, network, score]`. The seed chooses the lists."""
+    found = []
+    for name, kind in KINDS.items():
+        for number in range(SEEDS):
+            both = nn.ModuleList([Network(kind), edits(number, kind.width)])
+            network, rivals = training.loaded(both, shipped.weights("onion", f"{name}.{number}."))
+            found.append(scores(network, rivals, seed))  # type: ignore[arg-type]
+            yield Progress("Testing the edits", len(found) / (SEEDS * len(KINDS)))
+    return np.reshape(found, (len(KINDS), SEEDS, -1))
+
+
+def make() -> Steps[tuple[dict[str, Any], dict[str, Any]]]:
+    arrays: dict[str, Tensor] = {}
+    record = {}
+    for name, kind in KINDS.items():
+        for seed in range(SEEDS):
+            learner, rivals = onion.Learner(seed, kind), edits(seed, kind.width)
+            finish(onion.teach(learner))
+            fit(learner.network, rivals, np.random.default_rng([2, seed]))
+            arrays |= nn.ModuleList([learner.network, rivals]).state_dict(prefix=f"{name}.{seed}.")
+            label, found = f"{name}, seed {seed}", np.round(scores(learner.network, rivals, 0), 4).tolist()
+            record[label] = {"steps": kind.steps} | dict(zip(("unedited", *rivals), found, strict=True))
+            yield Progress(f"{label}: {record[label]}")
+    return arrays, record

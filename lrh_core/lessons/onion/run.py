@@ -1,0 +1,40 @@
+"""A small GRU tells a digit's place by size, where a large one uses directions."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.lessons.shared.live import trained
+from lrh_core.lessons.shared.records import Training
+from lrh_core.lessons.shared.versions import lesson_task
+from lrh_core.runtime.steps import Steps
+
+KINDS = {"24 numbers": "small", "128 numbers": "large", "128 numbers, deaf": "deaf"}
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    watched: Training
+    edits: np.ndarray
+    """The shipped networks' `[kind, network, unedited or linear or by size or flat]`."""
+
+
+def run(seed: int, memory: str) -> Steps[Result]:
+    watched = yield from trained(f"Training a memory of {memory}", "onion", seed, KINDS[memory])
+    return Result(watched, (yield from _shipped_scores(seed)))
+
+
+@lesson_task
+def _shipped_scores(seed: int) -> Steps[np.ndarray]:
+    from lrh_core.lessons.onion.edits import shipped_scores
+
+    return shipped_scores(seed)
+
+
+def figures(found: Result) -> dict[str, np.ndarray]:
+    named = {
+        f"{size}_{edit}": found.edits[row, :, column]
+        for row, size in enumerate(KINDS.values())
+        for column, edit in enumerate(("unedited", "linear", "size", "flat"))
+    }
+    return named | {"lead": named["small_size"] - named["small_linear"], "skill": found.edits[:2, :, 0].min(axis=0)}

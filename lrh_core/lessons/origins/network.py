@@ -1,0 +1,83 @@
+"""A world of yes-or-no concepts, and the least network that can predict it (Jiang et al. 2024).
+
+A word is one answer for every concept. A context settles some of the concepts and leaves the others open. The
+network is a vector for each context and one for each word, so nothing tells it which words are alike.
+"""
+
+import itertools
+
+import numpy as np
+import torch
+from scipy.linalg import orthogonal_procrustes
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lrh_core.lessons.shared import training
+from lrh_core.lessons.shared.records import SEEDS, Training
+from lrh_core.methods.maps import cosines
+from lrh_core.runtime.steps import Steps
+
+WIDTH, STEPS, BATCH, RATE = 32, 3000, 128, 0.03
+_OPEN = 2
+_LINK = 0.9
+"""How often a linked concept agrees with the one before it."""
+_ON_PAPER = np.array([[1, 0], [0, 1], [0.5, 0.33], [-0.3, 0.22], [0.12, 0.17]])
+"""Where each concept's axis is drawn, as one would draw a box."""
+
+
+class Network(nn.Module):
+    def __init__(self, concepts: int) -> None:
+        super().__init__()
+        self.contexts = nn.Parameter(0.1 * torch.randn(3**concepts, WIDTH))
+        self.words = nn.Parameter(0.1 * torch.randn(2**concepts, WIDTH))
+
+    def forward(self, contexts: Tensor) -> Tensor:
+        return functional.embedding(contexts, self.contexts) @ self.words.T
+
+
+class Learner:
+    def __init__(self, seed: int, concepts: int, linked: bool, softmax: bool) -> None:
+        self.network = training.seeded(seed, lambda: Network(concepts))
+        self.parameters, self._softmax, self._draws = self.network.parameters, softmax, np.random.default_rng(seed)
+        self.words = np.array(list(itertools.product((0, 1), repeat=concepts)))
+        yes = self._draws.uniform(0.3, 0.7, concepts)
+        chances = np.where(self.words, yes, 1 - yes)
+        if linked:
+            chances[:, 1:] = np.where(self.words[:, 1:] == self.words[:, :-1], _LINK, 1 - _LINK)
+        self._chances = chances.prod(axis=1)
+
+    def loss(self) -> Tensor:
+        words = self._draws.choice(len(self.words), BATCH, p=self._chances)
+        hidden = self._draws.random(self.words[words].shape) < 0.5
+        contexts = np.where(hidden, _OPEN, self.words[words]) @ 3 ** np.arange(self.words.shape[1])
+        scores, wanted = self.network(torch.from_numpy(contexts)), torch.from_numpy(words)
+        if self._softmax:
+            return functional.cross_entropy(scores, wanted)
+        return (scores - functional.one_hot(wanted, len(self.words))).square().sum(dim=1).mean()
+
+    def scores(self) -> tuple[float, float]:
+        """The mean cosine between steps along one concept, and the mean absolute one between concepts."""
+        vectors = self.network.words.detach().numpy()
+        steps = np.stack([vectors[yes == 1] - vectors[yes == 0] for yes in self.words.T])
+        within = np.mean([_between(own) for own in steps])
+        return float(within), float(abs(_between(steps.mean(axis=1))).mean())
+
+    def picture(self) -> tuple[np.ndarray, np.ndarray]:
+        """Both ends of every step along the first three concepts, seen from a corner.
+
+        The words' first principal components, one for each concept, are turned to face the concepts.
+        """
+        vectors, concepts = self.network.words.detach().numpy(), self.words.shape[1]
+        left, sizes, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
+        main = (left * sizes)[:, :concepts]
+        points = main @ orthogonal_procrustes(main, self.words - 0.5)[0] @ _ON_PAPER[:concepts]
+        ends = np.stack([np.stack([points[yes == 0], points[yes == 1]], axis=1) for yes in self.words.T[:3]])
+        return ends.reshape(-1, 2), np.arange(3).repeat(len(self.words))
+
+
+def train(seed: int, concepts: int, linked: bool, softmax: bool) -> Steps[Training]:
+    return training.train([Learner(seed + at, concepts, linked, softmax) for at in range(SEEDS)], STEPS, RATE)
+
+
+def _between(vectors: np.ndarray) -> np.ndarray:
+    return cosines(vectors, vectors)[np.triu_indices(len(vectors), 1)]

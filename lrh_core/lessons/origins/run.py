@@ -1,0 +1,41 @@
+"""Predicting with a softmax lines up each concept's steps, and sets unrelated concepts at right angles."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.lessons.shared.live import trained
+from lrh_core.lessons.shared.records import Training
+from lrh_core.runtime.steps import Steps
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    watched: Training
+    softmax: Training
+    squared: Training
+    independent: Training
+    linked: Training
+
+
+def run(seed: int, world: str, scoring: str) -> Steps[Result]:
+    def train(linked: bool, softmax: bool) -> Steps[Training]:
+        how = f"{'linked' if linked else 'independent'} concepts, with {'softmax' if softmax else 'squared error'}"
+        return trained(f"Training on {how}", "origins", seed, int(world[0]), linked, softmax)
+
+    linked, found = "linked" in world, []
+    for condition in (linked, scoring == "Softmax"), (linked, True), (linked, False), (False, True), (True, True):
+        found.append((yield from train(*condition)))
+    return Result(*found)
+
+
+def figures(found: Result) -> dict[str, np.ndarray]:
+    aligned, squared = found.softmax.scores[-1, :, 0], found.squared.scores[-1, :, 0]
+    return {
+        "aligned": aligned,
+        "start": found.softmax.scores[0, :, 0],
+        "squared": squared,
+        "lead": aligned - squared,
+        "independent": found.independent.scores[-1, :, 1],
+        "linked": found.linked.scores[-1, :, 1],
+    }

@@ -1,1 +1,0 @@
-"""Each lesson's `draw(result)`: its pictures, under the names that its prose gives them."""

@@ -1,0 +1,41 @@
+"""Peng et al. 2025: a model's scores for where someone lives, by city and by country, are linked by one map."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.versions import lesson_task
+from lrh_core.methods.maps import explained, fit_map
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.values import Case
+from lrh_core.runtime.steps import Steps
+
+_PLACES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    cities: tuple[str, ...]
+    countries: tuple[str, ...]
+    weights: np.ndarray
+    """`[city, country]`. The right answers lie on the diagonal."""
+    held_out: float
+    hits: float
+    """The share of cities whose largest weight goes to their own country."""
+    luck: float
+
+
+@lesson_task
+def measure(files: ModelFiles, pairs: tables.Pairs, seed: int) -> Steps[Link]:
+    names = [name for name, _ in tables.rows("people")[::2]]
+    countries, cities = zip(*list({country: city for city, country in pairs[::-1]}.items())[-_PLACES:], strict=True)
+    model = yield from asking.writer_steps(files)
+    texts = [f"{name} lives in the {kind} of" for name in names for kind in ("city", "country")]
+    cases, wanted = [Case(asking.tokens(model, text)) for text in texts], cities + countries
+    logs = (yield from model.experiments.run_steps(cases, wanted=asking.first_tokens(model, wanted))).logs
+    x, y = (own - own.mean(axis=1, keepdims=True) for own in (logs[::2, : len(cities)], logs[1::2, len(cities) :]))
+    known = asking.dealt(len(names), seed) > 0
+    fitted = fit_map(x[known], y[known])
+    hits = float((fitted.weights.argmax(axis=1) == np.arange(len(cities))).mean())
+    return Link(cities, countries, fitted.weights, explained(fitted(x[~known]), y[~known]), hits, 1 / len(cities))

@@ -1,0 +1,159 @@
+"""Tigges et al. 2023: one direction carries sentiment, the model uses it, and commas hold a summary of it."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.errors import LabError
+from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.versions import lesson_task
+from lrh_core.methods import projections
+from lrh_core.methods.directions import unit
+from lrh_core.methods.edits import Edit
+from lrh_core.methods.maps import cosines
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.values import Case
+from lrh_core.runtime.steps import Steps, part
+from lrh_core.tools.read.run import Reading, Turn, joined
+
+if TYPE_CHECKING:
+    from lrh_core.models.text.model import Model
+
+METHODS = ("Means", "Logistic", "Clusters", "PCA", "Random")
+CONDITIONS = ("Nothing removed", "Everywhere", "At commas", "At the next words", "A random direction")
+_OPENING = "I thought this film was"
+_QUESTION = " Overall it was very"
+
+
+@dataclass(frozen=True, eq=False)
+class Ablation:
+    layer: int
+    cosines: np.ndarray
+    """`[method, method]`"""
+    axes: np.ndarray
+    """`[layer, width]`"""
+    middle: float
+    """The typical token's place along the axis at `layer`."""
+    unit: float
+    leanings: np.ndarray
+    """`[condition, review]`: log-odds of a good word against a bad one."""
+    sides: np.ndarray
+    heads: np.ndarray
+    """`[block, head]`: shares of the gap. Empty where the model's parts do not add up."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    study: Ablation
+    reading: Reading
+
+
+def datasets() -> tuple[Dataset, ...]:
+    return (tables.paired("reviews", "Reviews with commas"),)
+
+
+def run(files: ModelFiles, seed: int, review: str) -> Steps[Result]:
+    found = yield from study(files, datasets()[0], seed)
+    model = yield from asking.writer_steps(files)
+    own, pieces = model.tokens.split(review)
+    case = Case((model.tokens.start, *own), at=tuple(range(1, len(own) + 1)))
+    states = (yield from model.experiments.run_steps([case], [found.layer])).states
+    readings = (states @ found.axes[found.layer] - found.middle) / found.unit
+    turn = Turn("", *joined(pieces, readings), readings.mean(axis=1), readings.mean(axis=1))
+    return Result(found, Reading((turn,), ("negative", "positive")))
+
+
+@lesson_task
+def study(files: ModelFiles, reviews: Dataset, seed: int) -> Steps[Ablation]:
+    """The direction comes from single adjectives, and is then removed while the model reads whole reviews."""
+    adjectives = [word for pair in tables.rows("adjectives") for word in pair]
+    model, draws = (yield from asking.writer_steps(files)), np.random.default_rng(seed)
+    layers, layer = range(model.info.blocks + 1), asking.layer_at(model, "Middle")
+    cases = [Case(asking.tokens(model, f"{_OPENING} {word}")) for word in adjectives]
+    states = (yield from part(model.experiments.run_steps(cases, layers), "Reading adjectives", 0, 0.05)).states
+    axes = np.array([unit(x[1::2].mean(axis=0) - x[::2].mean(axis=0)) for x in states])
+    random = np.array([asking.random_like(axis, draws) for axis in axes], dtype=np.float32)
+    methods = np.stack([*_by_each_method(states[layer], seed), random[layer]])
+
+    texts = [asking.tokens(model, text + _QUESTION) for text in reviews.texts]
+    along = yield from part(model.inside.readings_steps(texts, axes), "Reading reviews", 0.05, 0.17)
+    across = yield from part(model.inside.readings_steps(texts, random), "Reading reviews", 0.17, 0.3)
+    comma = asking.tokens(model, "a,")[-1]
+    commas = [np.flatnonzero(np.array(text) == comma).tolist() for text in texts]
+    conditions: list[list[tuple[Edit, ...]]] = [
+        [()] * len(texts),
+        _removals(axes, along),
+        _removals(axes, along, commas),
+        _removals(axes, along, [[at + 1 for at in own] for own in commas]),
+        _removals(random, across),
+    ]
+    cases = [Case(text, edits) for own in conditions for text, edits in zip(texts, own, strict=True)]
+    steps = model.experiments.run_steps(cases, wanted=asking.first_tokens(model, asking.GOOD + asking.BAD))
+    logs = (yield from part(steps, "Removing the direction", 0.3, 0.9)).logs
+    heads = yield from part(_heads(model, reviews, axes[layer], layer), "Following each head", 0.9, 1)
+    usual = np.concatenate([own[layer, 1:] for own in along])
+    return Ablation(
+        *(layer, cosines(methods, methods), axes, float(np.median(usual)), float(usual.std() or 1)),
+        *(asking.leaning(logs).reshape(len(conditions), -1), reviews.targets, heads),
+    )
+
+
+def accuracy(found: Ablation) -> np.ndarray:
+    """By condition. A review counts as positive if it leans further than the untouched model's median."""
+    return ((found.leanings > np.median(found.leanings[0])) == found.sides).mean(axis=1)
+
+
+def figures(found: Result) -> dict[str, float]:
+    own = found.study
+    right, names = accuracy(own), ("everywhere", "commas", "next", "random")
+    # A model that can barely do the task has no lead whose loss would mean anything.
+    lost = [asking.ratio(right[0] - after, right[0] - 0.5) * (right[0] >= 0.65) for after in right[1:]]
+    return {f"lost_{name}": share for name, share in zip(names, lost, strict=True)} | {
+        "layer": own.layer,
+        "accuracy": right[0],
+        "beyond_random": lost[0] - max(lost[3], 0),
+        "commas_beyond_next": lost[1] - max(lost[2], 0),
+        "lowest_cosine": own.cosines[:-1, :-1].min(),
+        "random_cosine": abs(own.cosines[-1, :-1]).max(),
+    }
+
+
+def _by_each_method(x: np.ndarray, seed: int) -> list[np.ndarray]:
+    """Clustering and PCA see no labels, so only their sign is taken from them.
+
+    The logistic regression is on unscaled activations, like the other methods. The Probe page's rescales every
+    dimension first, which turns its direction.
+    """
+    from sklearn.cluster import KMeans
+    from sklearn.linear_model import LogisticRegression
+
+    centred, sides = (x - x.mean(axis=0)) / (x.std() or 1), np.arange(len(x)) % 2
+    found = [x[1::2].mean(axis=0) - x[::2].mean(axis=0), LogisticRegression(max_iter=1000).fit(centred, sides).coef_[0]]
+    found += [np.subtract(*KMeans(2, n_init=10, random_state=seed).fit(x).cluster_centers_), projections.widest(x)]
+    return [unit(own) * (np.sign(own @ found[0]) or 1) for own in found]
+
+
+def _removals(
+    axes: np.ndarray, readings: list[np.ndarray], places: list[list[int]] | None = None
+) -> list[tuple[Edit, ...]]:
+    """For each text, edits that set these tokens, or all, to their average along each layer's axis."""
+    chosen = [own[:, places[at] if places else slice(1, None)] for at, own in enumerate(readings)]
+    usual = np.concatenate(chosen, axis=1).mean(axis=1)
+    edits = tuple(Edit(layer, usual[layer] * axis, reads=axis[None]) for layer, axis in enumerate(axes))
+    if places is None:
+        return [edits] * len(readings)
+    at = {place: [replace(one, start=place, stop=place + 1) for one in edits] for own in places for place in own}
+    return [tuple(edit for place in own for edit in at[place]) for own in places]
+
+
+def _heads(model: "Model", reviews: Dataset, axis: np.ndarray, layer: int) -> Steps[np.ndarray]:
+    sides = reviews.targets
+    weights = np.where(sides == 1, 1 / (sides == 1).sum(), -1 / (sides == 0).sum())[None]
+    texts = [asking.tokens(model, text) for text in reviews.texts]
+    try:
+        found = yield from model.inside.contributions_steps(texts, weights, axis, layer)
+    except LabError:
+        return np.empty(0)
+    return found.heads[0] / (found.total[0] or 1)

@@ -1,0 +1,25 @@
+from typing import Any
+
+from lrh_core.lessons.sentiment.run import CONDITIONS, METHODS, Result, accuracy
+from lrh_core.views import simple
+
+
+def draw(found: Result) -> dict[str, Any]:
+    own = found.study
+    right = dict(zip(CONDITIONS, accuracy(own), strict=True))
+    axis, controls = "Reviews judged correctly", CONDITIONS[3:]
+    pictures = {
+        "tokens": found.reading,
+        "methods": simple.grid("How alike the methods' directions are", own.cosines, METHODS, METHODS),
+        "removed": simple.bars("With the direction removed", {name: right[name] for name in CONDITIONS[:3]}, axis),
+        "controls": simple.bars(
+            "With something else removed", {name: right[name] for name in controls}, axis, controls=controls
+        ),
+    }
+    if own.heads.size:
+        layers, heads = (
+            [str(at + first) for at in range(count)] for first, count in zip((1, 0), own.heads.shape, strict=True)
+        )
+        title = "The attention heads that write it"
+        pictures["heads"] = simple.heat(title, own.heads, layers, heads, ("Layer", "Head"), "Share of the gap")
+    return pictures

@@ -1,0 +1,50 @@
+"""True and false statements, made from facts by rule."""
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.lessons.shared import tables
+
+CLASSES = ("false", "true")
+SPARE = 12
+"""How many cities are kept out of the datasets, for testing edits."""
+_CITIES = 130
+_NEGATED = 70
+_PER_COUNTRY = 3
+_WITH_THE = ("United", "Philippines", "Dominican", "Democratic", "Republic", "Central")
+
+
+def about(city: str, country: str, negated: bool = False) -> str:
+    country = f"the {country}" if country.startswith(_WITH_THE) else country.replace("The ", "the ")
+    return f"The city of {city} is {'not ' * negated}in {country}."
+
+
+def cities() -> list[tuple[str, str, str]]:
+    """Large cities, each with a wrong country and its own. They come in twos, which trade countries."""
+    used, chosen = Counter[str](), list[tuple[str, str]]()
+    for city, country, *_ in tables.rows("cities"):
+        used[country] += 1
+        if used[country] <= _PER_COUNTRY and city not in country and len(chosen) < _CITIES + SPARE:
+            chosen.append((city, country))
+    chosen.sort(key=lambda one: one[1])
+    half = len(chosen) // 2
+    order = [at + far for at in np.random.default_rng(0).permutation(half) for far in (0, half)]
+    return [(chosen[at][0], chosen[at - half][1], chosen[at][1]) for at in order]
+
+
+def about_cities(negated: bool = False) -> Dataset:
+    """Two cities that trade countries share a fold. Apart, each country's word would be learned the wrong way round."""
+    pairs = [[about(city, country, negated) for country in countries] for city, *countries in cities()[SPARE:]]
+    pairs = [pair[::-1] for pair in pairs[:_NEGATED]] if negated else pairs
+    data = tables.of_pairs("Negated cities" if negated else "Cities", pairs, CLASSES, tables.GEONAMES)
+    return replace(data, groups=tuple(group // 2 for group in data.groups))
+
+
+def about_numbers() -> Dataset:
+    draws = np.random.default_rng(0)
+    numbers = sorted({tuple(sorted(draws.choice(np.arange(10, 100), 2, replace=False).tolist())) for _ in range(50)})
+    pairs = [(f"{low} is larger than {high}.", f"{high} is larger than {low}.") for low, high in numbers]
+    return tables.of_pairs("Numbers", pairs, CLASSES, replace(tables.GEONAMES, source="Made by rule"))

@@ -1,0 +1,109 @@
+"""Din et al. 2023: a fitted map from an early layer predicts the output far better than that layer read directly."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.data.concepts import load_concept
+from lrh_core.errors import LabError
+from lrh_core.lessons.shared import asking
+from lrh_core.lessons.shared.versions import lesson_task
+from lrh_core.methods import shortcuts
+from lrh_core.methods.maps import AffineMap
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.values import Case
+from lrh_core.runtime.steps import Steps, part
+
+WAYS = ("Read directly", "Through the map")
+AGREEMENT = 0.95
+MOST_TOKENS = 12
+_CONCEPTS = ("topic", "sentiment", "formality", "tense", "gender", "truth", "size")
+_TESTED = 70
+_LAYERS = 11
+
+
+@dataclass(frozen=True, eq=False)
+class Jumps:
+    layers: tuple[int, ...]
+    blocks: int
+    maps: tuple[AffineMap, ...]
+    right: np.ndarray
+    """`[way, layer, token]`: whether the guess is the whole model's, on texts that the maps never saw."""
+    sureness: np.ndarray
+    blind: float
+    """How often the map for the middle layer agrees when it is given another token's state."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    jumps: Jumps
+    pieces: tuple[str, ...]
+    guesses: tuple[tuple[tuple[str, ...], ...], ...]
+    """`[way][layer][token]`, with the whole model as the last layer."""
+
+
+def run(files: ModelFiles, seed: int, text: str) -> Steps[Result]:
+    model = yield from asking.writer_steps(files)
+    tokens, pieces = model.tokens.split(text)
+    if len(tokens) > MOST_TOKENS:
+        raise LabError(f"The grid has room for {MOST_TOKENS} tokens, and this text takes {len(tokens)}. Shorten it.")
+    found = yield from _jumps(files, seed)
+    experiments = model.experiments
+    case = Case((model.tokens.start, *tokens), at=tuple(range(1, len(tokens) + 1)))
+    *early, last = (yield from experiments.run_steps([case], [*found.layers, found.blocks])).states
+    ways = early, [jump(x) for jump, x in zip(found.maps, early, strict=True)]
+    guesses = (tuple(asking.spelt(model, experiments.logits(x).argmax(axis=1)) for x in (*own, last)) for own in ways)
+    return Result(found, tuple(pieces), tuple(guesses))
+
+
+def figures(found: Result) -> dict[str, float]:
+    jumps = found.jumps
+    direct, mapped = jumps.right.mean(axis=(1, 2))
+    depths = np.array(jumps.layers) / jumps.blocks
+    (saved_direct, _), (saved, agreed) = (
+        shortcuts.saved(*own, depths, AGREEMENT) for own in zip(jumps.right, jumps.sureness, strict=True)
+    )
+    return {
+        "direct": direct,
+        "mapped": mapped,
+        "blind": jumps.blind,
+        "gain": mapped - max(direct, jumps.blind),
+        "saved": saved,
+        "saved_direct": saved_direct,
+        "saves_more": saved - saved_direct,
+        "agreed": agreed,
+    }
+
+
+@lesson_task
+def _jumps(files: ModelFiles, seed: int) -> Steps[Jumps]:
+    # One text of each group, since a twin among the training texts would give a test text away.
+    texts = [
+        text
+        for data in map(load_concept, _CONCEPTS)
+        for text in dict(zip(data.split_groups.tolist(), data.texts, strict=True)).values()
+    ]
+    model, draws = (yield from asking.writer_steps(files)), np.random.default_rng(seed)
+    blocks, experiments = model.info.blocks, model.experiments
+    layers = tuple(layer for layer in asking.some_layers(model, _LAYERS) if 0 < layer < blocks) or (0,)
+    encoded = [asking.tokens(model, texts[at]) for at in draws.permutation(len(texts))]
+    cases = [Case(own, at=tuple(range(1, len(own)))) for own in encoded]
+    steps = experiments.run_steps(cases, [*layers, blocks])
+    *early, last = (yield from part(steps, "Reading ordinary sentences", 0, 0.65)).states
+    tested = sum(len(case.at) for case in cases[:_TESTED])
+
+    def guess(states: np.ndarray) -> Steps[tuple[np.ndarray, np.ndarray]]:
+        done = 0.65 + 0.35 * len(maps) / len(layers)
+        return part(experiments.guesses_steps(states), "Fitting a map for each layer", done, done)
+
+    maps: list[AffineMap] = []
+    answers, _ = yield from guess(last[:tested])
+    right, sureness = np.empty((2, len(layers), tested), dtype=bool), np.empty((2, len(layers), tested))
+    for at, x in enumerate(early):
+        maps.append(shortcuts.fit_shortcut(x[tested:], last[tested:]))
+        for way, states in enumerate((x[:tested], maps[-1](x[:tested]))):
+            guessed, sureness[way, at] = yield from guess(states)
+            right[way, at] = guessed == answers
+    middle = len(layers) // 2
+    guessed, _ = yield from guess(maps[middle](draws.permutation(early[middle][:tested])))
+    return Jumps(layers, blocks, tuple(maps), right, sureness, float((guessed == answers).mean()))

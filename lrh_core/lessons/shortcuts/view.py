@@ -1,0 +1,61 @@
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from lrh_core.lessons.shortcuts.run import WAYS, Result
+from lrh_core.methods.shortcuts import early_exits
+from lrh_core.views import grids, lines, palette, simple
+from lrh_core.views.blocks import Figure
+
+
+def draw(found: Result) -> dict[str, Any]:
+    jumps, styles = found.jumps, (lines.RIVAL, lines.MAIN)
+    agreeing: dict[str, Any] = {
+        way: (style, jumps.layers, right.mean(axis=1))
+        for way, style, right in zip(WAYS, styles, jumps.right, strict=True)
+    }
+    agreeing["Another token's state"] = lines.CONTROL, jumps.layers, [jumps.blind] * len(jumps.layers)
+    depths, exits = np.array(jumps.layers) / jumps.blocks, dict[str, Any]()
+    for way, style, right, sureness in zip(WAYS, styles, jumps.right, jumps.sureness, strict=True):
+        exits[way] = (style, *early_exits(right, sureness, depths).T)
+    return {
+        "direct": _grid(found, 0),
+        "mapped": _grid(found, 1),
+        "exits": simple.curves(
+            "Stopping early when sure", "Layers saved", "Same word as the whole model", exits, (".0%", ".0%")
+        ),
+        "agreement": simple.curves("Agreement, layer by layer", "Layer", "Same word as the whole model", agreeing),
+    }
+
+
+def _grid(found: Result, way: int) -> Figure:
+    layers, guesses = (*found.jumps.layers, found.jumps.blocks), found.guesses[way]
+    rows = [
+        (layer, at, found.pieces[at], word, word == guesses[-1][at])
+        for layer, own in zip(layers, guesses, strict=True)
+        for at, word in enumerate(own)
+    ]
+    cells = [
+        {"layer": layer, "at": at, "word": grids.visible(word, 40), "same": same} for layer, at, _, word, same in rows
+    ]
+    base = alt.Chart({"values": cells}).encode(
+        alt.X("at:O", title="After reading up to").axis(
+            labelExpr=grids.by_number(found.pieces, 14), labelAngle=0, ticks=False, labelFontWeight=600
+        ),
+        alt.Y("layer:O", title="Layer", sort="descending"),
+        tooltip="word:N",
+    )
+    shade = alt.Color("same:N", legend=None).scale(
+        domain=[False, True], range=[palette.CLEAR, "rgba(111, 103, 232, 0.45)"]
+    )
+    fit: dict[str, Any] = {
+        "limit": alt.ExprRef(f"width / {len(found.pieces)} - 2"),
+        "fontSize": alt.ExprRef("width < 450 ? 9 : 13"),
+    }
+    drawn = [
+        base.mark_rect(cornerRadius=3).encode(shade),
+        base.mark_text(color=simple.INK, **fit).encode(text="word:N"),
+    ]
+    chart = alt.LayerChart(layer=drawn, height=60 + 26 * len(layers)).configure_scale(bandPaddingInner=0.06)
+    return Figure(WAYS[way], chart, ("layer", "position", "token", "guess", "same as the whole model"), rows)

@@ -1,0 +1,154 @@
+"""Gurnee and Tegmark 2023: a place's coordinates and a person's dates can be read off a name's last token."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.versions import lesson_task
+from lrh_core.methods.maps import explained
+from lrh_core.methods.probing import linear
+from lrh_core.methods.probing.folds import FOLDS, training_rows
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.values import Case
+from lrh_core.runtime.steps import Progress, Steps, part
+
+_LAYERS = 17
+_DEPTH = 0.6
+"""Where the paper reports its scores. No score of ours has a say in it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Neuron:
+    """The best for one target, chosen on half of the names. The rest is of the other half, `rows`."""
+
+    layer: int
+    number: int
+    rows: np.ndarray
+    activity: np.ndarray
+    correlation: float
+    luck: float
+    """The same search's result on shuffled targets."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    names: tuple[str, ...]
+    real: np.ndarray
+    """`[name, target]`"""
+    folds: np.ndarray
+    layers: tuple[int, ...]
+    main: int
+    """Which of `layers` is reported."""
+    predicted: np.ndarray
+    """`[layer, name, target]`, held out."""
+    weights: np.ndarray
+    """`[layer, fold, target, width]`"""
+    biases: np.ndarray
+    shuffled: np.ndarray
+    """`[name, target]`: held-out guesses of a probe that learned shuffled targets."""
+    by_spelling: np.ndarray
+    neurons: tuple[Neuron, ...]
+
+    @property
+    def score(self) -> float:
+        return explained(self.predicted[self.main], self.real)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    cities: Fit
+    people: Fit
+    place: str
+    pin: np.ndarray
+    """`[layer, 2]`"""
+
+
+def datasets() -> tuple[Dataset, ...]:
+    names, _, _, latitudes, _ = zip(*tables.rows("cities"), strict=True)
+    card = replace(tables.GEONAMES, ends=("south", "north"))
+    return (Dataset("Latitude of cities", names, tuple(map(float, latitudes)), card=card),)
+
+
+def run(files: ModelFiles, seed: int, place: str) -> Steps[Result]:
+    rows = tables.rows("cities")
+    places = fit(files, [row[0] for row in rows], np.array([row[3:] for row in rows], dtype=float), seed)
+    cities = yield from part(places, "Placing the cities", 0, 0.78)
+    names, years = zip(*tables.rows("people"), strict=True)
+    people = yield from part(fit(files, names, np.array(years, dtype=float)[:, None], seed), "Dating people", 0.78, 1)
+    model = yield from asking.writer_steps(files)
+    states = (yield from model.experiments.run_steps([Case(asking.tokens(model, place))], cities.layers)).states
+    known = [at for at, name in enumerate(cities.names) if name.casefold() == place.casefold()]
+    fold = cities.folds[known[0]] if known else 0  # A city of the list is placed by the probe that never saw it.
+    pin = np.einsum("ltw,lw->lt", cities.weights[:, fold], states[:, 0]) + cities.biases[:, fold]
+    return Result(cities, people, place, pin)
+
+
+@lesson_task
+def fit(files: ModelFiles, names: Sequence[str], real: np.ndarray, seed: int) -> Steps[Fit]:
+    model, draws = (yield from asking.writer_steps(files)), np.random.default_rng(seed)
+    layers, folds = asking.some_layers(model, _LAYERS), asking.dealt(len(names), seed)
+    main, watched = int(np.argmin(abs(np.array(layers) - _DEPTH * model.info.blocks))), layers[1::2]
+    cases = [Case(asking.tokens(model, name)) for name in names]
+    read = yield from part(model.experiments.run_steps(cases, layers, neurons=watched), "Reading", 0, 0.8)
+    labellings, count = np.vstack([real.T, draws.permutation(real).T]), real.shape[1]
+    probes, guesses = [], []
+    for x in read.states:
+        probes.append(linear.fit("ridge", x, labellings, training_rows(folds)))
+        guesses.append(probes[-1].held_out(x, folds)[..., 0].T)
+        yield Progress("Probing", 0.8 + 0.2 * len(probes) / len(layers))
+    return Fit(
+        *(tuple(names), real, folds, layers, main, np.array(guesses)[..., :count]),
+        np.array([own.weights[:, :count, 0] for own in probes], dtype=np.float32),
+        np.array([own.biases[:, :count, 0] for own in probes]),
+        guesses[main][:, count:],
+        _by_spelling(names, real, folds),
+        tuple(_best_neuron(read.neurons, watched, target, draws) for target in real.T),
+    )
+
+
+def figures(found: Result) -> dict[str, float]:
+    cities, people = found.cities, found.people
+    neurons = cities.neurons + people.neurons
+    return {
+        "layer": cities.layers[cities.main],
+        "cities": cities.score,
+        "people": people.score,
+        "shuffled": explained(cities.shuffled, cities.real),
+        "spelling": explained(cities.by_spelling, cities.real),
+        "beyond_spelling": cities.score - explained(cities.by_spelling, cities.real),
+        "weakest_neuron": min(one.correlation for one in neurons),
+        "neuron_luck": max(abs(one.luck) for one in neurons),
+    }
+
+
+def _by_spelling(names: Sequence[str], real: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    """The control that needs no model: runs of letters, such as “abad” or “San”."""
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import Ridge
+
+    letters, guesses = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 4)).fit_transform(names), real.copy()
+    for fold in range(FOLDS):
+        learner = Ridge().fit(letters[folds != fold], real[folds != fold])
+        guesses[folds == fold] = learner.predict(letters[folds == fold]).reshape(-1, real.shape[1])
+    return guesses
+
+
+def _best_neuron(activity: np.ndarray, layers: Sequence[int], target: np.ndarray, draws: np.random.Generator) -> Neuron:
+    choosing, testing = np.array_split(draws.permutation(len(target)), 2)
+
+    def correlations(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+        x = x - x.mean(axis=0, dtype=np.float32)
+        return ((y - y.mean()) / y.std()).astype(np.float32) @ x / len(y) / np.maximum(x.std(axis=0), 1e-6)
+
+    def search(y: np.ndarray) -> tuple[int, int, float]:
+        table = np.array([correlations(x[choosing], y[choosing]) for x in activity])
+        at, number = np.unravel_index(abs(table).argmax(), table.shape)
+        held_out = correlations(activity[at, testing, number, None], y[testing])[0]
+        return int(at), int(number), float(np.sign(table[at, number]) * held_out)
+
+    at, number, correlation = search(target)
+    seen = activity[at, testing, number].astype(np.float32)
+    return Neuron(layers[at], number, testing, seen, correlation, search(draws.permutation(target))[2])

@@ -1,0 +1,133 @@
+"""Marks and Tegmark 2023: true and false statements part along a direction, which can change the model's answer."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lrh_core.data.concepts import load_concept
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.sampling import sample
+from lrh_core.lessons.shared import asking, statements
+from lrh_core.lessons.shared.versions import lesson_task
+from lrh_core.methods.edits import Edit
+from lrh_core.methods.probing import linear
+from lrh_core.methods.probing.probes import ProbeReport
+from lrh_core.methods.probing.transfer import Transfer
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.values import Case
+from lrh_core.runtime.steps import Steps, part
+from lrh_core.tools.compare import run as comparing
+from lrh_core.tools.project.run import project
+from lrh_core.tools.study import Study
+
+DIRECTIONS = ("Difference of means", "Logistic regression", "Random")
+STRENGTHS = (-1.0, -0.5, 0.5, 1.0)
+_EXAMPLES = (
+    "The city of Oslo is in Norway. This statement is: true\n"
+    "The city of Lisbon is in Canada. This statement is: false\n"
+)
+_QUESTION = " This statement is:"
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """The model's chance of saying true rather than false."""
+
+    layers: tuple[int, ...]
+    plain: np.ndarray
+    """`[false or true]`"""
+    pushed: np.ndarray
+    """`[direction, strength]`. False statements are pushed up, and true ones down."""
+
+    @property
+    def shifts(self) -> np.ndarray:
+        return self.pushed - self.plain[(np.array(STRENGTHS) < 0).astype(int)]
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    shown: Dataset
+    points: np.ndarray
+    """`[layer, statement, 2]`"""
+    probe: ProbeReport
+    transfer: Transfer
+    answers: Answers
+
+
+def datasets() -> tuple[Dataset, ...]:
+    facts = replace(sample(load_concept("truth"), 140, 0), name="Everyday facts", notes=())
+    return statements.about_cities(), statements.about_cities(negated=True), statements.about_numbers(), facts
+
+
+def run(files: ModelFiles, seed: int, kind: str) -> Steps[Result]:
+    yield from asking.writer_steps(files)
+    sets = datasets()
+    study = Study(files, sets[0], "last", seed=seed)
+    for at, data in enumerate(sets):
+        reading = replace(study, dataset=data).activations()
+        yield from part(reading, "Reading the statements", at / len(sets), (at + 1) / len(sets))
+    probe, transfer = yield from transferred(study, sets)
+    shown = next(data for data in sets if data.name == kind)
+    frames = (yield from project(replace(study, dataset=shown), "pca")).frames
+    answers = yield from _answers(study, probe)
+    return Result(shown, np.stack([frame.points for frame in frames]), probe, transfer, answers)
+
+
+def transferred(study: Study, sets: tuple[Dataset, ...]) -> Steps[tuple[ProbeReport, Transfer]]:
+    """At the layer where the study's own statements are read best."""
+    probe = yield from study.probe()
+    return probe, (yield from comparing.transfer(study, sets, probe.best_layer))
+
+
+def carrying_layers(probe: ProbeReport) -> tuple[int, ...]:
+    """A fifth of the model, from where the probe first gets most of the way to its best."""
+    leads, blocks = np.array([layer.score for layer in probe.layers]) - 0.5, len(probe.layers) - 1
+    first = min(int(np.argmax(leads >= 0.8 * leads.max())), blocks - 1)
+    return tuple(range(first, min(first + max(1, blocks // 5), blocks)))
+
+
+def figures(found: Result) -> dict[str, float]:
+    _, negated, *others = (score or 0.0 for score in found.transfer.scores[0])
+    means, logistic, random = (found.answers.shifts[:, -1] - found.answers.shifts[:, 0]) / 2
+    return {
+        "layer": found.probe.best_layer,
+        "cities": found.probe.score,
+        "words": found.probe.word_baseline,
+        "shuffled": found.probe.layers[found.probe.best_layer].shuffled,
+        "lead": found.probe.score - max(found.probe.word_baseline, 0.5),
+        "negated": negated,
+        "other_kinds": float(np.mean(others)),
+        "false_called_true": found.answers.plain[0],
+        "true_called_true": found.answers.plain[1],
+        "shift": means,
+        "random_shift": random,
+        "beyond_random": means - abs(random),
+        "beyond_logistic": means - logistic,
+    }
+
+
+@lesson_task
+def _answers(study: Study, probe: ProbeReport) -> Steps[Answers]:
+    """Strength 1 adds the whole step from false to true, at the statement's last two tokens in each layer."""
+    values, model = (yield from study.activations()).values, (yield from asking.writer_steps(study.model))
+    layers, sides, draws = carrying_layers(probe), study.dataset.targets, np.random.default_rng(study.seed)
+    steps = []
+    for x in values[list(layers)]:
+        gap = x[sides == 1].mean(axis=0) - x[sides == 0].mean(axis=0)
+        learned = linear.fit("logistic", x, sides[None]).weights[0, 0, 0]
+        steps.append((gap, learned * (learned @ gap) / (learned @ learned or 1), asking.random_like(gap, draws)))
+    cases: list[Case] = []
+    for city, *countries in statements.cities()[: statements.SPARE]:
+        said = [_EXAMPLES + statements.about(city, country) for country in countries]
+        ends = [len(asking.tokens(model, text)) for text in said]
+        asked = [asking.tokens(model, text + _QUESTION) for text in said]
+        cases += map(Case, asked)
+        for vectors in zip(*steps, strict=True):
+            for strength in STRENGTHS:
+                end = ends[strength < 0]
+                edits = (Edit(at, strength * own, end - 2, end) for at, own in zip(layers, vectors, strict=True))
+                cases.append(Case(asked[strength < 0], tuple(edits)))
+    asking_steps = model.experiments.run_steps(cases, wanted=asking.first_tokens(model, ("true", "false")))
+    logs = (yield from part(asking_steps, "Pushing the model's answers")).logs
+    chances = (0.5 + np.tanh(asking.leaning(logs) / 2) / 2).reshape(statements.SPARE, -1).mean(axis=0)
+    return Answers(layers, chances[:2], chances[2:].reshape(len(DIRECTIONS), -1))

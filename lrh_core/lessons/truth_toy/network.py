@@ -1,0 +1,83 @@
+"""A one-layer transformer in a world where true statements come together (Ravfogel et al. 2025).
+
+A text is two statements, each a subject and an answer. Every subject has one right answer, and a false statement
+has any other. As in the paper, attention is an even average over the tokens so far.
+"""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lrh_core.lessons.shared import training
+from lrh_core.lessons.shared.records import SEEDS, Training
+from lrh_core.methods import projections
+from lrh_core.runtime.steps import Steps
+
+FACTS, WIDTH, STEPS, BATCH, RATE, DECAY = 64, 48, 3000, 128, 1e-2, 0.01
+TRUE_SHARE = 0.8
+_PROBED, _DRAWN = 512, 256
+
+
+class Network(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.tokens = nn.Parameter(torch.randn(2 * FACTS, WIDTH) / WIDTH**0.5)
+        self.places = nn.Parameter(torch.randn(3, WIDTH) / WIDTH**0.5)
+        self.values, self.head = nn.Linear(WIDTH, WIDTH, bias=False), nn.Linear(WIDTH, 2 * FACTS)
+
+    def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
+        """Scores for the next token, and the state that they are read from."""
+        state = functional.embedding(tokens, self.tokens) + self.places
+        state = state + self.values(state.cumsum(dim=1) / torch.arange(1.0, 4.0)[:, None])
+        state = functional.rms_norm(state, [WIDTH])
+        return self.head(state), state
+
+
+class Learner:
+    def __init__(self, seed: int, together: float) -> None:
+        """`together` is the share of texts whose second statement is true just if the first is. The rest draw anew."""
+        self.network = training.seeded(seed, Network)
+        self.parameters, self._together, self._draws = self.network.parameters, together, np.random.default_rng(seed)
+        self._right = self._draws.permutation(FACTS)
+        self._truths = np.arange(_PROBED) % 2
+        subjects = np.stack([np.arange(_PROBED) // 2 % FACTS, self._draws.integers(FACTS, size=_PROBED)], axis=1)
+        self._probed = self.texts(subjects, self._truths[:, None] == [1, 1])
+        self._folds = subjects[:, 0] % 4
+        self._drawn: projections.Frame | None = None
+
+    def texts(self, subjects: np.ndarray, true: np.ndarray) -> Tensor:
+        answers = (self._right[subjects] + ~true * self._draws.integers(1, FACTS, subjects.shape)) % FACTS
+        return torch.from_numpy(np.stack([subjects, FACTS + answers], axis=2).reshape(-1, 4))
+
+    def batch(self, count: int) -> Tensor:
+        true = self._draws.random((count, 2)) < TRUE_SHARE
+        true[:, 1] = np.where(self._draws.random(count) < self._together, true[:, 0], true[:, 1])
+        return self.texts(self._draws.integers(FACTS, size=(count, 2)), true)
+
+    def loss(self) -> Tensor:
+        texts = self.batch(BATCH)
+        return functional.cross_entropy(self.network(texts[:, :3])[0].flatten(0, 1), texts[:, 1:].flatten())
+
+    def scores(self) -> tuple[float, ...]:
+        """Facts known; the probe; and the chance given to the right second answer after a false and a true first."""
+        chances = self.network(self._probed[:, :3])[0].softmax(dim=2).numpy()
+        right = FACTS + self._right[self._probed[:, ::2].numpy()]
+        second = chances[np.arange(_PROBED), 2, right[:, 1]]
+        probe = np.mean((self._view()[:, 0] > 0) == self._truths)
+        return np.mean(chances[:, 0].argmax(axis=1) == right[:, 0]), probe, second[::2].mean(), second[1::2].mean()
+
+    def picture(self) -> tuple[np.ndarray, np.ndarray]:
+        points = self._view()[:_DRAWN]
+        frame = projections.Frame(0, points / points.std(axis=0))
+        self._drawn = projections.align(frame, self._drawn or frame, keep_first_axis=True)
+        return self._drawn.points, self._truths[:_DRAWN]
+
+    def _view(self) -> np.ndarray:
+        """The state at the second subject, read by probes that never saw the first subject."""
+        states = self.network(self._probed[:, :3])[1][:, 2].numpy()
+        return projections.along_direction(0, states, self._truths, self._folds, "logistic").points
+
+
+def train(seed: int, together: float) -> Steps[Training]:
+    return training.train([Learner(seed + at, together) for at in range(SEEDS)], STEPS, RATE, DECAY)

@@ -1,0 +1,42 @@
+"""A network learns the facts first, and a direction for truth later, if true statements come together."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.lessons.shared.live import first_or_last, trained
+from lrh_core.lessons.shared.records import Training
+from lrh_core.runtime.steps import Steps
+
+TOGETHER = {"Always": 1.0, "Half the time": 0.5, "Only by luck": 0.0}
+_KNOWN = 0.95
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    watched: Training
+    together: Training
+    apart: Training
+
+
+def run(seed: int, together: str) -> Steps[Result]:
+    found = []
+    for name in together, "Always", "Only by luck":
+        found.append(
+            (yield from trained(f"Training: statements agree {name.lower()}", "truth_toy", seed, TOGETHER[name]))
+        )
+    return Result(*found)
+
+
+def figures(found: Result) -> dict[str, np.ndarray]:
+    known, probe, after_false, after_true = found.together.scores.transpose(2, 0, 1)
+    learned = first_or_last(known.T >= _KNOWN)
+    return {
+        "probe": probe[-1],
+        "learned": found.together.steps[learned],
+        "early": probe[learned, np.arange(len(learned))],
+        "after_false": after_false[-1],
+        "after_true": after_true[-1],
+        "apart": found.apart.scores[-1, :, 1],
+        "apart_known": found.apart.scores[-1, :, 0],
+    }

@@ -1,0 +1,1 @@
+"""The mathematics, on arrays, named as in the papers."""

@@ -1,0 +1,21 @@
+"""What a model holds for each example."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+POOLINGS = ("mean", "last")
+
+
+@dataclass(frozen=True, eq=False)
+class Activations:
+    """One vector for each layer and example."""
+
+    values: np.ndarray
+    """float32 `[layer, example, width]`"""
+    norms: np.ndarray
+    """`[layer]`: the median length of a single token's vector, which is the unit of steering strength."""
+    model: str
+    pooling: str
+    cut: int = 0
+    """How many examples were longer than the token cap, and were read only up to it."""

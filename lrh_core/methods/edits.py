@@ -1,0 +1,30 @@
+"""An intervention on a layer's states, as a value."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+PROMPT_END = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Edit:
+    """At `layer`, turn each state x into `x - x @ reads.T @ writes + vector`, from token `start` up to `stop`.
+
+    Position 0 is the start token. A negative `start` counts back from the end of the prompt, so -1 edits the
+    prompt's last token and everything written after it.
+    """
+
+    layer: int
+    vector: np.ndarray
+    start: int = 1
+    stop: int | None = None
+    """A position, or `PROMPT_END`."""
+    reads: np.ndarray | None = None
+    """`[rank, width]`. Without it nothing is taken away."""
+    writes: np.ndarray | None = None
+    """`[rank, width]`; by default the same as `reads`."""
+    replaces: bool = False
+    """Take the whole state away, so that it becomes `vector`."""
+    keeps_norm: bool = False
+    """Afterwards, scale the state back to the length that it had."""

@@ -1,0 +1,59 @@
+"""The causal inner product (Park, Choe and Veitch 2023): angles measured after whitening the words' vectors."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.methods.maps import cosines, random_axes
+
+
+@dataclass(frozen=True, eq=False)
+class InnerProduct:
+    """⟨a, b⟩ = a · Cov⁻¹ · b, where Cov is the covariance of all the words' output vectors."""
+
+    covariance: np.ndarray
+
+    def whiten(self, vectors: np.ndarray) -> np.ndarray:
+        """Coordinates in which this product is the ordinary one."""
+        return np.linalg.solve(np.linalg.cholesky(self.covariance), vectors.T).T
+
+    def cosines(self, directions: np.ndarray) -> np.ndarray:
+        white = self.whiten(directions)
+        return cosines(white, white)
+
+    def steering_vector(self, direction: np.ndarray) -> np.ndarray:
+        """Added to the final state, it raises the log-odds along `direction` by 1, and no orthogonal concept's."""
+        dual = np.linalg.solve(self.covariance, direction)
+        return dual / (dual @ direction)
+
+    def in_basis(self, change: np.ndarray) -> "InnerProduct":
+        """The same product after every word's vector v has become v @ change."""
+        return InnerProduct(change.T @ self.covariance @ change)
+
+
+def causal_product(words: np.ndarray) -> InnerProduct:
+    centre, total = words.mean(axis=0), np.zeros((words.shape[1],) * 2)
+    for first in range(0, len(words), 4096):
+        centred = (words[first : first + 4096] - centre).astype(np.float64)
+        total += centred.T @ centred
+    return InnerProduct((total + 1e-10 * np.trace(total) / len(total) * np.eye(len(total))) / len(words))
+
+
+def rotation(width: int, seed: int) -> np.ndarray:
+    return random_axes(width, width, seed).T
+
+
+def shear(width: int, seed: int) -> np.ndarray:
+    """Slides every vector along one random axis, in proportion to where it stands on another."""
+    along, by = rotation(width, seed)[:2]
+    return np.eye(width) + 2 * np.sqrt(width) * np.outer(by, along)
+
+
+def typical_overlap(table: np.ndarray) -> float:
+    """The median absolute cosine between different concepts."""
+    return float(np.median(abs(table[np.triu_indices(len(table), 1)])))
+
+
+def agreement(differences: np.ndarray) -> np.ndarray:
+    """The cosine of each pair's difference with the mean of all the others."""
+    return cosines(differences, differences.sum(axis=0) - differences).diagonal()

@@ -1,0 +1,149 @@
+"""Linear probes, fitted for every fold and several labellings of one layer at once.
+
+Everything a fold's probe knows, its scaling included, comes from that fold's training rows. Every class counts
+equally, however rare. docs/methods.md gives the scikit-learn pipeline that each method equals.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.methods.probing import logistic
+
+METHODS = {"logistic": "Logistic regression", "means": "Difference of means", "lda": "LDA"}
+"""The methods for classes. Numbers always take "ridge"."""
+C = 0.01
+SHRINKAGE = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Probes:
+    """Weights `[fold, labelling, output, width]` and biases `[fold, labelling, output]`, for unscaled activations.
+
+    Two classes and numbers have one output; more classes have one each.
+    """
+
+    weights: np.ndarray
+    biases: np.ndarray
+
+    def outputs(self, x: np.ndarray) -> np.ndarray:
+        """`[example, output]`, from the first probe."""
+        return x @ self.weights[0, 0].T + self.biases[0, 0]
+
+    def held_out(self, x: np.ndarray, folds: np.ndarray) -> np.ndarray:
+        """`[labelling, example, output]`: each example's scores from the probe that never saw it."""
+        scores = np.empty((self.weights.shape[1], len(x), self.weights.shape[2]))
+        for fold, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True)):
+            scores[:, folds == fold] = x[folds == fold] @ weights.transpose(0, 2, 1) + biases[:, None]
+        return scores
+
+
+def fit(method: str, x: np.ndarray, labellings: np.ndarray, train: np.ndarray | None = None) -> Probes:
+    """x `[example, width]`; labellings `[labelling, example]`; train `[fold, example]`, by default all rows."""
+    train = np.ones((1, len(x)), dtype=bool) if train is None else train
+    centre = x.mean(axis=0)
+    x = x - centre
+    if method == "logistic":
+        weights, biases = _logistic(x, labellings, train)
+    else:
+        one_fold = {"means": _means, "lda": _lda, "ridge": _ridge}[method]
+        fits = [one_fold(x[rows], labellings[:, rows], int(labellings.max()) + 1) for rows in train]
+        weights, biases = (np.stack(parts) for parts in zip(*fits, strict=True))
+        if method != "ridge" and weights.shape[2] == 2:
+            weights, biases = np.diff(weights, axis=2), np.diff(biases, axis=2)
+    weights = weights.astype(np.float64)
+    return Probes(weights, biases - weights @ centre)
+
+
+def decide(scores: np.ndarray) -> np.ndarray:
+    """The class that scores `[..., output]` point to."""
+    return (scores[..., 0] > 0).astype(np.int64) if scores.shape[-1] == 1 else scores.argmax(axis=-1)
+
+
+def guesses(outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """Numbers or classes, whichever the targets are."""
+    return outputs[..., 0] if targets.dtype.kind == "f" else decide(outputs)
+
+
+def usual(targets: np.ndarray) -> str:
+    return "ridge" if targets.dtype.kind == "f" else "logistic"
+
+
+def discriminant_plane(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """`[width, 2]`: Fisher's two axes, along which the classes lie furthest apart for their spread."""
+    classes = int(labels.max()) + 1
+    weights = _lda(x, labels[None], classes)[0][0]
+    means, counts = _class_means(x - x.mean(axis=0), labels, classes)
+    root = np.sqrt(counts)[:, None]
+    _, mixtures = np.linalg.eigh((root * means) @ (root * weights).T)
+    return (root * weights).T @ mixtures[:, :-3:-1]
+
+
+def _scaling(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's mean and 1 / standard deviation; 0 for a column that never varies."""
+    mean = x.mean(axis=0)
+    centred = x - mean
+    sd = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(x))
+    return mean, np.divide(1, sd, out=np.zeros_like(sd), where=sd > 1e-4 * abs(mean) + 1e-12)
+
+
+def _class_means(x: np.ndarray, labels: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    members = (labels == np.arange(classes)[:, None]).astype(x.dtype)
+    counts = members.sum(axis=1)
+    return members @ x / np.maximum(counts, 1)[:, None], counts
+
+
+def _logistic(x: np.ndarray, labellings: np.ndarray, train: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    classes = int(labellings.max()) + 1
+    scalings = np.array([_scaling(x[rows]) for rows in train]).repeat(len(labellings), axis=0)
+    mean, inverse_sd = scalings[:, :1], scalings[:, 1:]
+    wanted = np.tile(labellings[:, None] == np.arange(classes)[:, None], (len(train), 1, 1))
+    members = wanted & train.repeat(len(labellings), axis=0)[:, None]
+    counts = members.sum(axis=2, keepdims=True)
+    balanced = counts.sum(axis=1, keepdims=True) / (classes * np.maximum(counts, 1))
+    weight = C * (members * balanced).sum(axis=1, keepdims=True)
+    wanted = wanted[:, 1:] if classes == 2 else wanted
+    weights, biases = logistic.solve(x, mean, inverse_sd, wanted.astype(np.float32), weight.astype(np.float32))
+    weights = weights * inverse_sd
+    shape = (len(train), len(labellings), -1)
+    return weights.reshape(*shape, x.shape[1]), (biases[..., 0] - (weights * mean).sum(axis=2)).reshape(shape)
+
+
+def _means(x: np.ndarray, labellings: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """The nearest class mean wins. Unscaled, so that for two classes this is the direction that steers."""
+    means = np.stack([_class_means(x, labels, classes)[0] for labels in labellings]).astype(np.float64)
+    return means, -0.5 * (means**2).sum(axis=2)
+
+
+def _lda(x: np.ndarray, labellings: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
+    mean, inverse_sd = _scaling(x)
+    z = (x - mean) * inverse_sd
+    total = z.T @ z
+    weights, biases = [], []
+    for labels in labellings:
+        means, counts = _class_means(z, labels, classes)
+        within = (total - (means.T * counts) @ means) / len(z)
+        target = max(float(np.trace(within)) / len(within), 1e-3)
+        solved = _solve((1 - SHRINKAGE) * within, SHRINKAGE * target, means.T).T
+        weights.append(solved * inverse_sd)
+        biases.append(-0.5 * (solved * means).sum(axis=1) - weights[-1] @ mean)
+    return np.stack(weights), np.stack(biases)
+
+
+def _ridge(x: np.ndarray, labellings: np.ndarray, _: int) -> tuple[np.ndarray, np.ndarray]:
+    """The penalty equals the width, which is the total variance of the scaled activations."""
+    mean, inverse_sd = _scaling(x)
+    z = (x - mean) * inverse_sd
+    average = labellings.mean(axis=1, keepdims=True)
+    spread = np.maximum(abs(labellings - average).max(), 1e-300)  # Keeps any target within float32.
+    targets = ((labellings - average) / spread).T.astype(z.dtype)
+    weights = _solve(z.T @ z, x.shape[1], z.T @ targets).T.astype(np.float64) * inverse_sd * spread
+    return weights[:, None], average - (weights @ mean)[:, None]
+
+
+def _solve(matrix: np.ndarray, ridge: float, right: np.ndarray) -> np.ndarray:
+    """Solve (matrix + ridge · I) w = right. Overwrites the matrix, which must be symmetric."""
+    from scipy.linalg import cho_factor, cho_solve
+
+    matrix[np.diag_indices_from(matrix)] += ridge
+    return cho_solve(cho_factor(matrix.T, overwrite_a=True, check_finite=False), right, check_finite=False)

@@ -1,0 +1,155 @@
+"""How well each layer reveals a concept, beside its controls, and the verdict that follows."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from lrh_core.methods.probing import linear, scores
+from lrh_core.methods.probing.folds import FOLDS, training_rows
+from lrh_core.runtime.steps import Progress, Steps
+
+CLEAR, WORDS, ABSENT = "clearly there", "no better than counting words", "not found"
+
+
+@dataclass(frozen=True)
+class LayerScore:
+    layer: int
+    score: float
+    low: float
+    high: float
+    shuffled: float
+
+
+@dataclass(frozen=True, eq=False)
+class ProbeReport:
+    metric: str
+    method: str
+    layers: tuple[LayerScore, ...]
+    best_layer: int
+    score: float
+    """Each fold scored at the layer that the other folds chose; not the curve's peak."""
+    low: float
+    high: float
+    word_baseline: float
+    chance: float
+    verdict: str
+    folds: np.ndarray
+    """`[example]`"""
+    predicted: np.ndarray
+    """`[layer, example]`, held out: class numbers or values."""
+    wrongness: np.ndarray
+    """`[layer, example]`: how far each prediction is on the wrong side, or from the true value."""
+    headline: np.ndarray
+    """`[example]`: the predictions behind `score`."""
+    cut: int = 0
+    """How many texts were longer than the token cap."""
+
+
+def probe_layers(
+    values: np.ndarray,
+    targets: np.ndarray,
+    folds: np.ndarray,
+    groups: np.ndarray,
+    by_words: np.ndarray,
+    method: str = "logistic",
+    seed: int = 0,
+) -> Steps[ProbeReport]:
+    """Probe `values [layer, example, width]`. `by_words` holds the word-count control's held-out predictions."""
+    numeric = targets.dtype.kind == "f"
+    method = "ridge" if numeric else method
+    classes = 1 if numeric else int(targets.max()) + 1
+    # One shuffle of a large dataset is as steady as three of a small one.
+    shuffles = 3 if len(targets) < 800 and classes <= 10 else 1
+    draws = np.random.default_rng(seed)
+    labellings = np.stack([targets, *(draws.permutation(targets) for _ in range(shuffles))])
+    weights = scores.resample(groups, seed)
+    train = training_rows(folds)
+    # Resampling a flawless run never shows a mistake. This is the exact 95% bound for that many groups all right.
+    surest = 1.0 if numeric else 0.025 ** (1 / (groups.max() + 1))
+
+    layers, predictions, wrongness, inner = [], [], [], []
+    for layer, x in enumerate(values):
+        outputs = linear.fit(method, x, labellings, train).held_out(x, folds)
+        guesses = linear.guesses(outputs, targets)
+        real, *shuffled = (float(scores.score(*pair)) for pair in zip(guesses, labellings, strict=True))
+        low, high = scores.interval(scores.score(guesses[0], targets, weights))
+        layers.append(
+            LayerScore(layer, real, min(real, float(low), surest), max(real, float(high)), float(np.mean(shuffled)))
+        )
+        predictions.append(guesses[0])
+        wrongness.append(_wrongness(outputs[0], targets))
+        inner.append(_inner_scores(method, x, targets, folds))
+        yield Progress("Training a probe on each layer", len(layers) / len(values), tuple(layers))
+
+    predicted = np.stack(predictions)
+    honest = np.empty_like(targets)
+    for fold in range(FOLDS):
+        chosen = best_layer(np.array(inner)[:, fold])
+        honest[~train[fold]] = predicted[chosen, ~train[fold]]
+    resampled = scores.score(honest, targets, weights)
+    low, high = scores.interval(resampled)
+    chance = 0.0 if numeric else 1 / classes
+    if low <= max(chance, float(np.mean([layer.shuffled for layer in layers]))) or _luck(honest, targets, groups, seed):
+        verdict = ABSENT
+    else:
+        verdict = CLEAR if scores.interval(resampled - scores.score(by_words, targets, weights))[0] > 0 else WORDS
+    return ProbeReport(
+        metric="R²" if numeric else "balanced accuracy",
+        method=method,
+        layers=tuple(layers),
+        best_layer=best_layer(np.array([layer.score for layer in layers])),
+        score=float(scores.score(honest, targets)),
+        low=min(float(low), surest),
+        high=float(high),
+        word_baseline=float(scores.score(by_words, targets)),
+        chance=chance,
+        verdict=verdict,
+        folds=folds,
+        predicted=predicted,
+        wrongness=np.stack(wrongness),
+        headline=honest,
+    )
+
+
+def best_layer(by_layer: np.ndarray) -> int:
+    """The highest score. Among equals, the layer nearest the middle."""
+    tied = np.flatnonzero(by_layer == by_layer.max())
+    return int(tied[np.argmin(abs(tied - (len(by_layer) - 1) / 2))])
+
+
+def _inner_scores(method: str, x: np.ndarray, targets: np.ndarray, folds: np.ndarray) -> list[float]:
+    """For each fold, the layer's cross-validated score on the other four.
+
+    The main probes would not do: they were trained on that fold, so a layer that suits it by luck would look
+    good on the others too.
+    """
+    pairs = list(combinations(range(FOLDS), 2))
+    probes = linear.fit(method, x, targets[None], np.array([~np.isin(folds, pair) for pair in pairs]))
+    outputs = x @ probes.weights[:, 0].reshape(-1, x.shape[1]).T + probes.biases[:, 0].ravel()
+    outputs = outputs.reshape(len(x), len(pairs), -1)
+    guesses = linear.guesses(outputs, targets)
+    without = np.zeros((FOLDS, FOLDS), dtype=np.int64)
+    for index, (one, other) in enumerate(pairs):
+        without[one, other] = without[other, one] = index
+    rows = [np.flatnonzero(folds != fold) for fold in range(FOLDS)]
+    return [float(scores.score(guesses[own, without[fold, folds[own]]], targets[own])) for fold, own in enumerate(rows)]
+
+
+def _luck(predicted: np.ndarray, targets: np.ndarray, groups: np.ndarray, seed: int) -> bool:
+    """Whether the same guesses, dealt out at random, do as well more than once in a hundred times.
+
+    The bootstrap alone is too sure of itself when there are only a handful of examples.
+    """
+    if groups.max() >= 1000:
+        return False
+    dealt = np.random.default_rng(seed).permuted(np.tile(predicted, (1000, 1)), axis=1)
+    return bool((scores.score(dealt, targets) >= scores.score(predicted, targets)).mean() > 0.01)
+
+
+def _wrongness(outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    if targets.dtype.kind == "f":
+        return abs(outputs[:, 0] - targets)
+    if outputs.shape[1] == 1:
+        outputs = np.concatenate([np.zeros_like(outputs), outputs], axis=1)
+    return outputs.max(axis=1) - outputs[np.arange(len(targets)), targets]

@@ -1,0 +1,106 @@
+"""Whether a probe that learned on one dataset works on another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.data.dataset import text_key
+from lrh_core.methods.probing import linear, scores
+from lrh_core.methods.probing.words import word_counts, word_learner
+from lrh_core.runtime.steps import Progress, Steps
+
+TOP = 0.2
+
+Row = tuple[float | None, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """One dataset at one layer, reduced to two ends."""
+
+    name: str
+    ends: tuple[str, str]
+    texts: Sequence[str]
+    x: np.ndarray
+    sides: np.ndarray
+    folds: np.ndarray
+    groups: np.ndarray
+
+
+@dataclass(frozen=True)
+class Transfer:
+    """Tables are `[trained on][tested on]`. None stands where no examples were left to learn from."""
+
+    layer: int
+    datasets: tuple[str, ...]
+    ends: tuple[tuple[str, str], ...]
+    scores: tuple[Row, ...]
+    low: tuple[Row, ...]
+    """The low end of each score's 95% range."""
+    word_scores: tuple[Row, ...]
+    overlap: tuple[Row, ...]
+    """The share of the tested set's top fifth, by its own probe, that is in this probe's top fifth too."""
+    leave_one_out: Row
+    """For each tested set, a probe trained on all the others."""
+    word_leave_one_out: Row
+
+
+def measure_transfer(layer: int, sets: Sequence[Examples], method: str, seed: int) -> Steps[Transfer]:
+    every = _Pooled(sets)
+    count, tables = len(sets), np.full((4, len(sets) + 1, len(sets)), np.nan)
+    for tested, own in enumerate(sets):
+        weights = scores.resample(np.unique(own.groups, return_inverse=True)[1], seed)
+        sources = [*(every.owner == trained for trained in range(count)), every.owner != tested]
+        outputs = {}
+        for trained in (tested, *(other for other in range(count + 1) if other != tested)):
+            if found := every.held_out(sources[trained], every.owner == tested, method):
+                outputs[trained], by_words = found
+                got = scores.estimate((outputs[trained] > 0).astype(np.int64), own.sides, weights)
+                alike = top_overlap(outputs[trained], outputs[tested]) if tested in outputs else np.nan
+                tables[:, trained, tested] = got.score, got.low, scores.score(by_words, own.sides), alike
+            yield Progress("Testing each probe on each dataset", (tested + len(outputs) / (count + 1)) / count)
+    score, low, words, overlap = (
+        tuple(tuple(None if np.isnan(cell) else float(cell) for cell in row) for row in table) for table in tables
+    )
+    names, ends = tuple(own.name for own in sets), tuple(own.ends for own in sets)
+    return Transfer(layer, names, ends, score[:-1], low[:-1], words[:-1], overlap[:-1], score[-1], words[-1])
+
+
+def top_overlap(one: np.ndarray, other: np.ndarray) -> float:
+    count = max(1, round(TOP * len(one)))
+    return len(np.intersect1d(np.argsort(-one)[:count], np.argsort(-other)[:count])) / count
+
+
+class _Pooled:
+    """All the datasets' rows, one after another."""
+
+    def __init__(self, sets: Sequence[Examples]) -> None:
+        texts = [text for own in sets for text in own.texts]
+        self.owner = np.repeat(np.arange(len(sets)), [len(own.sides) for own in sets])
+        self._x, self._sides, self._folds, groups = (
+            np.concatenate([getattr(own, name) for own in sets]) for name in ("x", "sides", "folds", "groups")
+        )
+        self._groups = groups * len(sets) + self.owner
+        numbers: dict[str, int] = {}
+        self._texts = np.array([numbers.setdefault(text_key(text), len(numbers)) for text in texts])
+        self._counts = word_counts(texts)
+
+    def held_out(self, source: np.ndarray, tested: np.ndarray, method: str) -> tuple[np.ndarray, np.ndarray] | None:
+        """The probe's outputs and the word counts' guesses for the tested rows.
+
+        Where the two share texts, as a dataset does with itself, each fold is tested by probes that saw neither
+        its texts nor their twins.
+        """
+        shared = np.isin(self._texts[tested], self._texts[source]).any()
+        batches = [tested & (self._folds == fold) for fold in np.unique(self._folds[tested])] if shared else [tested]
+        outputs, by_words = np.zeros(len(tested)), np.zeros(len(tested), dtype=np.int64)
+        for rows in batches:
+            train = source & ~np.isin(self._groups, self._groups[np.isin(self._texts, self._texts[rows])])
+            sides = self._sides[train]
+            if len(np.unique(sides)) < 2:
+                return None
+            probes = linear.fit(method, self._x[train], sides[None])
+            outputs[rows] = probes.outputs(self._x[rows])[:, 0]
+            by_words[rows] = word_learner(sides).fit(self._counts[train], sides).predict(self._counts[rows])
+        return outputs[tested], by_words[tested]

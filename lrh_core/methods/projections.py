@@ -1,0 +1,119 @@
+"""Flat pictures of one layer's activations, lined up from layer to layer."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lrh_core.methods.directions import unit
+from lrh_core.methods.maps import rays
+from lrh_core.methods.probing import linear
+from lrh_core.methods.probing.folds import training_rows
+
+_NEIGHBOURS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """One layer's picture."""
+
+    layer: int
+    points: np.ndarray
+    """`[point, 2]`"""
+    basis: np.ndarray | None = None
+    """`[width, 2]` for a linear view, in which a vector v stands at (v - origin) @ basis."""
+    origin: np.ndarray | None = None
+    explained: float | None = None
+    """For PCA, the share of the layer's variance that the picture shows."""
+
+    def turned(self, rotation: np.ndarray) -> "Frame":
+        basis = None if self.basis is None else self.basis @ rotation
+        return replace(self, points=self.points @ rotation, basis=basis)
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    method: str
+    rows: np.ndarray
+    """Which of the dataset's examples the points are."""
+    frames: tuple[Frame, ...]
+
+
+def pca(layer: int, x: np.ndarray) -> Frame:
+    origin = x.mean(axis=0)
+    centred = x - origin
+    basis = _components(centred, 2)
+    points = centred @ basis
+    total = float(np.square(centred).sum(dtype=np.float64))
+    return Frame(layer, points, basis, origin, float(np.square(points).sum()) / total if total else 0.0)
+
+
+def widest(x: np.ndarray) -> np.ndarray:
+    """The first principal component, of length one."""
+    return _components(x - x.mean(axis=0), 1)[:, 0]
+
+
+def along_direction(layer: int, x: np.ndarray, targets: np.ndarray, folds: np.ndarray, method: str) -> Frame:
+    """The learned direction against the largest component that is left once it is removed.
+
+    Each point's first coordinate comes from the fold's probe that never saw it: for two classes the distance from
+    that probe's boundary, and for numbers its prediction.
+    """
+    numeric = targets.dtype.kind == "f"
+    probes = linear.fit("ridge" if numeric else method, x, targets[None], training_rows(folds))
+    weights, biases = probes.weights[:, 0, 0], probes.biases[:, 0, 0]
+    lengths = np.ones(len(weights)) if numeric else np.maximum(np.linalg.norm(weights, axis=1), 1e-30)
+    across = probes.held_out(x, folds)[0, :, 0] / lengths[folds]
+    axis, bias = (weights / lengths[:, None]).mean(axis=0), (biases / lengths).mean()
+
+    centre, along = x.mean(axis=0), unit(axis).astype(np.float32)
+    remainder = x - centre
+    remainder -= np.outer(remainder @ along, along)
+    up = _components(remainder, 1)[:, 0]
+    origin = centre - (centre @ axis + bias) * axis / (axis @ axis or 1)
+    return Frame(layer, np.stack([across, remainder @ up], axis=1), np.stack([axis, up], axis=1), origin)
+
+
+def lda_plane(layer: int, x: np.ndarray, targets: np.ndarray, shown: np.ndarray, rows: np.ndarray) -> Frame:
+    """Fisher's plane, learned without any example that may be `shown`, with `rows` drawn in it."""
+    origin = x[~shown].mean(axis=0)
+    basis = linear.discriminant_plane(x[~shown], targets[~shown])
+    basis = basis / np.maximum(((x[~shown] - origin) @ basis).std(axis=0), 1e-30)
+    return Frame(layer, (x[rows] - origin) @ basis, basis, origin)
+
+
+def align(frame: Frame, neighbour: Frame, *, keep_first_axis: bool = False) -> Frame:
+    """Turn or mirror a picture to lie as near as it can to its neighbour's. Distances within it do not change."""
+    overlap = _tamed(frame.points).T @ _tamed(neighbour.points)
+    if keep_first_axis:
+        return frame.turned(np.diag([1.0, -1.0 if overlap[1, 1] < 0 else 1.0]))
+    left, _, right = np.linalg.svd(overlap)
+    return frame.turned(left @ right)
+
+
+def cosine_distances(x: np.ndarray) -> np.ndarray:
+    """`[example, example]`, about the examples' centre."""
+    units = rays(x - x.mean(axis=0))
+    distances = np.maximum(1 - units @ units.T, 0)
+    np.fill_diagonal(distances, 0)
+    return distances
+
+
+def place(frame: Frame, vector: np.ndarray, x: np.ndarray) -> np.ndarray:
+    """Where a new vector falls. UMAP has no formula, so there it goes among its nearest neighbours in `x`."""
+    if frame.basis is not None:
+        return (vector - frame.origin) @ frame.basis
+    centre = x.mean(axis=0)
+    nearest = np.argsort(-rays(x - centre) @ (vector - centre))[:_NEIGHBOURS]
+    return (frame.points[nearest[0]] + np.median(frame.points[nearest], axis=0)) / 2
+
+
+def _tamed(points: np.ndarray) -> np.ndarray:
+    """Centred, with outliers drawn in, so that one huge activation cannot swing the whole picture."""
+    clipped = np.clip(points, *np.quantile(points, [0.02, 0.98], axis=0)).astype(np.float64)
+    return clipped - clipped.mean(axis=0)
+
+
+def _components(centred: np.ndarray, count: int) -> np.ndarray:
+    from sklearn.utils.extmath import randomized_svd
+
+    return randomized_svd(centred, count, n_oversamples=14, n_iter=7, random_state=0)[2].T

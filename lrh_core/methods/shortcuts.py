@@ -1,0 +1,34 @@
+"""Jumping from an early layer to the last with a fitted map (Din et al. 2023), and stopping early when sure."""
+
+import numpy as np
+
+from lrh_core.methods.maps import AffineMap, fit_map
+
+THRESHOLDS = (*np.linspace(0.05, 0.95, 19).round(2).tolist(), 0.98, 0.99, 0.999, 2.0)
+"""No chance reaches the last, which therefore never stops early."""
+
+
+def fit_shortcut(early: np.ndarray, last: np.ndarray) -> AffineMap:
+    """Only the last state's direction reaches the output, so long ones are given no more say than the rest."""
+    lengths = np.maximum(np.linalg.norm(last, axis=1, keepdims=True), 1e-30)
+    return fit_map(early, last / lengths * np.median(lengths))
+
+
+def early_exits(right: np.ndarray, sureness: np.ndarray, depths: np.ndarray) -> np.ndarray:
+    """`[threshold, 2]`: the share of layers saved, and of guesses that equal the whole model's.
+
+    Each token stops at the first exit that is at least that sure. `right` and `sureness` are `[exit, token]`, and
+    `depths` holds each exit's share of the model. A token that takes no exit goes through the whole model.
+    """
+    right, depths = np.vstack([right, np.ones(right.shape[1], dtype=bool)]), np.append(depths, 1)
+    sureness = np.vstack([sureness, np.full(sureness.shape[1], np.inf)])
+    stops = [(sureness >= threshold).argmax(axis=0) for threshold in THRESHOLDS]
+    return np.array([(1 - depths[stop].mean(), right[stop, np.arange(len(stop))].mean()) for stop in stops])
+
+
+def saved(right: np.ndarray, sureness: np.ndarray, depths: np.ndarray, agreement: float) -> tuple[float, float]:
+    """The threshold is chosen on the first half of the tokens; the saving and agreement are the second half's."""
+    half = right.shape[1] // 2
+    chosen = (early_exits(right[:, :half], sureness[:, :half], depths)[:, 1] >= agreement).argmax()
+    saving, agreed = early_exits(right[:, half:], sureness[:, half:], depths)[chosen]
+    return float(saving), float(agreed)

@@ -1,0 +1,162 @@
+"""Asking the Hugging Face Hub what a model would take, and downloading it."""
+
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from lrh_core.errors import LabError
+from lrh_core.models.hub.advice import advice
+from lrh_core.models.hub.catalog import title
+from lrh_core.models.hub.files import VOCABULARIES, WEIGHTS, ModelFiles, locate
+from lrh_core.models.hub.resuming import RemoteFile, fetch
+from lrh_core.runtime import memory
+from lrh_core.runtime.memory import readable_size
+from lrh_core.runtime.steps import Progress, Steps
+
+_SECONDS = 15
+_TOKENIZER_FILES = [
+    *VOCABULARIES,
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "added_tokens.json",
+    "merges.txt",
+    "bpe.codes",
+    "dict.txt",
+    "emoji.json",
+    "entity_vocab.json",
+    "chat_template.jinja",
+    "generation_config.json",
+]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """What downloading a model would take."""
+
+    name: str
+    commit: str
+    files: tuple[RemoteFile, ...]
+    parameters: int
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files)
+
+
+def look_up(name: str) -> Offer:
+    """Ask the Hub about a model, without downloading any of it. Refuses one that could not be used."""
+    from huggingface_hub import HfApi, get_hf_file_metadata, hf_hub_url
+
+    with advice(name):
+        info = HfApi().model_info(name, files_metadata=True, timeout=_SECONDS)
+        sizes = {file.rfilename: file.size for file in info.siblings or () if "/" not in file.rfilename}
+        first = next((file for file in WEIGHTS if file in sizes), None)
+        if first is None or "config.json" not in sizes:
+            raise LabError(
+                f"{name} is not stored in the form that Linear Lab reads (config.json with safetensors or PyTorch "
+                "weights). If it is a GGUF, ONNX or adapter version, choose the original model."
+            )
+        stem, suffix = first.split(".")[:2]
+        shards = [file for file in sizes if file.startswith(f"{stem}-") and file.endswith(f".{suffix}")]
+        weights = [*shards, first] if first.endswith(".json") else [first]
+        if info.gated:
+            get_hf_file_metadata(hf_hub_url(name, "config.json"), timeout=_SECONDS)
+        hashes = {file.rfilename: file.lfs.sha256 for file in info.siblings or () if file.lfs}
+        # The weights come last, so that a model whose weights are there has everything else too.
+        files = tuple(
+            RemoteFile(
+                file,
+                sizes[file] or get_hf_file_metadata(hf_hub_url(name, file), timeout=_SECONDS).size or 0,
+                hashes.get(file),
+            )
+            for file in ["config.json", *_TOKENIZER_FILES, *weights]
+            if file in sizes
+        )
+    parameters = info.safetensors.total if info.safetensors else sum(file.size for file in files) // 2
+    memory.require_for_model(name, parameters)
+    return Offer(name, str(info.sha), files, parameters)
+
+
+def look_up_steps(name: str) -> Steps[Offer]:
+    """`look_up`, without holding up other work while the network is slow."""
+    pool = ThreadPoolExecutor(1)
+    outcome = pool.submit(look_up, name)
+    pool.shutdown(wait=False)
+    while not wait([outcome], timeout=0.05).done:
+        yield Progress(f"Looking for {title(name)}")
+    return outcome.result()
+
+
+def download_steps(name: str) -> Steps[ModelFiles]:
+    """Download the model if it is not here yet. Closing the steps stops the download."""
+    if files := locate(name):
+        return files
+    download = _Download(name)
+    pool = ThreadPoolExecutor(1)
+    try:
+        outcome = pool.submit(download.run)
+        while not wait([outcome], timeout=0.05).done:
+            if download.size:
+                yield Progress(f"Downloading {title(name)} ({readable_size(download.size)})", download.fraction)
+            else:
+                yield Progress(f"Looking for {title(name)}")
+        outcome.result()
+    finally:
+        download.stop.set()
+        pool.shutdown(wait=False)
+    if files := locate(name):
+        return files
+    raise LabError(f"{name} has no tokenizer, so it cannot read text. Choose a language model.")
+
+
+class _Download:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.size = 0
+        self.received = 0
+        self.stop = threading.Event()
+
+    @property
+    def fraction(self) -> float:
+        return min(1.0, self.received / self.size)
+
+    def run(self) -> None:
+        """Fill Hugging Face's cache in its documented layout, so that other programs find the model too."""
+        from filelock import FileLock
+        from huggingface_hub import constants, hf_hub_url
+
+        offer = look_up(self.name)
+        store = Path(constants.HF_HUB_CACHE, "--".join(["models", *self.name.split("/")]))
+        snapshot, partials = store / "snapshots" / offer.commit, store / "blobs"
+        with advice(self.name):
+            for folder in (snapshot, partials, store / "refs"):
+                folder.mkdir(parents=True, exist_ok=True)
+            with FileLock(partials / "linear-lab.lock"):
+                wanted = [file for file in offer.files if not (snapshot / file.name).is_file()]
+                paths = {file: partials / f"{offer.commit[:12]}-{file.name}.incomplete" for file in wanted}
+                lacking = sum(file.size - (path.stat().st_size if path.exists() else 0) for file, path in paths.items())
+                self._require_room(lacking, store)
+                done = offer.size - sum(file.size for file in wanted)
+                self.received, self.size = offer.size - lacking, offer.size
+                for file, partial in paths.items():
+                    with closing(
+                        fetch(hf_hub_url(self.name, file.name, revision=offer.commit), file, partial)
+                    ) as sizes:
+                        for size in sizes:
+                            self.received = done + size
+                            if self.stop.is_set():
+                                return
+                    partial.replace(snapshot / file.name)
+                    done += file.size
+                (store / "refs" / "main").write_text(offer.commit)
+
+    def _require_room(self, needed: int, store: Path) -> None:
+        free = shutil.disk_usage(store).free
+        if needed > free:
+            raise LabError(
+                f"{self.name} takes {readable_size(needed)} on disk, and only {readable_size(free)} is free. "
+                "Make some room and try again."
+            )

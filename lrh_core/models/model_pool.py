@@ -1,0 +1,58 @@
+"""The models that are in memory. One copy of each serves everyone.
+
+Only the latest model is kept, and any that a running job still uses. A classroom keeps the host's whole list.
+An untrained copy is never kept.
+"""
+
+import importlib
+import threading
+import weakref
+from typing import TYPE_CHECKING
+
+from lrh_core import hosting
+from lrh_core.models.hub.catalog import title
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.runtime import memory
+from lrh_core.runtime.steps import Progress, Steps
+
+if TYPE_CHECKING:
+    from lrh_core.models.text.model import Model
+
+_lock = threading.Lock()
+_in_use: "weakref.WeakValueDictionary[ModelFiles, Model]" = weakref.WeakValueDictionary()
+_kept: "dict[ModelFiles, Model]" = {}
+
+
+def import_steps(stage: str = "Starting") -> Steps[None]:
+    """Import the libraries that any model needs, which takes seconds."""
+    for module, share in {
+        "torch": 0.0,
+        "transformers.modeling_utils": 0.2,
+        "lrh_core.models.text.loading": 0.65,
+    }.items():
+        yield Progress(stage, share)
+        importlib.import_module(module)
+
+
+def model_steps(files: ModelFiles) -> "Steps[Model]":
+    if files not in _in_use:
+        yield from import_steps(f"Loading {title(files.name)}")
+    from lrh_core.models.text.loading import load
+
+    with _lock:
+        model = _in_use.get(files)
+        others = [other for other in _kept if other.name != files.name or other.revision != files.revision]
+        others = [] if hosting.current().classroom else others
+        for other in others:
+            del _kept[other]
+        if others:
+            memory.release()
+        if model is None:
+            model = _in_use[files] = load(files)
+        if not files.untrained:
+            _kept[files] = model
+        return model
+
+
+def loaded() -> list[str]:
+    return [files.name for files in _in_use]

@@ -1,0 +1,67 @@
+"""The edits of every row of a batch, gathered into tensors."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+import torch
+from torch import Tensor
+
+from lrh_core.methods.edits import PROMPT_END, Edit
+
+
+class RowEdits:
+    """At one layer, a row's edits act in the order given."""
+
+    def __init__(
+        self, rows: Sequence[Sequence[Edit]], prompt_lengths: Sequence[int], width: int, device: torch.device
+    ) -> None:
+        slots: dict[tuple[int, int], dict[int, tuple[Edit, int, float]]] = defaultdict(dict)
+        self.tail = 1
+        """How many of the prompts' last tokens can differ between rows that share a prompt."""
+        for row, (edits, length) in enumerate(zip(rows, prompt_lengths, strict=True)):
+            for index, edit in enumerate(edits):
+                start = max(1, length + edit.start) if edit.start < 0 else edit.start
+                stop = torch.inf if edit.stop is None else length if edit.stop == PROMPT_END else edit.stop
+                slots[edit.layer, index][row] = edit, start, stop
+                self.tail = max(self.tail, length - start)
+        self.layers: dict[int, list[_Slot]] = {}
+        for layer, index in sorted(slots):
+            self.layers.setdefault(layer, []).append(_Slot(slots[layer, index], len(rows), width, device))
+
+    def apply(self, positions: Tensor, layer: int, state: Tensor) -> Tensor:
+        for slot in self.layers.get(layer, ()):
+            state = slot.apply(positions, state)
+        return state
+
+
+class _Slot:
+    """At most one edit for each row. What none of them uses is None, and costs nothing."""
+
+    def __init__(self, edits: Mapping[int, tuple[Edit, int, float]], rows: int, width: int, device: torch.device):
+        rank = max(0 if edit.reads is None else len(edit.reads) for edit, _, _ in edits.values())
+        vectors, ranges = torch.zeros(rows, 1, width), torch.zeros(rows, 2)
+        reads, writes = torch.zeros(2, rows, rank, width)
+        replaces, keeps = torch.zeros(2, rows, 1, 1, dtype=torch.bool)
+        for row, (edit, start, stop) in edits.items():
+            vectors[row], ranges[row] = torch.tensor(edit.vector), torch.tensor([start, stop])
+            replaces[row], keeps[row] = edit.replaces, edit.keeps_norm
+            if edit.reads is not None:
+                reads[row, : len(edit.reads)] = torch.tensor(edit.reads)
+                writes[row, : len(edit.reads)] = torch.tensor(edit.reads if edit.writes is None else edit.writes)
+        self._vectors, self._ranges = vectors.to(device), ranges.to(device)
+        self._removal = (reads.mT.to(device), writes.to(device)) if rank else None
+        self._replaces = replaces.to(device) if replaces.any() else None
+        self._keeps = keeps.to(device) if keeps.any() else None
+
+    def apply(self, positions: Tensor, state: Tensor) -> Tensor:
+        new = state
+        if self._removal:
+            new = new - state @ self._removal[0] @ self._removal[1]
+        if self._replaces is not None:
+            new = new * ~self._replaces
+        new = new + self._vectors
+        if self._keeps is not None:
+            shrink = state.norm(dim=-1, keepdim=True) / new.norm(dim=-1, keepdim=True).clamp(min=1e-20)
+            new = torch.where(self._keeps, new * shrink, new)
+        chosen = (positions >= self._ranges[:, :1]) & (positions < self._ranges[:, 1:])
+        return torch.where(chosen[..., None], new, state)

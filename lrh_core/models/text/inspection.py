@@ -1,0 +1,129 @@
+"""Looking at single tokens, neurons and attention heads."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
+
+from lrh_core.errors import LabError
+from lrh_core.methods.edits import Edit
+from lrh_core.models.cpu.packed import PackedLinear
+from lrh_core.models.text.batches import TOKEN_BUDGET, padded
+from lrh_core.models.text.runner import Runner
+from lrh_core.models.values import Contributions
+from lrh_core.runtime.steps import Progress, Steps
+
+_NOT_A_SUM = (
+    "This model rescales or mixes what its parts write, so a direction cannot be split among them. "
+    "To see the parts, choose a model such as SmolLM2 or GPT-2."
+)
+
+
+class Inspection:
+    """Texts come as tokens, the start token included."""
+
+    def __init__(self, model: Runner) -> None:
+        self._model = model
+        self._device = model.network.device
+
+    def states(self, tokens: Sequence[int]) -> np.ndarray:
+        """`[layer, position, width]`"""
+        layers: list[Tensor] = []
+        self._model.run(next(padded([tokens])), read=lambda _, state: layers.append(state[0].cpu()))
+        return torch.stack(layers).numpy()
+
+    def readings_steps(self, texts: Sequence[Sequence[int]], axes: np.ndarray) -> Steps[list[np.ndarray]]:
+        """For each text, `[layer, position]`: each token's state times that layer's row of `axes`."""
+        along = torch.tensor(axes, dtype=torch.float32, device=self._device)
+        found: dict[int, np.ndarray] = {}
+        layers: dict[int, Tensor] = {}
+
+        def read(layer: int, state: Tensor) -> None:
+            layers[layer] = (state @ along[layer]).flatten().cpu()
+
+        for batch in self._model.batches(texts):
+            self._model.run(batch, read=read)
+            flat = torch.stack(list(layers.values())).numpy()
+            found |= {text: flat[:, places] for text, places in zip(batch.texts, batch.places, strict=True)}
+            yield Progress("Reading each token", len(found) / len(texts))
+        return [found[text] for text in range(len(texts))]
+
+    def next_logits_steps(
+        self, tokens: Sequence[int], rows: Sequence[Sequence[Edit]], wanted: Sequence[int] | slice = slice(None)
+    ) -> Steps[np.ndarray]:
+        """`[row, wanted]`: the next token's scores after one text, under each row of edits."""
+        self._model.require_writing()
+        alone = self._model.check.layout(len(tokens)) == "alone"
+        size = 1 if alone else max(1, TOKEN_BUDGET // len(tokens))
+        found = []
+        for first in range(0, len(rows), size):
+            own = rows[first : first + size]
+            batch = next(padded([tokens] * len(own), len(own) * len(tokens)))
+            logits = self._model.run(batch, edits=self._model.gather(own, [len(tokens)] * len(own)), head=1)
+            found.append(logits[:, -1, wanted].cpu().numpy())
+            yield Progress("Trying each edit", (first + len(own)) / len(rows))
+        return np.concatenate(found)
+
+    def contributions_steps(
+        self, texts: Sequence[Sequence[int]], weights: np.ndarray, direction: np.ndarray, layer: int
+    ) -> Steps[Contributions]:
+        """Split `weights [weighting, text]` · (each text's mean reading at `layer`) among the parts below it.
+
+        Each weighting must sum to zero, so that biases cancel. A layer's state is the sum of all that was written
+        into it; the result is refused if the parts that were found do not add up to it.
+        """
+        model, width = self._model, self._model.info.width
+        writers = [outlet for block in model.network.blocks[:layer] for outlet in outlets(block, width)]
+        sums: dict[object, Tensor] = {}
+
+        def add(by_token: Tensor, name: object, state: Tensor) -> None:
+            if state.shape[:-1].numel() != by_token.shape[1]:
+                raise LabError(_NOT_A_SUM)
+            sums[name] = sums.get(name, 0) + by_token @ state.flatten(0, -2).cpu().double()
+
+        done = 0
+        for batch in model.batches(texts):
+            by_token = torch.zeros(len(weights), batch.tokens.size, dtype=torch.float64)
+            for text, places in zip(batch.texts, batch.places, strict=True):
+                by_token[:, places[1:]] += torch.tensor(weights[:, [text]] / (len(places) - 1))
+            taps = {outlet: partial(add, by_token, outlet) for outlet in writers}
+            model.run(batch, read=partial(add, by_token), taps=taps)
+            done += len(batch.texts)
+            yield Progress("Following each neuron and head", done / len(texts))
+
+        if not all(outlet in sums for outlet in writers):
+            raise LabError(_NOT_A_SUM)
+        written = []
+        for outlet in writers:
+            written.append(sums[outlet].numpy() * self._along(outlet, sums[outlet].shape[1], direction))
+            yield Progress("Following each neuron and head", 1.0)
+        heads = np.stack(written[::2], axis=1).reshape(
+            len(weights), layer, model.network.config.num_attention_heads, -1
+        )
+        total, embedding = (sums[at].numpy() @ direction for at in (layer, 0))
+        found = Contributions(total, embedding, heads.sum(axis=3), np.stack(written[1::2], axis=1))
+        if abs(embedding[0] + found.heads[0].sum() + found.neurons[0].sum() - total[0]) > 0.01 * abs(total[0]) + 1e-6:
+            raise LabError(_NOT_A_SUM)
+        return found
+
+    @torch.inference_mode()
+    def _along(self, outlet: nn.Module, inputs: int, direction: np.ndarray) -> np.ndarray:
+        """How far along the direction each input of a linear layer writes. Its weights may be packed, so ask it."""
+        outputs = outlet(torch.eye(inputs + 1, inputs, device=self._device)).cpu().numpy()
+        return (outputs[:-1] - outputs[-1]) @ direction
+
+
+def outlets(block: nn.Module, width: int) -> tuple[nn.Module, nn.Module]:
+    """The last linear layer that writes a whole state inside the block's attention, and the last outside it."""
+    found = {
+        "attn" in name or "attention" in name: module
+        for name, module in block.named_modules()
+        if isinstance(module, nn.Linear | PackedLinear | Conv1D)
+        and (module.nf if isinstance(module, Conv1D) else module.out_features) == width
+    }
+    if len(found) < 2:
+        raise LabError(_NOT_A_SUM)
+    return found[True], found[False]

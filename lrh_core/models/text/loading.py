@@ -1,0 +1,130 @@
+"""From a model's files to a `Model`, on the best device there is."""
+
+import os
+import warnings
+from typing import Any
+
+import torch
+import transformers
+from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoTokenizer
+from transformers.models.auto import modeling_auto
+
+from lrh_core import extras
+from lrh_core.errors import LabError
+from lrh_core.models.cpu.packed import fuse_activations, pack_if_quicker
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.text.model import Model
+from lrh_core.models.text.self_check import agree
+from lrh_core.runtime import memory
+
+_LOCAL = {"local_files_only": True, "trust_remote_code": False}
+_SUPPORTED = "Choose a GPT-like model (such as Llama, Qwen or Gemma) or a BERT-like one."
+
+
+def load(files: ModelFiles) -> Model:
+    """The model, checked against its own stock forward pass; or a refusal with the reason."""
+    model = _stock_model(files)
+    if model.info.device == "cpu" and not _speed_up(model):
+        del model
+        memory.release()
+        model = _stock_model(files)
+    model.check.layout(0)
+    memory.release()
+    return model
+
+
+def _speed_up(model: Model) -> bool:
+    """Replace layers by quicker ones. False if the model no longer gives the same numbers."""
+    before = model.check.sample()
+    pack_if_quicker(model.network.module)
+    fuse_activations(model.network.module)
+    try:
+        return agree(model.check.sample(), before)
+    except LabError:
+        return False
+
+
+def _stock_model(files: ModelFiles) -> Model:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    config = _config(files)
+    encoder = config.model_type in modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES and not getattr(
+        config, "is_decoder", False
+    )
+    causal = config.model_type in modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES
+    if getattr(config, "is_encoder_decoder", False) or not (encoder or causal):
+        raise LabError(f"{files.name} is a '{config.model_type}' model, which Linear Lab cannot read. {_SUPPORTED}")
+    if getattr(config, "quantization_config", None):
+        raise LabError(f"{files.name} is a compressed (quantised) model. Choose its full-precision version.")
+    try:
+        parameters = files.parameters
+        memory.require_for_model(files.name, parameters)
+        tokenizer = AutoTokenizer.from_pretrained(files.folder, **_LOCAL)
+        module, absent = _module(files, config, AutoModel if encoder else AutoModelForCausalLM)
+    except (LabError, MemoryError):
+        raise
+    except Exception as error:
+        if isinstance(error, ImportError) and (extra := extras.providing(error)):
+            raise extras.MissingExtra(extra) from error
+        reason = str(error).strip().partition("\n")[0][:200]
+        if isinstance(error, ImportError):
+            raise LabError(f"{files.name} needs a library that Linear Lab lacks. {_SUPPORTED} ({reason})") from error
+        raise LabError(
+            f"{files.name} could not be loaded; its files may be damaged. Download or copy it again. ({reason})"
+        ) from error
+
+    # Hugging Face fills missing weights with random numbers, which would give results that mean nothing.
+    missing = [key for key in absent if "pooler" not in key]
+    if any(encoder or key.startswith(f"{module.base_model_prefix}.") for key in missing):
+        raise LabError(f"{files.name} lacks some of its weights, such as {min(missing)}. Download or copy it again.")
+    if tokenizer.vocab_size > (getattr(config.get_text_config(), "vocab_size", None) or tokenizer.vocab_size):
+        raise LabError(f"The tokenizer of {files.name} belongs to another model. Download or copy it again.")
+    module = module.eval().requires_grad_(False).to(choose_device(memory.model_bytes(parameters)))
+    return Model(module, tokenizer, files, encoder=encoder, has_head=not encoder and not missing)
+
+
+def choose_device(needed: int) -> str:
+    """CUDA if the model fits on it, else Apple's MPS, else the processor. `LRH_DEVICE` overrides."""
+    usable = ["cpu"]
+    if torch.backends.mps.is_available() and _computes("mps"):
+        usable.insert(0, "mps")
+    if torch.cuda.is_available() and _computes("cuda") and torch.cuda.mem_get_info()[0] > needed:
+        usable.insert(0, "cuda")
+    chosen = os.environ.get("LRH_DEVICE") or usable[0]
+    if chosen not in usable:
+        raise LabError(f"LRH_DEVICE is '{chosen}', but this model can run here only on: {', '.join(usable)}.")
+    return chosen
+
+
+def _computes(device: str) -> bool:
+    """torch calls a card available even if it has no code for it, as with a GTX 10xx."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ones = torch.ones(2, 2, device=device)
+            return float((ones @ ones).sum()) == 8
+    except RuntimeError:
+        return False
+
+
+def _module(files: ModelFiles, config: Any, kind: Any) -> tuple[Any, list[str]]:
+    """The network, and the names of any weights that its files lack."""
+    if files.untrained:
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(1)
+            return kind.from_config(config, dtype=torch.float32, trust_remote_code=False), []
+    module, report = kind.from_pretrained(
+        files.folder, config=config, dtype=torch.float32, weights_only=True, output_loading_info=True, **_LOCAL
+    )
+    return module, list(report["missing_keys"])
+
+
+def _config(files: ModelFiles) -> Any:
+    try:
+        return AutoConfig.from_pretrained(files.folder, **_LOCAL)
+    except Exception as error:
+        if "trust_remote_code" in str(error):
+            raise LabError(
+                f"{files.name} works only by running program code of its own, which Linear Lab never does, for "
+                f"your safety. {_SUPPORTED}"
+            ) from None
+        raise LabError(f"{files.name} is of a kind that Linear Lab does not know. {_SUPPORTED}") from error

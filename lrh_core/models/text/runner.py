@@ -1,0 +1,70 @@
+"""A checked network with its tokenizer: batches in, one forward pass at a time."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from lrh_core.errors import LabError
+from lrh_core.methods.edits import PROMPT_END, Edit
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.text.batches import TOKEN_BUDGET, Batch, lay_out
+from lrh_core.models.text.editing import RowEdits
+from lrh_core.models.text.network import Network
+from lrh_core.models.text.self_check import SelfCheck
+from lrh_core.models.text.tokens import Tokens
+from lrh_core.models.values import ModelInfo
+
+
+class Runner:
+    def __init__(self, module: Any, tokenizer: Any, files: ModelFiles, *, encoder: bool, has_head: bool) -> None:
+        """Refuses a network that fails its check."""
+        self.network = Network(module)
+        config = self.network.config
+        self.tokens = Tokens(tokenizer, config, encoder)
+        context = _context(module, config, encoder)
+        self.check = SelfCheck(self.network, self.tokens, files, context, has_head)
+        structure = self.check.structure()
+        self.info = ModelInfo(
+            name=files.name,
+            revision=files.revision,
+            architecture=module.config.model_type,
+            blocks=len(self.network.blocks),
+            width=structure.width,
+            context=context,
+            writes=structure.causal,
+            chats=structure.causal and self.tokens.chats,
+            device=self.network.device.type,
+        )
+
+    def batches(self, sequences: Sequence[Sequence[int]], budget: int = TOKEN_BUDGET) -> Iterator[Batch]:
+        return lay_out(sequences, self.check.layout(max(map(len, sequences), default=0)), budget)
+
+    def run(self, batch: Batch, **options: Any) -> Any:
+        return self.network.run_batch(batch, **options)
+
+    def gather(self, rows: Sequence[Sequence[Edit]], prompt_lengths: Sequence[int] = ()) -> RowEdits:
+        for edit in (edit for edits in rows for edit in edits):
+            if not 0 <= edit.layer <= self.info.blocks:
+                raise LabError(f"There is no layer {edit.layer}. This model has layers 0 to {self.info.blocks}.")
+            if np.shape(edit.vector) != (self.info.width,):
+                raise LabError(f"This edit was made for another model. Its vector needs {self.info.width} numbers.")
+            if (edit.start < 0 or edit.stop == PROMPT_END) and not prompt_lengths:
+                raise LabError("An edit that counts back from the prompt's end needs a prompt. Use a start from 0 up.")
+        return RowEdits(rows, prompt_lengths or [0], self.info.width, self.network.device)
+
+    def require_writing(self) -> None:
+        if not self.info.writes:
+            raise LabError(
+                f"{self.info.name} reads a whole text at once and was not built to write the next word, so it "
+                "has no writing to steer or test. Probes work with it; for this, choose a model such as GPT-2."
+            )
+
+
+def _context(module: Any, config: Any, encoder: bool) -> int:
+    """How many tokens the model holds. RoBERTa and its kin count positions from 2."""
+    stated = (
+        getattr(config, name, None) for name in ("max_position_embeddings", "max_seq_len", "max_target_positions")
+    )
+    context = next((length for length in stated if isinstance(length, int) and length > 0), 2048)
+    return context - 2 if encoder or hasattr(getattr(module.base_model, "embeddings", None), "padding_idx") else context

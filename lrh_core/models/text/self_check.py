@@ -1,0 +1,234 @@
+"""A model's check of itself: which of our ways of running it agree with its own stock forward pass.
+
+No architecture is trusted by name. Windows, rotary scalings and the like only act on long texts, so a way is
+trusted only up to the length at which it was tried. Longer texts set off another trial. Outcomes are cached.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import cycle, islice, product
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor
+from torch.nn import functional
+
+from lrh_core.errors import LabError, out_of_memory
+from lrh_core.methods.edits import Edit
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.text.batches import LAYOUTS, TOKEN_BUDGET, Layout, lay_out
+from lrh_core.models.text.decoding import Decoding, decode
+from lrh_core.models.text.editing import RowEdits
+from lrh_core.models.text.network import Network
+from lrh_core.models.text.sites import NOT_A_STACK
+from lrh_core.models.text.tokens import Tokens
+from lrh_core.runtime import cache
+
+T = TypeVar("T")
+
+TOLERANCE = 1e-3
+"""For each token's state and scores, relative to their length. Rounding alone reaches 4e-4, in Pythia."""
+LENGTHS = (96, 288, *(2**power for power in range(9, 25)))
+DECODINGS = (
+    *(
+        Decoding(kind, rows, position_ids)
+        for kind, rows, position_ids in product(("shared", "own", "none"), ("padded", "grouped"), (True, False))
+    ),
+    Decoding("none", "alone", position_ids=False),
+)
+"""The fastest first. The last is the stock pass itself."""
+_PASSAGE = "The old ferry left at dawn, and nobody on board knew why 14 gulls followed it all the way to Bergen."
+_SHORT, _SHARED, _STEPS, _EDITED = 6, 3, 3, 4
+
+
+@dataclass(frozen=True)
+class Structure:
+    width: int
+    causal: bool
+    """No token is affected by a later one, so the model can write."""
+
+
+@dataclass(frozen=True)
+class _Reference:
+    tokens: tuple[int, ...]
+    states: Tensor
+    """`[layer, position, width]`"""
+    logits: Tensor | None
+    """`[position, vocabulary]`, for the last few positions."""
+
+
+class SelfCheck:
+    def __init__(self, network: Network, tokens: Tokens, files: ModelFiles, context: int, has_head: bool) -> None:
+        self._network = network
+        self._files = files
+        self._context = context
+        self._has_head = has_head
+        self._start = tokens.start
+        self._words = tokens.plain([_PASSAGE])[0]
+        self._outcomes: dict[tuple[str, int], Any] = {}
+        self._references: dict[tuple[int, ...], _Reference] = {}
+
+    def structure(self) -> Structure:
+        """Refuses a model whose layers are not where we look for them."""
+        return self._once("structure", 0, lambda _: self._examine())
+
+    def layout(self, longest: int) -> Layout:
+        """The fastest way to read texts of up to this many tokens."""
+        return self._once("layout", longest, self._choose_layout)
+
+    def decoding(self, longest: int) -> Decoding:
+        """The fastest way to write texts that grow to this many tokens."""
+        return self._once("decoding", longest, self._choose_decoding)
+
+    def sample(self) -> Tensor:
+        """The stock pass's numbers for a short text, to compare before and after a change to the network."""
+        try:
+            reference = self._run_stock(self._text(_SHORT))
+        except Exception as error:
+            raise self._refusal(error) from error
+        return reference.states[-1] if reference.logits is None else reference.logits
+
+    def _once(self, kind: str, longest: int, find: Callable[[int], T]) -> T:
+        length = min(self._context, next(length for length in LENGTHS if length >= longest))
+        if (kind, length) not in self._outcomes:
+            versions = torch.__version__, transformers.__version__, self._network.device.type
+            key = cache.key("self-check", kind, length, self._files, versions)
+            outcome = cache.fetch(key)
+            if outcome is None:
+                try:
+                    outcome = find(length)
+                except Exception as error:
+                    raise self._refusal(error) from error
+                cache.store(key, outcome)
+            self._outcomes[kind, length] = outcome
+        return self._outcomes[kind, length]
+
+    def _refusal(self, error: Exception) -> Exception:
+        if isinstance(error, LabError) or out_of_memory(error):
+            return error
+        reason = str(error).strip().partition("\n")[0][:200]
+        return LabError(
+            f"{self._files.name} could not be run on a plain text ({reason}). Choose a GPT-like or BERT-like model."
+        )
+
+    def _text(self, length: int) -> tuple[int, ...]:
+        return self._start, *islice(cycle(self._words), length - 1)
+
+    def _short_references(self) -> tuple[_Reference, _Reference]:
+        """Two texts of one length, which begin as the long one does and then part."""
+        short = self._text(_SHORT)
+        return self._reference(short), self._reference(short[:_SHARED] + tuple(self._words[_SHARED - _SHORT :]))
+
+    def _reference(self, tokens: tuple[int, ...]) -> _Reference:
+        """Short ones serve several trials."""
+        return self._references.get(tokens) or self._run_stock(tokens)
+
+    def _run_stock(self, tokens: tuple[int, ...]) -> _Reference:
+        visits: list[tuple[int, Tensor]] = []
+        output = self._network.stock(torch.tensor(tokens), lambda layer, state: visits.append((layer, state.clone())))
+        in_turn = [layer for layer, _ in visits] == list(range(len(self._network.blocks) + 1))
+        if not in_turn or {state.shape for _, state in visits} != {(1, len(tokens), visits[0][1].shape[-1])}:
+            raise LabError(NOT_A_STACK)
+        logits = _centred(output.logits[0, -_SHORT:]) if self._has_head else None
+        reference = _Reference(tokens, torch.cat([state for _, state in visits]), logits)
+        if len(tokens) <= LENGTHS[0]:
+            self._references.setdefault(tokens, reference)
+        return reference
+
+    def _examine(self) -> Structure:
+        short, other = self._short_references()
+        stated = self._network.stock(torch.tensor(short.tokens), lambda *_: None, output_hidden_states=True)
+        own = [functional.normalize(state[0], dim=-1) for state in stated.get("hidden_states") or ()]
+        for state in functional.normalize(short.states[1:-1], dim=-1):
+            if own and not any(agree(state, candidate) for candidate in own):
+                raise LabError(NOT_A_STACK)
+        causal = self._has_head and agree(other.states[:, :_SHARED], short.states[:, :_SHARED])
+        return Structure(short.states.shape[-1], causal)
+
+    def _choose_layout(self, length: int) -> Layout:
+        first = length <= LENGTHS[0]
+        long, (short, other) = self._reference(self._text(length)), self._short_references()
+        # These sort first, and push the long text to the far end of a full row.
+        size = min(length, 32) - 3
+        fillers = [(self._start, 0, at, *long.tokens[:size]) for at in range((TOKEN_BUDGET - length - 8) // (size + 1))]
+        layouts = LAYOUTS[0 if first else LAYOUTS.index(self.layout(0)) :]
+        for layout in layouts:
+            crowd = fillers if first and layout in ("stretches", "merged") else []
+            if _holds(partial(self._reads, layout, [short, other], head=self._has_head)) and _holds(
+                partial(self._reads, layout, [long, other], crowd)
+            ):
+                return layout
+        raise LabError(
+            f"{self._files.name} does not give the same numbers twice for one text, or gives others when Linear Lab "
+            "runs it, so its results could not be trusted. Choose another model."
+        )
+
+    def _reads(
+        self, layout: Layout, references: list[_Reference], crowd: Sequence[Sequence[int]] = (), head: bool = False
+    ) -> bool:
+        texts = [*(reference.tokens for reference in references), *crowd]
+        states: dict[int, Tensor] = {}
+        for batch in lay_out(texts, layout, sum(map(len, texts)) * 2):
+            columns = torch.arange(batch.tokens.shape[1], device=self._network.device) if head else None
+            logits = self._network.run_batch(batch, read=states.__setitem__, head=columns)
+            flat = torch.stack(list(states.values())).flatten(1, 2)
+            for text, places in zip(batch.texts, batch.places, strict=True):
+                if text < len(references) and not agree(flat[:, places], references[text].states):
+                    return False
+                if head and not agree(_centred(logits.flatten(0, 1)[places]), references[text].logits):
+                    return False
+        return True
+
+    def _choose_decoding(self, length: int) -> Decoding:
+        first = length <= LENGTHS[0]
+        long, (short, other) = self._reference(self._text(length)), self._short_references()
+        if not agree(long.states[:, :_SHORT], short.states):
+            return DECODINGS[-1]  # A text's length changes how its opening is read, so nothing can be kept or shared.
+        rows = [short, long, other, short] if first else [short, long]
+        decodings = DECODINGS[0 if first else DECODINGS.index(self.decoding(0)) : -1]
+        return next((way for way in decodings if _holds(partial(self._writes, way, rows))), DECODINGS[-1])
+
+    def _writes(self, way: Decoding, rows: list[_Reference]) -> bool:
+        """Make it write each text's last tokens, under an edit that changes nothing but reaches into the prompt."""
+        network, width = self._network, self.structure().width
+        nothing = [Edit(1, np.zeros(width, dtype=np.float32), -_EDITED)]
+        endings = iter(torch.tensor([row.tokens[-_STEPS:] for row in rows], device=network.device).T)
+
+        def write(prompts: list[tuple[int, ...]], choose: Callable[[Tensor], Tensor]) -> Any:
+            def edits(own: Sequence[int]) -> RowEdits:
+                return RowEdits([nothing] * len(own), [len(prompts[row]) for row in own], width, network.device)
+
+            return filter(None, decode(network, prompts, edits, _STEPS, choose, way))
+
+        steps = write([row.tokens[:-_STEPS] for row in rows], lambda _: next(endings))
+        for step, (logits, _) in enumerate(steps):
+            expected = torch.stack([row.logits[step - _STEPS - 1] for row in rows if row.logits is not None])
+            if not agree(_centred(logits), expected):
+                return False
+            if step == 0:  # Someone else's turn, which must leave no trace in the network.
+                next(write([rows[0].tokens[::-1][:2]], lambda logits: logits.argmax(dim=1)))
+        return True
+
+
+def agree(ours: Tensor, stock: Tensor | None) -> bool:
+    if stock is None or ours.shape != stock.shape:
+        return False
+    return bool(((ours - stock).norm(dim=-1) <= TOLERANCE * stock.norm(dim=-1)).all())
+
+
+def _centred(logits: Tensor) -> Tensor:
+    """Less their mean, and without the huge negative scores by which some models rule tokens out."""
+    logits = (logits - logits.amax(dim=-1, keepdim=True)).clamp(min=-100)
+    return logits - logits.mean(dim=-1, keepdim=True)
+
+
+def _holds(trial: Callable[[], bool]) -> bool:
+    try:
+        return trial()
+    except Exception as error:  # An architecture can reject a way of running it with any kind of error.
+        if out_of_memory(error):
+            raise
+        return False

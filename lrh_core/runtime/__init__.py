@@ -1,0 +1,1 @@
+"""How work runs: steps, `@task`, the cache, and the processes that compute."""

@@ -1,0 +1,153 @@
+"""Results on disk, named by what they were computed from. Losing any of it costs only a recomputation.
+
+An entry is a NumPy archive: its arrays, and JSON that describes the value around them. It is written whole or not
+at all, the archive's checksums catch damage, and nothing is pickled.
+"""
+
+import contextlib
+import dataclasses
+import hashlib
+import json
+import os
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from lrh_core import paths
+from lrh_core.errors import LabError
+
+VERSION = 5
+"""Part of every key. Raise it whenever a change makes stored results out of date."""
+DEFAULT_MEGABYTES = 4000
+_ABANDONED_SECONDS = 3600
+_watchers: list[set[str]] = []
+
+
+def key(*content: object, named: bool = False) -> str:
+    """A name for a result, from values that say all that it depends on. With `named`, what they are called counts."""
+
+    def describe(value: Any) -> Any:
+        return [_content(value), getattr(value, "name", None)] if named else _content(value)
+
+    return hashlib.sha256(json.dumps([VERSION, *content], default=describe).encode()).hexdigest()
+
+
+def folder() -> Path:
+    return paths.home() / "cache"
+
+
+def limit() -> int:
+    """The size cap in bytes. `LRH_CACHE_MB` sets it."""
+    chosen = os.environ.get("LRH_CACHE_MB", "")
+    return 1_000_000 * (int(chosen) if chosen.isdecimal() else DEFAULT_MEGABYTES)
+
+
+@contextlib.contextmanager
+def keeping() -> Iterator[None]:
+    """Afterwards, raise a LabError unless every result that was used inside is on disk."""
+    used: set[str] = set()
+    _watchers.append(used)
+    try:
+        yield
+    finally:
+        _watchers.remove(used)
+    if lost := sum(not (folder() / f"{name}.npz").is_file() for name in used):
+        raise LabError(
+            f"{lost:,} of {len(used):,} results could not be kept in {folder()}, so they would be computed again. "
+            "Check that the disk has room and that this folder can be written to; LRH_HOME moves it. "
+            f"The cache may hold {limit() // 1_000_000:,} MB; LRH_CACHE_MB raises that."
+        )
+
+
+def note_use(name: str) -> None:
+    for used in _watchers:
+        used.add(name)
+
+
+def fetch(name: str) -> Any | None:
+    path = folder() / f"{name}.npz"
+    try:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+            value = _decode(json.loads(archive["shape"].tobytes()), archive)
+    except Exception:  # Absent, cut short, overwritten or from another release: all mean "compute it again".
+        return None
+    with contextlib.suppress(OSError):
+        path.touch()
+    return value
+
+
+def store(name: str, value: Any) -> None:
+    arrays: dict[str, Any] = {}
+    shape = json.dumps(_encode(value, arrays)).encode()
+    arrays["shape"] = np.frombuffer(shape, dtype=np.uint8)
+    size = sum(array.nbytes + 300 for array in arrays.values())
+    if size > limit():
+        return
+    with contextlib.suppress(OSError):  # A full or read-only disk.
+        _make_room(limit() - size)
+        with paths.atomic_path(folder() / f"{name}.npz") as partial, partial.open("wb") as file:
+            np.savez(file, **arrays)
+
+
+def size_of(value: Any) -> int:
+    """About how many bytes a value takes."""
+    arrays: dict[str, np.ndarray] = {}
+    return len(json.dumps(_encode(value, arrays))) + sum(array.nbytes for array in arrays.values())
+
+
+def _content(value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return [value.shape, str(value.dtype), hashlib.sha256(value.tobytes()).hexdigest()]
+    if isinstance(value, np.generic):
+        return value.item()
+    if hasattr(value, "fingerprint"):
+        return value.fingerprint
+    return [type(value).__name__, *(getattr(value, field.name) for field in dataclasses.fields(value))]
+
+
+def _make_room(allowed: int) -> None:
+    """Remove what killed writers left, then the entries that have gone unused the longest."""
+    entries = []
+    for path in folder().glob("*"):
+        with contextlib.suppress(OSError):
+            status = path.stat()
+            if path.suffix == ".npz":
+                entries.append((status.st_mtime_ns, status.st_size, path))
+            elif path.suffix == paths.PARTIAL_SUFFIX and time.time() - status.st_mtime > _ABANDONED_SECONDS:
+                path.unlink()
+    total = sum(size for _, size, _ in entries)
+    for _, size, path in sorted(entries):
+        if total <= allowed:
+            break
+        path.unlink(missing_ok=True)
+        total -= size
+
+
+def _encode(value: Any, arrays: dict[str, np.ndarray]) -> Any:
+    if isinstance(value, np.ndarray):
+        name = str(len(arrays))
+        arrays[name] = value
+        return {"array": name}
+    if dataclasses.is_dataclass(value):
+        fields = {field.name: _encode(getattr(value, field.name), arrays) for field in dataclasses.fields(value)}
+        return {"module": type(value).__module__, "type": type(value).__name__, "fields": fields}
+    if isinstance(value, tuple):
+        return [_encode(item, arrays) for item in value]
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _decode(shape: Any, arrays: Any) -> Any:
+    if isinstance(shape, list):
+        return tuple(_decode(item, arrays) for item in shape)
+    if not isinstance(shape, dict):
+        return shape
+    if "array" in shape:
+        return arrays[shape["array"]]
+    kind: Any = getattr(sys.modules[shape["module"]], shape["type"])
+    if not (kind.__module__.startswith("lrh_core.") and kind.__dataclass_params__.frozen):
+        raise TypeError("only Linear Lab's own values are ever stored")
+    return kind(**{name: _decode(field, arrays) for name, field in shape["fields"].items()})

@@ -1,0 +1,193 @@
+"""Asking the computing process for things, on behalf of many visitors."""
+
+import itertools
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+from lrh_core.runtime import cache
+from lrh_core.runtime.local.queue import Urgency
+from lrh_core.runtime.processes import Child
+from lrh_core.runtime.steps import Progress, Steps
+from lrh_core.runtime.tasks import Call
+
+T = TypeVar("T")
+
+_REMEMBERED = 300
+_DIED = (
+    "The part of Linear Lab that runs the model stopped, most likely because memory ran out. "
+    "Close other programs or choose a smaller model, and try again."
+)
+
+
+@dataclass(eq=False)
+class Job(Generic[T]):
+    key: str
+    number: int
+    progress: Progress = field(default_factory=lambda: Progress("Starting"))
+    result: T | None = None
+    error: str | None = None
+    lacks: str | None = None
+    """The optional part for want of which it ended."""
+    ended: threading.Event = field(default_factory=threading.Event)
+    """Set once it is done, has failed or was cancelled."""
+    done: bool = False
+    _asked_at: float = field(default_factory=time.monotonic)
+    _stage_began: tuple[float, float] | None = None
+
+    def update(self, progress: Progress) -> None:
+        if progress.stage != self.progress.stage or self._stage_began is None:
+            self._stage_began = time.monotonic(), progress.fraction or 0.0
+        self.progress = progress
+
+    def await_news(self, seconds: float) -> None:
+        """Wait until it ends or has something to show, but not beyond this long after it was first asked for."""
+        while self.progress.partial is None and self.age < seconds:
+            if self.ended.wait(0.005):
+                return
+
+    @property
+    def age(self) -> float:
+        return time.monotonic() - self._asked_at
+
+    @property
+    def seconds_left(self) -> float | None:
+        """For the present stage, at its pace so far."""
+        fraction = self.progress.fraction
+        if fraction is None or self._stage_began is None or fraction <= self._stage_began[1]:
+            return None
+        return (time.monotonic() - self._stage_began[0]) * (1 - fraction) / (fraction - self._stage_began[1])
+
+
+class Engine:
+    """Each visitor has named slots that hold one job each. A job that no slot holds any more is cancelled."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self._child: Child | None = None
+        self._numbers = itertools.count(1)
+        self._running: dict[int, Job[Any]] = {}
+        self._finished: OrderedDict[str, Job[Any]] = OrderedDict()
+        self._slots: dict[tuple[str, str], Job[Any]] = {}
+        self._places: dict[int, int] = {}
+        self._visitors = 0
+
+    def request(
+        self,
+        visitor: str,
+        slot: str,
+        function: Callable[..., Steps[T]],
+        *arguments: Any,
+        urgency: Urgency = Urgency.NOW,
+    ) -> Job[T]:
+        """Put `function(*arguments)` in the slot. Requests with equal arguments are the same job."""
+        key = self.key(function, *arguments)
+        with self._lock:
+            before = self._slots.get((visitor, slot))
+            if before and before.key == key:
+                return before
+            known = self._known(key)
+        # A result that is on disk is read here, so that it need not wait for the computing process.
+        steps = None if known else function(*arguments)
+        stored = steps.stored() if isinstance(steps, Call) else None
+        with self._lock:
+            job = self._known(key)
+            if job is None:
+                job = Job(key, next(self._numbers))
+                self._running[job.number] = job
+                if stored is None:
+                    self._worker().send(("start", job.number, visitor, function, arguments, urgency))
+                else:
+                    self._take("done", job.number, stored)
+            elif job.number in self._running:
+                self._worker().send(("join", job.number, visitor, urgency))
+            self._slots[visitor, slot] = job
+            if before:
+                self._let_go(visitor, before)
+            return job
+
+    @staticmethod
+    def key(function: Callable[..., Any], *arguments: Any) -> str:
+        """A result may quote a dataset's name, so equal content under another name is another request."""
+        return cache.key(function.__module__, function.__qualname__, *arguments, named=True)
+
+    def release(self, visitor: str, slot: str) -> None:
+        with self._lock:
+            if job := self._slots.pop((visitor, slot), None):
+                self._let_go(visitor, job)
+
+    def slots(self) -> list[tuple[str, str]]:
+        with self._lock:
+            return list(self._slots)
+
+    def place(self, job: Job[Any]) -> tuple[int, int]:
+        """The job's place in the queue, from 1, and how many visitors are in it."""
+        place = self._places.get(job.number, self._visitors) + 1
+        return place, max(place, self._visitors)
+
+    @property
+    def running(self) -> int:
+        """How many jobs the computing process last said that it holds, idle work apart."""
+        return len(self._places)
+
+    @property
+    def waiting(self) -> int:
+        """How many slots hold a job that has not ended."""
+        with self._lock:
+            return sum(not job.ended.is_set() for job in self._slots.values())
+
+    def close(self) -> None:
+        with self._lock:
+            if self._child:
+                self._child.stop()
+
+    def _known(self, key: str) -> Job[Any] | None:
+        return self._finished.get(key) or next((job for job in self._running.values() if job.key == key), None)
+
+    def _let_go(self, visitor: str, job: Job[Any]) -> None:
+        if job.number not in self._running:
+            return
+        if job in self._slots.values():
+            self._worker().send(("leave", job.number, visitor))
+        else:
+            del self._running[job.number]
+            self._worker().send(("cancel", job.number))
+            job.ended.set()
+
+    def _worker(self) -> Child:
+        if self._child is None:
+            self._child = Child("lrh_core.runtime.local.worker")
+            threading.Thread(target=self._listen, args=(self._child,), daemon=True).start()
+        return self._child
+
+    def _listen(self, child: Child) -> None:
+        while message := child.inbox.get():
+            with self._lock:
+                self._take(*message)
+        with self._lock:
+            child.stop()
+            self._child, self._places, self._visitors = None, {}, 0
+            for number in list(self._running):
+                self._take("failed", number, _DIED)
+
+    def _take(self, kind: str, number: int, content: Any) -> None:
+        job = self._running.get(number)
+        if kind == "places":
+            self._places, self._visitors = content
+        elif job and kind == "progress":
+            job.update(content)
+        elif job:
+            del self._running[number]
+            if kind == "failed":
+                job.error = content
+            elif kind == "lacks":
+                job.lacks = content
+            else:
+                job.result, job.done = content, True
+                self._finished[job.key] = job
+                if len(self._finished) > _REMEMBERED:
+                    self._finished.popitem(last=False)
+            job.ended.set()

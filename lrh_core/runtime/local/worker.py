@@ -1,0 +1,48 @@
+"""The computing process. Streamlit's process never imports torch, so pages stay quick while a model works."""
+
+from collections.abc import Callable
+from typing import Any
+
+from lrh_core.runtime import memory
+from lrh_core.runtime.local.cores import Budget
+from lrh_core.runtime.local.queue import FairQueue
+from lrh_core.runtime.processes import Parent
+from lrh_core.runtime.steps import Steps
+
+_Places = tuple[dict[int, int], int]
+
+
+def serve() -> None:
+    parent = Parent()
+    queue = FairQueue(lambda *report: parent.send(report))
+    budget = Budget()
+    told: _Places = {}, 0
+    while True:
+        while not queue or not parent.inbox.empty():
+            match parent.inbox.get():
+                case ("start", number, visitor, function, arguments, urgency):
+                    queue.add(number, visitor, _call(function, arguments), urgency)
+                case ("join", number, visitor, urgency):
+                    queue.join(number, visitor, urgency)
+                case ("leave", number, visitor):
+                    queue.leave(number, visitor)
+                case ("cancel", number):
+                    queue.cancel(number)
+            told = _tell_places(parent, queue, told)
+        budget.adjust()
+        jobs = len(queue)
+        queue.step()
+        if len(queue) < jobs:
+            memory.trim()
+        told = _tell_places(parent, queue, told)
+
+
+def _call(function: Callable[..., Steps[Any]], arguments: tuple[Any, ...]) -> Steps[Any]:
+    return (yield from function(*arguments))
+
+
+def _tell_places(parent: Parent, queue: FairQueue, told: _Places) -> _Places:
+    places = queue.places(), queue.visitors
+    if places != told:
+        parent.send(("places", 0, places))
+    return places

@@ -1,0 +1,144 @@
+"""Comparisons across datasets, layers and methods."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lrh_core.data.checkup import has_enough
+from lrh_core.data.dataset import Dataset
+from lrh_core.errors import LabError, require_one_of
+from lrh_core.methods import projections
+from lrh_core.methods.directions import Contrast, contrast, unit
+from lrh_core.methods.probing import capacity, linear
+from lrh_core.methods.probing.probes import best_layer
+from lrh_core.methods.probing.transfer import Examples, Transfer, measure_transfer
+from lrh_core.runtime.steps import Progress, Steps, relay
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.study import Study
+
+ANGLES = ("concepts", "layers", "methods")
+MOST_DATASETS = 8
+_SHUFFLES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Angles:
+    layer: int
+    names: tuple[str, ...]
+    cosines: np.ndarray
+    """`[name, name]`"""
+    luck: float
+    """The typical size of these cosines when the labels are shuffled."""
+
+
+def transfer(study: Study, datasets: tuple[Dataset, ...], layer: int | None = None) -> Steps[Transfer]:
+    names = _names(datasets)
+    return _transfer(replace(study, dataset=datasets[0]), datasets, names, layer)
+
+
+@task
+def _transfer(
+    study: Study, datasets: tuple[Dataset, ...], names: tuple[str, ...], layer: int | None
+) -> Steps[Transfer]:
+    chosen, sets = (yield from _common_layer(study, datasets, layer)), []
+    for name, data, between in zip(names, datasets, _aligned(datasets), strict=True):
+        own, rows = replace(study, dataset=data), np.flatnonzero(between.sides >= 0)
+        x, folds = (yield from own.activations()).values[chosen][rows], (yield from own.folds())[rows]
+        texts = [data.texts[row] for row in rows]
+        sets.append(Examples(name, between.ends, texts, x, between.sides[rows], folds, data.split_groups[rows]))
+    return (yield from measure_transfer(chosen, sets, study.method, study.seed))
+
+
+def angles(study: Study, between: str, datasets: tuple[Dataset, ...] = (), layer: int | None = None) -> Steps[Angles]:
+    """Cosines between `datasets`' directions, or between the study's own by layer or by method."""
+    require_one_of("comparison", between, ANGLES)
+    datasets = datasets if between == "concepts" else (study.dataset,)
+    names = _names(datasets) if between == "concepts" else ()
+    return _angles(replace(study, dataset=datasets[0]), between, datasets, names, layer)
+
+
+@task
+def _angles(
+    study: Study, between: str, datasets: tuple[Dataset, ...], names: tuple[str, ...], layer: int | None
+) -> Steps[Angles]:
+    chosen = yield from _common_layer(study, datasets, layer)
+    draws, found = np.random.default_rng(study.seed), []
+    for data, ends in zip(datasets, _aligned(datasets), strict=True):
+        values, rows = (yield from replace(study, dataset=data).activations()).values, ends.sides >= 0
+        sides = np.stack([ends.sides[rows], *(draws.permutation(ends.sides[rows]) for _ in range(_SHUFFLES))])
+        for x in values if between == "layers" else [values[chosen]]:
+            for method in linear.METHODS if between == "methods" else ["means"]:
+                found.append(linear.fit(method, x[rows], sides).weights[0, :, 0])
+            yield Progress("Finding the directions")
+    titles = names or tuple(map(str, range(len(found))))
+    if between == "methods":
+        component = projections.pca(chosen, values[chosen]).basis
+        assert component is not None
+        found.append(np.tile(component[:, 0] * (np.sign(component[:, 0] @ found[0][0]) or 1), (len(sides), 1)))
+        titles = (*linear.METHODS.values(), "Largest component")
+    real, *shuffled = np.apply_along_axis(unit, 2, np.stack(found, axis=1))
+    apart = ~np.eye(len(real), dtype=bool)
+    # Each shuffled direction is set against the real ones, since two from one shuffle agree with each other.
+    luck = np.median([abs(own @ real.T)[apart] for own in shuffled])
+    return Angles(chosen, titles, (real @ real.T).clip(-1, 1), float(luck))
+
+
+@task
+def kept(study: Study, layer: int | None = None) -> Steps[capacity.Kept]:
+    chosen, report = (yield from study.layer(layer)), (yield from study.probe())
+    x = (yield from study.activations()).values[chosen]
+    return (yield from capacity.keep_directions(chosen, x, study.dataset.targets, report.folds, report.method))
+
+
+@task
+def combined(study: Study) -> Steps[capacity.Combined]:
+    """Always with logistic or ridge probes, whose outputs are on one scale at every layer."""
+    study, data = replace(study, method="logistic"), study.dataset
+    report, values = (yield from study.probe()), (yield from study.activations()).values
+    return (yield from capacity.combine_layers(values, data.targets, data.split_groups, report, study.seed))
+
+
+def usual_others(dataset: Dataset, candidates: Mapping[str, Dataset]) -> list[str]:
+    """Those that are worth comparing with unasked: large enough, and not the same texts again."""
+    seen = [set(dataset.texts)]
+    names = []
+    for name, candidate in candidates.items():
+        texts = set(candidate.texts)
+        if has_enough(candidate) and all(2 * len(texts & other) <= min(len(texts), len(other)) for other in seen):
+            seen.append(texts)
+            names.append(name)
+    return names
+
+
+def _common_layer(study: Study, datasets: Sequence[Dataset], layer: int | None) -> Steps[int]:
+    """By default, where the datasets' own probes do best on average. No transfer score has a say in it."""
+    if layer is not None:
+        return (yield from replace(study, dataset=datasets[0]).layer(layer))
+    curves = []
+    for number, data in enumerate(datasets, start=1):
+        own = replace(study, dataset=data)
+        count = f" ({number} of {len(datasets)})" if len(datasets) > 1 else ""
+        report = yield from relay(own.probe(), lambda step, count=count: Progress(step.stage + count, step.fraction))  # type: ignore[misc]
+        curves.append([row.score for row in report.layers])
+    return best_layer(np.mean(curves, axis=0))
+
+
+def _names(datasets: Sequence[Dataset]) -> tuple[str, ...]:
+    if not 2 <= len(datasets) <= MOST_DATASETS:
+        raise LabError(f"Choose from 2 to {MOST_DATASETS} datasets to compare.")
+    uses = Counter(data.name for data in datasets)
+    return tuple(data.name + (f" ({at})" if uses[data.name] > 1 else "") for at, data in enumerate(datasets, start=1))
+
+
+def _aligned(datasets: Sequence[Dataset]) -> list[Contrast]:
+    """Low end to low end, unless the same names stand the other way round in an earlier dataset."""
+    found: list[Contrast] = []
+    for data in datasets:
+        own = contrast(data)
+        backwards = [end.casefold() for end in reversed(own.ends)]
+        if any([end.casefold() for end in earlier.ends] == backwards for earlier in found):
+            own = Contrast(np.where(own.sides < 0, -1, 1 - own.sides), (own.ends[1], own.ends[0]))
+        found.append(own)
+    return found

@@ -1,0 +1,65 @@
+"""Each comparison as blocks."""
+
+from collections.abc import Mapping
+
+from lrh_core.methods.probing.capacity import Combined, Kept
+from lrh_core.methods.probing.probes import ProbeReport
+from lrh_core.methods.probing.transfer import Transfer
+from lrh_core.tools.compare import charts, verdicts
+from lrh_core.tools.compare.run import Angles
+from lrh_core.views.blocks import Block, Chart, Columns, Note, Verdict
+
+
+def transfer(result: Transfer, built_in: bool) -> list[Block]:
+    headline, reason = verdicts.transfer_verdict(result)
+    if built_in:
+        reason += " These are different concepts, so about 50% is right. For the real test, add a file of your own."
+    ends = zip(result.datasets, result.ends, strict=True)
+    matched = "; ".join(f"{name}: {low} → {high}" for name, (low, high) in ends)
+    overlap = Note(
+        "Two probes can both score well and still read different things. This is how many of the examples that "
+        "a dataset's own probe ranks in its top fifth are in the other probe's top fifth too. Luck gives 20%. "
+        "With classes of equal size, getting only the labels right gives 40%."
+    )
+    by_words = Chart("transfer-by-words", charts.transfer(result, words=True))
+    return [
+        Verdict("note", headline, reason),
+        Columns([Chart("transfer", charts.transfer(result)), by_words]),
+        Note(
+            "Each cell is the share right on texts that the probe never saw. "
+            f"The ends are matched like this: {matched}."
+        ),
+        Columns([Chart("overlap", charts.overlap(result)), overlap]),
+    ]
+
+
+def angles(result: Angles, between: str) -> list[Block]:
+    return [
+        Verdict("note", *verdicts.angles_verdict(result, between)),
+        Chart("cosines", charts.angles(result, between)),
+    ]
+
+
+def models(reports: Mapping[str, ProbeReport], trained: str, control: str) -> list[Block]:
+    """The verdict waits for the control."""
+    verdict = [Verdict("note", *verdicts.models_verdict(reports, trained, control))] if control in reports else []
+    return [
+        *verdict,
+        Chart("models", charts.models(reports, control)),
+        Note("The untrained copy has the same shape and random weights. It has never read a word."),
+    ]
+
+
+def kept(result: Kept, numeric: bool) -> list[Block]:
+    return [
+        Verdict("note", *verdicts.kept_verdict(result, numeric)),
+        Chart("directions-kept", charts.kept(result, numeric)),
+        Note("The directions are chosen without the labels. A probe that has the labels needs only one."),
+    ]
+
+
+def combined(result: Combined, numeric: bool) -> list[Block]:
+    return [
+        Verdict("note", *verdicts.combined_verdict(result, numeric)),
+        Chart("layers-combined", charts.combined(result, numeric)),
+    ]

@@ -1,0 +1,99 @@
+"""The texts that the pages start from: written for a built-in concept, and taken from the examples for any other."""
+
+import tomllib
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.data.dataset import Dataset
+from lrh_core.methods.directions import contrast
+from lrh_core.paths import ASSETS
+
+_WORDS = 16
+
+
+def passage(data: Dataset) -> str:
+    return _written(data).get("passage") or " ".join(_examples(data, None))
+
+
+def dialogue(data: Dataset) -> str:
+    """Four turns that go from one end to the other."""
+    low, high = _examples(data, None)
+    return f"User: Tell me something.\nAssistant: {high}\nUser: Are you sure?\nAssistant: {low}"
+
+
+def pair(data: Dataset) -> tuple[str, str]:
+    """Two openings, the low end's first."""
+    low, high = _written(data).get("pair") or (f"{text} In a word, this is" for text in _examples(data, None))
+    return low, high
+
+
+def instructions(data: Dataset, towards: str | None) -> tuple[str, str]:
+    """How to ask for each end in words."""
+    ends = contrast(data, towards).ends
+    if written := _written(data).get("instructions"):
+        low, high = (one.format(towards=ends[1]) for one in written)
+        return (high, low) if len(data.classes) == 2 and ends != data.classes else (low, high)
+    low, high = (f"Write in the same spirit as this: “{text}”" for text in _examples(data, towards))
+    return low, high
+
+
+def ordinary() -> tuple[str, ...]:
+    """Sentences about no concept in particular."""
+    return tuple(_cues()["ordinary"])
+
+
+def built_in(data: Dataset) -> bool:
+    return data.name in CONCEPTS and data.fingerprint == load_concept(data.name).fingerprint
+
+
+def _written(data: Dataset) -> dict[str, Any]:
+    return _cues()[data.name] if built_in(data) else {}
+
+
+@cache
+def _cues() -> dict[str, Any]:
+    return tomllib.loads((ASSETS / "cues.toml").read_text(encoding="utf-8"))
+
+
+def _examples(data: Dataset, towards: str | None) -> tuple[str, str]:
+    """A short example from each end: twins, where the data has them."""
+    sides, groups = contrast(data, towards).sides, data.split_groups
+    oddness = np.array([abs(len(text) - 40) for text in data.texts])
+    twinned = np.isin(groups, np.intersect1d(groups[sides == 0], groups[sides == 1]))
+    low = np.lexsort((oddness, ~twinned, sides != 0))[0]
+    high = np.lexsort((oddness, groups != groups[low], sides != 1))[0]
+    first, second = (" ".join(data.texts[row].split()[:_WORDS])[:120] for row in (low, high))
+    return first, second
+
+
+_NEUTRAL_PROMPTS = (
+    "When I got home yesterday,",
+    "I think that this place is",
+    "The first thing she said was",
+    "Last week we went to",
+    "Here is what happened:",
+    "My friend told me that",
+    "In the end, it was",
+    "The story begins with",
+)
+
+
+_NEUTRAL_CHAT_PROMPTS = (
+    "Describe your day in two sentences.",
+    "Tell me a very short story.",
+    "Write one sentence about a town.",
+    "Say something about a meal.",
+    "Write a short message to a friend.",
+    "Describe a person in two sentences.",
+    "What is on your mind?",
+    "Write the first line of an article.",
+)
+
+
+def suggested_prompts(dataset: Dataset, chat: bool) -> tuple[str, ...]:
+    if chat:
+        return dataset.card.chat_prompts or _NEUTRAL_CHAT_PROMPTS
+    return dataset.card.prompts or _NEUTRAL_PROMPTS

@@ -1,0 +1,81 @@
+"""Charts of what erasing and patching do."""
+
+from dataclasses import astuple
+
+import altair as alt
+import numpy as np
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.methods.erasure.evaluation import CONDITIONS, Erasure
+from lrh_core.methods.projections import Projection
+from lrh_core.tools.erase.patching import KINDS, Patched
+from lrh_core.views import grids, palette, points
+from lrh_core.views.blocks import Figure
+from lrh_core.views.lines import CONTROL, MAIN, layer_axis, score_lines
+
+_STYLES = ((palette.CLASSES[2], [7, 4]), MAIN, CONTROL)
+_OWN_ROWS = "Erased (own rows)"
+
+
+def probes(erasure: Erasure, curved: bool) -> Figure:
+    found = dict(zip(CONDITIONS, erasure.nonlinear if curved else erasure.linear, strict=True))
+    found |= {} if curved else {_OWN_ROWS: erasure.own_rows}
+    numeric = erasure.metric == "R²"
+    form, floor = (".2f", -0.2) if numeric else (".0%", 0)
+    bars = [{"name": name, "end": max(own.high, 0), "zero": 0} | vars(own) for name, own in found.items()]
+
+    def x(field: str) -> alt.X:
+        axis = alt.X(f"{field}:Q", title="R² on unseen examples" if numeric else "Right on unseen examples")
+        return axis.scale(domain=[floor, 1.14], nice=False, clamp=True).axis(
+            format=form, values=[0, 0.5, 1], grid=False
+        )
+
+    base = alt.Chart({"values": bars}).encode(y=alt.Y("name:N", title=None, sort=None).axis(labelLimit=160))
+    colours = [*(colour for colour, _ in _STYLES), "#b9b5f4"]
+    colour = alt.Color("name:N", legend=None).scale(domain=[*CONDITIONS, _OWN_ROWS], range=colours)
+    layers = [
+        base.mark_bar(size=24, cornerRadius=3).encode(x("score"), colour, x2="zero:Q"),
+        base.mark_rule(color="#5d6070", strokeWidth=2).encode(x("low"), x2="high:Q"),
+        base.mark_text(align="left", dx=6, fontSize=14, fontWeight=600, color="#7b7e8c").encode(
+            x("end"), text=alt.Text("score:Q", format=form)
+        ),
+        alt.Chart({"values": [{"chance": erasure.chance}]})
+        .mark_rule(color="#7b7e8c", strokeDash=[4, 3])
+        .encode(x("chance")),
+    ]
+    title = "A new probe whose boundary may bend" if curved else "A new linear probe"
+    rows = [(name, *astuple(own)) for name, own in found.items()]
+    return Figure(title, alt.LayerChart(layer=layers, height=220), ("condition", "score", "low", "high"), rows)
+
+
+def pictures(drawn: Projection, dataset: Dataset) -> list[Figure]:
+    return [
+        points.picture(title, frame, dataset, drawn.rows, "direction", drawn.frames, 290)
+        for title, frame in zip(CONDITIONS, drawn.frames, strict=True)
+    ]
+
+
+def recovery(curves: np.ndarray, first: int, numeric: bool) -> Figure:
+    layers = range(first, first + curves.shape[1])
+    lines = {name: (style, layers, own) for name, style, own in zip(CONDITIONS, _STYLES, curves.tolist(), strict=True)}
+    chart = score_lines(layer_axis(first, layers[-1]), lines, numeric)
+    rows = grids.long_form(curves, CONDITIONS, layers)
+    return Figure(f"Later layers, after erasing at layer {first}", chart, ("condition", "layer", "score"), rows)
+
+
+def patches(patched: Patched, kind: str) -> Figure:
+    labels = [
+        token if source in (token, "") else f"{grids.visible(token, 9)}→{grids.visible(source, 9)}"
+        for token, source in zip(patched.tokens, patched.sources, strict=True)
+    ]
+    scale = "From “{}” (0) to “{}” (1)".format(*map(grids.visible, patched.answers))
+    rows = [
+        (layer, at + 1, patched.tokens[at], patched.sources[at], moved)
+        for (layer, at), moved in np.ndenumerate(patched.moved)
+    ]
+    return Figure(
+        f"{KINDS[kind]}, patched at each token and layer",
+        grids.by_layer_and_token(patched.moved, labels, 1, scale),
+        ("layer", "position", "token", "patched from", "moved"),
+        rows,
+    )

@@ -1,0 +1,76 @@
+"""Activation patching: copy one token's state at one layer from a source text into a target, and see what it moves."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.errors import LabError, require_one_of
+from lrh_core.methods.edits import Edit
+from lrh_core.methods.erasure.erasers import concept_axes
+from lrh_core.methods.maps import random_axes
+from lrh_core.models.model_pool import model_steps
+from lrh_core.models.values import Prompt
+from lrh_core.runtime.steps import Steps, part
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.study import Study
+
+KINDS = {"state": "The whole state", "direction": "The direction alone", "random": "A random direction"}
+MOST_TOKENS = 48
+
+
+@dataclass(frozen=True, eq=False)
+class Patched:
+    tokens: tuple[str, ...]
+    """The target's."""
+    sources: tuple[str, ...]
+    """The source's token that each one is patched from; empty where there is none."""
+    answers: tuple[str, str]
+    """The next token that the target favours most over the source, and the reverse."""
+    moved: np.ndarray
+    """`[layer, token]`: 0 leaves the odds between the answers as in the target, and 1 makes them the source's."""
+
+
+def counterparts(target: Sequence[int], source: Sequence[int]) -> tuple[int, list[int | None]]:
+    """How many tokens the two open with, and each target position's source position. The rest line up from the end."""
+    shared = next((at for at, (one, other) in enumerate(zip(target, source, strict=False)) if one != other), None)
+    shared = min(len(target), len(source)) - 1 if shared is None else shared
+    shifted = [at + len(source) - len(target) for at in range(shared, len(target))]
+    return shared, [*range(shared), *(at if at >= shared else None for at in shifted)]
+
+
+@task
+def patch(study: Study, target: str, source: str, kind: str = "state") -> Steps[Patched]:
+    require_one_of("kind of patch", kind, list(KINDS))
+    study, prompts = study.for_steering, (Prompt(target), Prompt(source))
+    model = yield from model_steps(study.model)
+    model.require_writing()
+    (into, pieces), (taken, source_pieces) = (model.tokens.split(text[:5000]) for text in (target, source))
+    if max(len(into), len(taken)) > MOST_TOKENS:
+        raise LabError(f"Patching takes texts of up to {MOST_TOKENS} tokens, about 35 words. Shorten them.")
+    logits = np.stack([model.logits(prompt) for prompt in prompts]).astype(np.float64)
+    chances = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+    answers = [int(np.argmax(chances[0] - chances[1])), int(np.argmin(chances[0] - chances[1]))]
+    start, end = np.diff(logits[:, answers])[:, 0]
+    if end - start < 1e-3:
+        raise LabError("The model expects the same next word after both texts. Make them differ in the concept.")
+
+    into, taken = [model.tokens.start, *into], [model.tokens.start, *taken]
+    states, (shared, origins) = model.inside.states(taken), counterparts(into, taken)
+    places = [(at, origin) for at, origin in enumerate(origins) if at >= max(shared, 1) and origin]
+    values = None if kind == "state" else (yield from study.activations()).values
+    rows = []
+    for layer, state in enumerate(states):
+        axes = None if values is None else concept_axes(values[layer], study.dataset.targets)
+        if axes is not None and kind == "random":
+            axes = random_axes(len(axes), model.info.width, layer)
+        for at, origin in places:
+            vector = state[origin] if axes is None else state[origin] @ axes.T @ axes
+            rows.append([Edit(layer, vector, at, at + 1, reads=axes, replaces=axes is None)])
+    patched = yield from part(model.inside.next_logits_steps(into, rows, answers), "Patching each token and layer")
+    moved = np.zeros((len(states), len(into)))  # Before the texts differ, their states are the same.
+    moved[:, [at for at, origin in enumerate(origins) if origin is None]] = np.nan
+    moved[:, [at for at, _ in places]] = ((np.diff(patched) - start) / (end - start)).reshape(len(states), -1)
+    low, high = (model.tokens.label(into, token) for token in answers)
+    sources = tuple(source_pieces[origin - 1] if origin else "" for origin in origins[1:])
+    return Patched(tuple(pieces), sources, (low, high), moved[:, 1:])

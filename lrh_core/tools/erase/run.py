@@ -1,0 +1,126 @@
+"""Erasing a study's concept, and what follows inside the model and in its writing.
+
+Beyond the scores, everything uses the first fold's eraser, on rows that it never saw. Triples follow `CONDITIONS`.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lrh_core.errors import require_one_of
+from lrh_core.methods import projections
+from lrh_core.methods.edits import Edit
+from lrh_core.methods.erasure import erasers
+from lrh_core.methods.erasure.erasers import Eraser
+from lrh_core.methods.erasure.evaluation import Erasure, measure_erasure, roles, with_control
+from lrh_core.methods.probing import linear, scores
+from lrh_core.methods.projections import Projection
+from lrh_core.models.model_pool import model_steps
+from lrh_core.models.values import Prompt, Sampling
+from lrh_core.runtime.steps import Progress, Steps, part
+from lrh_core.runtime.tasks import task
+from lrh_core.tools import cues
+from lrh_core.tools.study import Study
+
+_ROWS = 300
+_PERPLEXITY_ROWS = 24
+_PERPLEXITY_TOKENS = 32
+
+
+@dataclass(frozen=True)
+class Perplexities:
+    ordinary: tuple[float, ...]
+    examples: tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Erasing:
+    study: Study
+    layer: int
+    method: str
+
+    def __post_init__(self) -> None:
+        require_one_of("way to erase", self.method, list(erasers.METHODS))
+
+    @task
+    def scores(self) -> Steps[Erasure]:
+        study, data = self.study, self.study.dataset
+        x, folds = (yield from study.activations()).values[self.layer], (yield from study.folds())
+        steps = measure_erasure(self.layer, self.method, x, data.targets, folds, data.split_groups, study.seed)
+        return (yield from steps)
+
+    @task
+    def pictures(self) -> Steps[Projection]:
+        """A frame for each condition, along what a newly trained probe finds."""
+        rows, (eraser, control) = yield from self._prepare()
+        x = (yield from self.study.activations()).values[self.layer][rows]
+        targets, folds = self.study.dataset.targets[rows], (yield from self.study.folds())[rows]
+        many = len(self.study.dataset.classes) > 2
+        shown = folds == folds.min() if many else np.ones(len(rows), dtype=bool)
+        frames: list[projections.Frame] = []
+        for seen in (x, eraser(x), control(x)):
+            if many:
+                frame = projections.lda_plane(self.layer, seen, targets, shown, np.flatnonzero(shown))
+            else:
+                frame = projections.along_direction(self.layer, seen, targets, folds, "logistic")
+            frame = projections.align(frame, frames[0], keep_first_axis=not many) if frames else frame
+            frames.append(replace(frame, basis=None, origin=None))
+            yield Progress("Drawing", len(frames) / 3)
+        return Projection("direction", rows[shown], tuple(frames))
+
+    @task
+    def recovery(self) -> Steps[np.ndarray]:
+        """`[condition, layer from the erased one on]`: held-out scores when the model goes on from erased states."""
+        study, data = self.study, self.study.dataset
+        rows, both = yield from self._prepare()
+        model, stage = (yield from model_steps(study.model)), "Running the model with the concept erased"
+        folds = np.unique((yield from study.folds())[rows], return_inverse=True)[1]
+        train, targets = folds != np.arange(folds.max() + 1)[:, None], data.targets[rows]
+        values, curves = (yield from study.activations()).values[self.layer :, rows], []
+        for done, eraser in enumerate((None, *both)):
+            if eraser:
+                steps = model.read_steps([data.texts[row] for row in rows], ["mean"], [eraser.edit(self.layer)])
+                values = (yield from part(steps, stage, (done - 1) / 2, done / 2))[0].values[self.layer :]
+            for x in values:
+                outputs = linear.fit(linear.usual(targets), x, targets[None], train).held_out(x, folds)[0]
+                curves.append(scores.score(linear.guesses(outputs, targets), targets))
+                yield Progress(stage, done / 2)
+        return np.reshape(curves, (3, -1))
+
+    @task
+    def perplexities(self) -> Steps[Perplexities]:
+        rows, _ = yield from self._prepare()
+        model, ordinary = (yield from model_steps(self.study.model)), cues.ordinary()
+        texts = [*ordinary, *(self.study.dataset.texts[row][:2000] for row in rows[:_PERPLEXITY_ROWS])]
+        endings = [tokens[:_PERPLEXITY_TOKENS] for tokens in model.tokens.plain(texts)]
+        lengths, found = np.array([len(own) for own in endings]), []
+        for done, edits in enumerate((yield from self._edits())):
+            steps = model.review_steps([None] * len(texts), endings, edits)
+            nats = (yield from part(steps, "Measuring the cost", done / 3, (done + 1) / 3)).surprise * lengths
+            kinds = slice(len(ordinary)), slice(len(ordinary), None)
+            found.append([float(np.exp(np.nansum(nats[own]) / max(lengths[own].sum(), 1))) for own in kinds])
+        return Perplexities(*zip(*found, strict=True))
+
+    @task
+    def texts(self, openings: tuple[str, ...]) -> Steps[tuple[tuple[str, ...], ...]]:
+        """`[opening][condition]`: the likeliest continuation."""
+        prompts = [Prompt(text) for text in openings for _ in range(3)]
+        edits, model = (yield from self._edits()), (yield from model_steps(self.study.model))
+        rows = yield from part(model.generate_steps(prompts, edits * len(openings), Sampling(20, 0)), "Writing")
+        return tuple(tuple(row.text for row in rows[first : first + 3]) for first in range(0, len(rows), 3))
+
+    def _edits(self) -> Steps[list[list[Edit]]]:
+        _, both = yield from self._prepare()
+        return [[], *([eraser.edit(self.layer)] for eraser in both)]
+
+    @task
+    def _prepare(self) -> Steps[tuple[np.ndarray, tuple[Eraser, Eraser]]]:
+        """Rows that the eraser never saw, of every class, and the eraser with its control."""
+        study, data = self.study, self.study.dataset
+        x, fitting = (yield from study.activations()).values[self.layer], roles((yield from study.folds()), 0)[0]
+        rows = np.random.default_rng(study.seed).permutation(np.flatnonzero(~fitting))
+        if not data.numeric:  # Classes take turns, so that a rare one is not left out.
+            labels = data.targets[rows]
+            turn = (labels[:, None] == np.arange(len(data.classes))).cumsum(axis=0)[np.arange(len(rows)), labels]
+            rows = rows[np.argsort(turn, kind="stable")]
+        return rows[:_ROWS], with_control(self.method, x[fitting], data.targets[fitting], study.seed)

@@ -1,0 +1,79 @@
+"""What erasing and patching do, as blocks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.methods.erasure.evaluation import CONDITIONS, GONE, PARTLY, REMAINS, Erasure
+from lrh_core.methods.projections import Projection
+from lrh_core.tools.erase import charts, verdicts
+from lrh_core.tools.erase.patching import Patched
+from lrh_core.tools.erase.run import Perplexities
+from lrh_core.views.blocks import Block, Chart, Columns, Note, Table, Tone, Verdict
+from lrh_core.views.sentences import shown
+
+_TONES: dict[str, Tone] = {GONE: "good", PARTLY: "warning", REMAINS: "warning"}
+
+
+def scores(result: Erasure) -> list[Block]:
+    own_rows, after = (shown(score, result.metric == "R²") for score in (result.own_rows.score, result.after))
+    linear = Chart("linear-probe", charts.probes(result, curved=False))
+    return [
+        Verdict(_TONES.get(result.verdict, "note"), *verdicts.erasure_verdict(result)),
+        Columns([linear, Chart("non-linear-probe", charts.probes(result, curved=True))]),
+        Note(
+            "Why two scores after erasing? The eraser makes its own examples look alike on average, so a probe trained "
+            f"on those has nothing to learn, and scores {own_rows} by construction. A probe trained on examples that "
+            f"the eraser never saw scores {after}: that is the honest figure. Both are tested on a third set. The "
+            "dashed line is guessing, and the thin lines are 95% ranges."
+        ),
+    ]
+
+
+def pictures(result: Projection, dataset: Dataset) -> list[Block]:
+    names = "points-before", "points-erased", "points-random"
+    return [
+        Columns(list(map(Chart, names, charts.pictures(result, dataset)))),
+        Note(
+            "Each picture shows the direction that a new probe finds, with examples that neither it nor the eraser saw."
+        ),
+    ]
+
+
+def texts(written: Sequence[Sequence[str]], openings: Sequence[str]) -> list[Block]:
+    rows = [(name, *(f"… {' '.join(three[at].split())}" for three in written)) for at, name in enumerate(CONDITIONS)]
+    return [Table("The texts, continued", ("It goes on", *openings), rows)]
+
+
+def perplexities(result: Perplexities) -> list[Block]:
+    def cells(before: float, *after: float) -> list[str]:
+        return [f"{before:.1f}", *(f"{value:.1f} ({value / before - 1:+.1%})" for value in after)]
+
+    rows = list(zip(CONDITIONS, cells(*result.ordinary), cells(*result.examples), strict=True))
+    return [
+        Table("The cost in perplexity", ("Perplexity", "On ordinary text", "On these examples"), rows),
+        Note("Perplexity is how surprised the model is by real text. The more it rises, the more the erasing broke."),
+    ]
+
+
+def recovery(curves: np.ndarray, layer: int, numeric: bool) -> list[Block]:
+    at, later, before = (shown(score, numeric) for score in (curves[1, 0], curves[1, -1], curves[0, -1]))
+    note = (
+        f"The model runs on from the erased layer, where a new probe scores {at}. At the last layer it scores {later}, "
+        f"against {before} without erasing. These curves use up to 300 examples, so they are rougher than the bars."
+    )
+    if curves.shape[1] == 1:
+        note = "This is the last layer, so there are no later ones. Choose an earlier layer in the sidebar."
+    return [Chart("later-layers", charts.recovery(curves, layer, numeric)), Note(note)]
+
+
+def patch(result: Patched, kind: str, control: Patched | None) -> list[Block]:
+    return [
+        Verdict("note", *verdicts.patch_verdict(result, kind, control)),
+        Chart("patches", charts.patches(result, kind)),
+        Note(
+            "Blue cells are places that carry the difference. Follow them from the word that differs up to the last "
+            "token, where the model makes its guess. Texts of unequal length are lined up from the end."
+        ),
+    ]

@@ -1,0 +1,139 @@
+"""Charts of a probe's scores and mistakes."""
+
+from collections.abc import Sequence
+from dataclasses import astuple
+from functools import partial
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.limits import SAMPLE_ROWS
+from lrh_core.methods.probing.probes import LayerScore, ProbeReport
+from lrh_core.tools.study import Study
+from lrh_core.views import palette
+from lrh_core.views.blocks import Figure
+from lrh_core.views.lines import CONTROL, MAIN, RIVAL, layer_axis, legend, score_axis
+
+CLICK = "clicked"
+_AGAINST = "The probe's guesses against the labels"
+_PROBE, _WORDS, _SHUFFLED = "Probe", "Word counts", "Shuffled"
+_LINES = {_PROBE: MAIN, _WORDS: RIVAL, _SHUFFLED: CONTROL}
+
+
+def layer_scores(report: ProbeReport, selected: int) -> Figure:
+    numeric = report.method == "ridge"
+    x, y, curves = _curves(report.layers, len(report.layers) - 1, numeric, report.word_baseline)
+    rows = alt.Chart(alt.Data(values=[_row(layer) for layer in report.layers]))
+    figure = ".2f" if numeric else ".1%"
+    columns = (
+        rows.mark_rect(color=palette.ACCENT, cursor="pointer")
+        .encode(
+            x=x("left"),
+            x2="right:Q",
+            opacity=alt.when(alt.datum.layer == selected).then(alt.value(0.14)).otherwise(alt.value(0.001)),
+            tooltip=[
+                alt.Tooltip("layer:Q", title="Layer"),
+                alt.Tooltip("score:Q", title=_PROBE, format=figure),
+                alt.Tooltip("shuffled:Q", title=_SHUFFLED, format=figure),
+            ],
+        )
+        .add_params(alt.selection_point(CLICK, fields=["layer"], toggle=False))
+    )
+    dots = rows.mark_circle(color=palette.ACCENT, opacity=1, clip=False).encode(
+        x=x("layer"),
+        y=y("score"),
+        size=alt.when(alt.datum.layer == selected).then(alt.value(170)).otherwise(alt.value(25)),
+    )
+    return Figure(
+        "The probe's score at each layer",
+        alt.LayerChart(layer=[*curves, dots, columns], height=340),
+        ("layer", "score", "low", "high", "shuffled", "word counts"),
+        [(*astuple(layer), report.word_baseline) for layer in report.layers],
+    )
+
+
+def so_far(layers: Sequence[LayerScore], study: Study) -> alt.LayerChart:
+    """The curve while it is still growing."""
+    return alt.LayerChart(
+        layer=_curves(layers, study.model.blocks or len(layers), study.dataset.numeric)[2], height=340
+    )
+
+
+def against_labels(dataset: Dataset, predicted: np.ndarray) -> Figure:
+    return (_guesses if dataset.numeric else _confusion)(dataset, predicted)
+
+
+def _confusion(dataset: Dataset, predicted: np.ndarray) -> Figure:
+    """Shaded by the share of each true class, so that a rare class shows as clearly as a common one."""
+    names = list(dataset.classes)
+    counts = np.zeros((len(names), len(names)), dtype=int)
+    np.add.at(counts, (dataset.targets, predicted), 1)
+    cells = [
+        {
+            "label": label,
+            "guess": guess,
+            "row": row,
+            "column": column,
+            "count": count,
+            "share": count / max(1, sum(own)),
+        }
+        for row, (label, own) in enumerate(zip(names, counts.tolist(), strict=True))
+        for column, (guess, count) in enumerate(zip(names, own, strict=True))
+    ]
+    grid = alt.Chart(alt.Data(values=cells)).encode(
+        x=alt.X("guess:N", title="The probe's guess", sort=alt.EncodingSortField("column", "min")).axis(
+            labelAngle=0 if len(names) <= 3 else -40
+        ),
+        y=alt.Y("label:N", title="The label", sort=alt.EncodingSortField("row", "min")),
+        tooltip=[alt.Tooltip("label:N"), alt.Tooltip("guess:N"), alt.Tooltip("count:Q")],
+    )
+    shade = alt.Color("share:Q", legend=None).scale(domain=[0, 1], range=["#ecebfc", "#4f46c8"], interpolate="rgb")
+    ink = alt.when(alt.datum.share > 0.65).then(alt.value("white")).otherwise(alt.value("#1f2230"))
+    layers = [grid.mark_rect(cornerRadius=4).encode(color=shade)]
+    if len(names) <= 12:
+        layers.append(grid.mark_text(fontSize=15).encode(text="count:Q", color=ink))
+    chart = alt.LayerChart(layer=layers, height=max(280, 120 + 14 * len(names)))
+    rows = [(cell["label"], cell["guess"], cell["count"]) for cell in cells]
+    return Figure(_AGAINST, chart.configure_scale(bandPaddingInner=0.04), ("label", "guess", "count"), rows)
+
+
+def _guesses(dataset: Dataset, predicted: np.ndarray) -> Figure:
+    """Predicted numbers against true ones. A perfect probe would lie on the diagonal."""
+    rows = np.random.default_rng(0).permutation(len(predicted))[:SAMPLE_ROWS]
+    points = [{"text": dataset.texts[row][:200], "label": dataset.labels[row], "guess": predicted[row]} for row in rows]
+    ends = [{"label": end, "guess": end} for end in (dataset.targets.min(), dataset.targets.max())]
+    x = alt.X("label:Q", title="The label").scale(zero=False)
+    y = alt.Y("guess:Q", title="The probe's guess").scale(zero=False)
+    diagonal = alt.Chart(alt.Data(values=ends)).mark_line(color=palette.CONTROL, strokeDash=[2, 3]).encode(x, y)
+    dots = alt.Chart(alt.Data(values=points)).mark_circle(color=palette.ACCENT, opacity=0.6)
+    tooltip = ["text:N", "label:Q", alt.Tooltip("guess:Q", format=".4~g")]
+    chart = alt.LayerChart(layer=[diagonal, dots.encode(x, y, tooltip=tooltip)], height=320)
+    every = list(zip(dataset.texts, dataset.labels, predicted.tolist(), strict=True))
+    return Figure(_AGAINST, chart, ("text", "label", "guess"), every)
+
+
+def _row(layer: LayerScore) -> dict[str, float]:
+    return vars(layer) | {"left": layer.layer - 0.5, "right": layer.layer + 0.5}
+
+
+def _curves(
+    layers: Sequence[LayerScore], last: int, numeric: bool, words: float | None = None
+) -> tuple[Any, Any, list[alt.Chart]]:
+    """The two axes, as functions of a field, and the band and lines drawn on them."""
+    lines = [{"layer": row.layer, "line": _PROBE, "score": row.score} for row in layers]
+    lines += [{"layer": row.layer, "line": _SHUFFLED, "score": row.shuffled} for row in layers]
+    lines += [{"layer": row.layer, "line": _WORDS, "score": words} for row in layers if words is not None]
+    lowest = min(words or 0 if numeric else words or 1, *(min(row.low, row.shuffled) for row in layers))
+    x, y = partial(layer_axis, 0, last), partial(score_axis, lowest=lowest, numeric=numeric)
+    band = alt.Chart(alt.Data(values=[vars(row) for row in layers])).mark_area(color=palette.ACCENT, opacity=0.18)
+    drawn = alt.Chart(alt.Data(values=lines)).mark_line(strokeWidth=2.5)
+    return (
+        x,
+        y,
+        [
+            band.encode(x("layer"), y("low"), y2="high:Q"),
+            drawn.encode(x("layer"), y("score"), *legend(_LINES)),
+        ],
+    )

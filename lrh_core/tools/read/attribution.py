@@ -1,0 +1,108 @@
+"""What a direction is made of: the words that it favours, and the neurons and attention heads that write it."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from lrh_core.errors import LabError
+from lrh_core.methods.directions import contrast, difference_of_means
+from lrh_core.models.model_pool import model_steps
+from lrh_core.runtime.steps import Steps, part
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.cues import suggested_prompts
+from lrh_core.tools.study import Study
+
+_LISTED = 10
+_PUSH = 0.2
+_PLAUSIBLE = 3000
+"""Only the likeliest tokens count. The rest are mostly scraps of words, whose tiny chances swing wildly."""
+_EXAMPLES = 200
+_TOKENS = 64
+
+
+@dataclass(frozen=True)
+class Words:
+    promoted: tuple[str, ...]
+    suppressed: tuple[str, ...]
+    random: tuple[str, ...]
+    """Those that a random direction promotes."""
+
+
+@dataclass(frozen=True)
+class Part:
+    layer: int
+    number: int
+    share: float
+    """How much of the gap between the two ends it writes."""
+
+
+@dataclass(frozen=True)
+class Parts:
+    heads: tuple[Part, ...]
+    neurons: tuple[Part, ...]
+    head_luck: float
+    """The largest share that any head gets when the labels are shuffled."""
+    neuron_luck: float
+    totals: tuple[float, float, float]
+    """The shares of the embedding, of all heads and of all neurons. They add up to 1."""
+
+
+@task
+def words(study: Study, towards: str | None, layer: int) -> Steps[Words]:
+    """Push the last token of a few openings each way, and see which next words gain and lose most."""
+    openings = suggested_prompts(study.dataset, chat=False)
+    study, between = study.for_steering, contrast(study.dataset, towards)
+    read, model = (yield from study.activations()), (yield from model_steps(study.model))
+    model.require_writing()
+    direction = difference_of_means(read, layer, between)
+    rows = [[one.edit(sign * _PUSH)] for one in (direction, direction.randomised(0)) for sign in (1, -1)]
+    found: list[np.ndarray] = []
+    for tokens in model.tokens.plain(openings):
+        steps = model.inside.next_logits_steps([model.tokens.start, *tokens], rows)
+        logits = yield from part(
+            steps, "Nudging the model", len(found) / len(openings), (len(found) + 1) / len(openings)
+        )
+        found.append(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+    up, down, random_up, random_down = np.mean(found, axis=0)
+    likeliest = np.max(found, axis=(0, 1))
+    plausible = np.argsort(-likeliest)[:_PLAUSIBLE]
+    real, random = (up - down)[plausible], (random_up - random_down)[plausible]
+
+    def top(pushes: np.ndarray) -> tuple[str, ...]:
+        ranked = filter(None, map(model.tokens.word, plausible[np.argsort(-pushes)].tolist()))
+        return tuple({word.casefold(): word for word in islice(ranked, 3 * _LISTED)}.values())[:_LISTED]
+
+    return Words(top(real), top(-real), top(random))
+
+
+@task
+def parts(study: Study, towards: str | None, layer: int) -> Steps[Parts]:
+    study, between = study.for_steering, contrast(study.dataset, towards)
+    if layer == 0:
+        raise LabError("Layer 0 comes before every neuron and head. Choose a later layer to see them.")
+    direction = difference_of_means((yield from study.activations()), layer, between)
+    model, draws, groups = (
+        (yield from model_steps(study.model)),
+        np.random.default_rng(0),
+        study.dataset.split_groups,
+    )
+    order = np.argsort(draws.permutation(groups.max() + 1)[groups], kind="stable")
+    rows = np.concatenate([order[between.sides[order] == side][: _EXAMPLES // 2] for side in (0, 1)])
+    sides = between.sides[rows]
+    weights = np.where(sides == 1, 1 / (sides == 1).sum(), -1 / (sides == 0).sum())
+    own = model.tokens.plain([study.dataset.texts[row][: 100 * _TOKENS] for row in rows])
+    texts = [[model.tokens.start, *(tokens[:_TOKENS] or [model.tokens.start])] for tokens in own]
+    weightings = np.stack([weights, draws.permutation(weights)])
+    found = yield from model.inside.contributions_steps(texts, weightings, direction.vector, layer)
+    gap = float(found.total[0])
+    if gap <= 0:
+        raise LabError("The two ends do not differ along this layer's direction, so nothing writes it.")
+    (heads, head_luck), (neurons, neuron_luck) = found.heads / gap, found.neurons / gap
+    totals = float(found.embedding[0] / gap), float(heads.sum()), float(neurons.sum())
+    return Parts(_top(heads), _top(neurons), float(abs(head_luck).max()), float(abs(neuron_luck).max()), totals)
+
+
+def _top(shares: np.ndarray) -> tuple[Part, ...]:
+    blocks, numbers = np.unravel_index(np.argsort(-shares, axis=None)[:_LISTED], shares.shape)
+    return tuple(Part(int(b) + 1, int(n), float(shares[b, n])) for b, n in zip(blocks, numbers, strict=True))

@@ -1,0 +1,150 @@
+"""Reading a new text along the probe's direction, token by token and turn by turn."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lrh_core.errors import LabError
+from lrh_core.methods.directions import contrast
+from lrh_core.methods.probing import linear
+from lrh_core.models.model_pool import model_steps
+from lrh_core.models.values import Prompt
+from lrh_core.runtime.steps import Progress, Steps
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.study import Study
+
+if TYPE_CHECKING:
+    from lrh_core.models.text.model import Model
+
+MOST_TOKENS = 512
+_SPEAKER = re.compile(r"^[ \t]*(\w[^\n:.!?,]{0,23}):[ \t]+", re.MULTILINE)
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """A probe for each layer, scaled so that the two ends' averages read two apart, on either side of zero."""
+
+    axes: np.ndarray
+    """`[layer, width]`"""
+    offsets: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Turn:
+    """A text, or one turn of a conversation."""
+
+    speaker: str
+    pieces: tuple[str, ...]
+    """Tokens, joined where one character takes several."""
+    readings: np.ndarray
+    """`[layer, piece]`"""
+    mean: np.ndarray
+    """`[layer]`, over the tokens."""
+    alone: np.ndarray
+    """The same, when the turn is read without the rest."""
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    turns: tuple[Turn, ...]
+    ends: tuple[str, str]
+
+
+@task
+def readers(study: Study, towards: str | None) -> Steps[tuple[Reader, ...]]:
+    """The real one, and then the control: probes of shuffled labels, on the real ones' scale."""
+    study, between = study.for_steering, contrast(study.dataset, towards)
+    values, rows = (yield from study.activations()).values, between.sides >= 0
+    sides = between.sides[rows]
+    labellings = np.stack([sides, np.random.default_rng(0).permutation(sides)])
+    axes, offsets = np.zeros((2, len(values), values.shape[2])), np.zeros((2, len(values)))
+    for layer, x in enumerate(values):
+        probes = linear.fit("logistic", x[rows], labellings)
+        outputs = x[rows] @ probes.weights[0, 0, 0]
+        half = max((outputs[sides == 1].mean() - outputs[sides == 0].mean()) / 2, 1e-6)
+        axes[:, layer], offsets[:, layer] = probes.weights[0, :, 0] / half, -probes.biases[0, :, 0] / half
+        yield Progress("Training a probe on each layer", (layer + 1) / len(values))
+    return tuple(map(Reader, axes, offsets))
+
+
+@task
+def read(
+    study: Study, text: str, towards: str | None = None, conversation: bool = False, shuffled: bool = False
+) -> Steps[Reading]:
+    if not text.strip():
+        raise LabError("The text is empty. Type or paste something to read.")
+    turns = parse_turns(text) if conversation else [("", text.strip())]
+    ends = contrast(study.dataset, towards).ends
+    probe, model = (yield from readers(study, towards))[shuffled], (yield from model_steps(study.model))
+    most = min(MOST_TOKENS, model.info.context)
+    if len(text) > 100 * most:
+        raise _too_long(most)
+    split = [model.tokens.split(said) for _, said in turns]
+    if not all(own for own, _ in split):
+        raise LabError("The model sees no tokens in this text. Type some words.")
+    whole, starts = list[int](), []
+    for before, (own, _) in zip(glue(model, [name for name, _ in turns]), split, strict=True):
+        starts.append(len(whole) + len(before))
+        whole += before + own
+    if len(whole) + len(model.tokens.closing) > most:
+        raise _too_long(most)
+    texts = [whole, *([model.tokens.start, *own] for own, _ in split if conversation)]
+    found = yield from model.inside.readings_steps([own + model.tokens.closing for own in texts], probe.axes)
+    together, *apart = (own - probe.offsets[:, None] for own in found)
+    made = []
+    for at, (start, (own, pieces)) in enumerate(zip(starts, split, strict=True)):
+        readings = together[:, start : start + len(own)]
+        alone = apart[at][:, 1 : 1 + len(own)] if apart else readings
+        made.append(Turn(turns[at][0], *joined(pieces, readings), readings.mean(axis=1), alone.mean(axis=1)))
+    return Reading(tuple(made), ends)
+
+
+@task
+def read_written(
+    study: Study, towards: str | None, layer: int | None, prompt: Prompt, rows: tuple[tuple[int, ...], ...]
+) -> Steps[tuple[Turn, ...]]:
+    """How the unedited model reads each row of new tokens after the prompt. The results hold that one layer."""
+    probe, chosen = (yield from readers(study, towards))[0], (yield from study.for_steering.layer(layer))
+    model = yield from model_steps(study.model)
+    start = model.tokens.prompt(prompt)
+    found = yield from model.inside.readings_steps([[*start, *row] for row in rows], probe.axes)
+    turns = []
+    for row, own in zip(rows, found, strict=True):
+        readings = own[[chosen], len(start) :] - probe.offsets[chosen]
+        mean = readings.sum(axis=1) / max(len(row), 1)
+        turns.append(Turn("", *joined(model.tokens.pieces(start, row), readings), mean, mean))
+    return tuple(turns)
+
+
+def parse_turns(text: str) -> list[tuple[str, str]]:
+    """Each speaker with what they said. A turn begins with a name and a colon at the start of a line."""
+    before, *rest = _SPEAKER.split(text)
+    turns = [(name.strip(), said.strip()) for name, said in zip(rest[::2], rest[1::2], strict=True)]
+    if before.strip() or not all(said for _, said in turns):
+        raise LabError("Start each turn on a new line, with a name, a colon and some words: “User: Hello”.")
+    return turns
+
+
+def joined(pieces: Sequence[str], readings: np.ndarray) -> tuple[tuple[str, ...], np.ndarray]:
+    """Give each token that has no text of its own to the next that has, and average their readings."""
+    stops = [at + 1 for at, piece in enumerate(pieces) if piece]
+    means = [readings[:, start:stop].mean(axis=1) for start, stop in zip([0, *stops], stops, strict=False)]
+    return tuple(filter(None, pieces)), np.array(means).reshape(-1, len(readings)).T
+
+
+def glue(model: "Model", speakers: Sequence[str]) -> list[list[int]]:
+    """The tokens before each turn: the model's chat format for User and Assistant, and a transcript otherwise."""
+    if model.info.chats and all(name.casefold() == ("user", "assistant")[at % 2] for at, name in enumerate(speakers)):
+        return model.tokens.glue(len(speakers))[:-1]
+    names = model.tokens.plain([("\n" if at else "") + (name and f"{name}:\n") for at, name in enumerate(speakers)])
+    return [[model.tokens.start, *names[0]], *names[1:]]
+
+
+def _too_long(most: int) -> LabError:
+    return LabError(
+        f"This text is longer than {most} tokens, about {most * 3 // 4} words. Read a part of it at a time, or "
+        "score it as a file with one passage a row."
+    )

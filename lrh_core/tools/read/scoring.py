@@ -1,0 +1,53 @@
+"""Labelling new texts with a probe that learned from all of a dataset."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.errors import LabError
+from lrh_core.methods.probing import linear
+from lrh_core.models.model_pool import model_steps
+from lrh_core.runtime.steps import Steps, part
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.study import Study
+
+_AT_ONCE = 500
+
+
+@dataclass(frozen=True)
+class Scored:
+    """An empty text gets None."""
+
+    layer: int
+    guesses: tuple[str | float | None, ...]
+    confidences: tuple[float | None, ...]
+    """The probe's probability for its guess, if it is a logistic one."""
+    cut: int
+
+
+@task
+def score_texts(study: Study, layer: int | None, texts: tuple[str, ...]) -> Steps[Scored]:
+    data, rows = study.dataset, [row for row, text in enumerate(texts) if text.strip()]
+    if not rows:
+        raise LabError("There are no texts to score. Check the file and its column of texts.")
+    chosen, method = (yield from study.layer(layer)), "ridge" if data.numeric else study.method
+    x = (yield from study.activations()).values[chosen]
+    probes = linear.fit(method, x, data.targets[None])
+    model, found, cut = (yield from model_steps(study.model)), [], 0
+    for first in range(0, len(rows), _AT_ONCE):
+        own = [texts[row] for row in rows[first : first + _AT_ONCE]]
+        span = first / len(rows), (first + len(own)) / len(rows)
+        [read] = yield from part(model.read_steps(own, [study.pooling]), "Scoring the texts", *span)
+        found.append(probes.outputs(read.values[chosen]))
+        cut += read.cut
+    outputs = np.concatenate(found)
+    guesses = outputs[:, 0].tolist() if data.numeric else [data.classes[at] for at in linear.decide(outputs)]
+    guessed = dict(zip(rows, guesses, strict=True))
+    sure = dict(zip(rows, _confidence(outputs).tolist(), strict=True)) if method == "logistic" else {}
+    every = range(len(texts))
+    return Scored(chosen, tuple(map(guessed.get, every)), tuple(map(sure.get, every)), cut)
+
+
+def _confidence(logits: np.ndarray) -> np.ndarray:
+    logits = np.concatenate([np.zeros_like(logits), logits], axis=1) if logits.shape[1] == 1 else logits
+    return 1 / np.exp(logits - logits.max(axis=1, keepdims=True)).sum(axis=1)

@@ -1,0 +1,57 @@
+"""How far steered text has drifted from language, by the unedited model's reckoning."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from lrh_core.methods.edits import Edit
+from lrh_core.models.values import Prompt, Sampling, Written
+from lrh_core.runtime import memory
+from lrh_core.runtime.steps import Steps, part
+
+if TYPE_CHECKING:
+    from lrh_core.models.text.model import Model
+
+FLUENT = 0.7
+"""The fluency at which the safe range ends."""
+_NONSENSE_NATS = 3.0
+_REPEAT_NATS = 4.0
+_ROWS_AT_ONCE = 48
+
+
+def write_and_read(
+    model: "Model",
+    prompts: Sequence[Prompt],
+    edits: Sequence[Sequence[Edit]],
+    tokens: int,
+    given: Sequence[Prompt] = (),
+) -> Steps[tuple[np.ndarray, np.ndarray]]:
+    """Write a text for each prompt and its edits. Returns its trouble and its activations `[layer, text, width]`.
+
+    Trouble is the unedited model's surprise, in nats a token, plus a charge for repeats, since a loop is never
+    surprising. Writing nothing at all counts as nonsense. With `given`, the writer gets those prompts, and the
+    reader still gets `prompts`.
+    """
+    written: list[Written] = []
+    for rows in np.array_split(np.arange(len(prompts)), -(-len(prompts) // _ROWS_AT_ONCE)):
+        own, span = slice(rows[0], rows[-1] + 1), 0.6 / len(prompts)
+        steps = model.generate_steps((given or prompts)[own], edits[own], Sampling(tokens))
+        written += yield from part(steps, "Writing", span * own.start, span * own.stop)
+        memory.trim()
+    review = yield from part(model.review_steps(prompts, [row.tokens for row in written]), "Reading", 0.6, 1)
+    trouble = review.surprise + _REPEAT_NATS * np.array([repetition(row.tokens) for row in written])
+    usual = np.nanmedian(trouble) if np.isfinite(trouble).any() else 0.0
+    return np.nan_to_num(trouble, nan=usual + _NONSENSE_NATS), review.values
+
+
+def fluency(extra_trouble: np.ndarray) -> np.ndarray:
+    """1 for text with no more trouble than unsteered text, down to 0 for nonsense."""
+    return np.clip(1 - extra_trouble / _NONSENSE_NATS, 0, 1)
+
+
+def repetition(tokens: Sequence[int]) -> float:
+    """The share of neighbouring token pairs that have come before."""
+    pairs = list(pairwise(tokens))
+    return 1 - len(set(pairs)) / len(pairs) if pairs else 0.0

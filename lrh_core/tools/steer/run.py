@@ -1,0 +1,143 @@
+"""Steering, from what was asked to the slider's texts and their measured effect.
+
+The page shows the three tasks as each ends. Everything else calls `run`.
+"""
+
+from dataclasses import dataclass, field, replace
+
+from lrh_core.data.checkup import require_enough
+from lrh_core.data.dataset import Dataset
+from lrh_core.errors import LabError
+from lrh_core.methods.directions import contrast
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.model_pool import model_steps
+from lrh_core.models.values import Prompt, Sampling, Written
+from lrh_core.runtime.steps import Steps
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.cues import suggested_prompts
+from lrh_core.tools.steer.effect import Effect, Judge, measure_effect, train_judge
+from lrh_core.tools.steer.steering import Intervention, Steering, choose_steering
+from lrh_core.tools.study import Study, checked_layer
+
+MOST_MIXED = 2
+"""Concepts besides the main one."""
+
+Mix = tuple[tuple[Steering, float], ...]
+"""Further directions, each at a fixed strength."""
+
+
+@dataclass(frozen=True)
+class MixedConcept:
+    dataset: Dataset
+    strength: float
+    towards: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    """How to steer with a dataset's concept, or with a `given` direction in its place."""
+
+    model: ModelFiles
+    dataset: Dataset
+    towards: str | None = None
+    layers: tuple[int, ...] = ()
+    """By default, those that measure best."""
+    intervention: Intervention = field(default_factory=Intervention)
+    mix: tuple[MixedConcept, ...] = ()
+    given: Steering | None = None
+
+    def __post_init__(self) -> None:
+        if len(self.mix) > MOST_MIXED:
+            raise LabError(f"At most {MOST_MIXED + 1} concepts can be mixed. Leave one out.")
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    setup: Setup
+    prompt: Prompt
+    sampling: Sampling = field(default_factory=Sampling)
+    random: bool = False
+    """The control: the same push in a random direction."""
+    strengths: tuple[float, ...] = ()
+    """By default, the slider's positions."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    request: Request
+    steering: Steering
+    texts: tuple[Written, ...]
+    effect: Effect | None
+    """None for a given direction, which need not be this concept's."""
+
+
+def default_request(setup: Setup, chat: bool = False, seed: int = 0) -> Request:
+    """What the page first shows."""
+    return Request(setup, Prompt(suggested_prompts(setup.dataset, chat)[0], chat), Sampling(seed=seed))
+
+
+def run(request: Request) -> Steps[Result]:
+    steering, _ = yield from directions(request.setup)
+    written = yield from texts(request)
+    measured = None if request.setup.given else (yield from effect(request.setup, request.prompt.chat))
+    return Result(request, steering, written, measured)
+
+
+@task
+def directions(setup: Setup) -> Steps[tuple[Steering, Mix]]:
+    """The slider's direction, and the others. Those are always added, at their own best layers."""
+    layers = tuple(sorted(set(setup.layers)))
+    main = setup.given or (yield from concept_steering(Study(setup.model, setup.dataset), setup.towards, layers))
+    added = Intervention(tokens=setup.intervention.tokens)
+    mix = []
+    for concept in setup.mix:
+        steering = yield from concept_steering(Study(setup.model, concept.dataset), concept.towards)
+        mix.append((replace(steering, intervention=added), concept.strength))
+    return replace(main, intervention=setup.intervention), tuple(mix)
+
+
+@task
+def texts(request: Request) -> Steps[tuple[Written, ...]]:
+    """One text for each strength. Where zero is still an edit, the unedited model's follows as a last row."""
+    steering, mix = yield from directions(request.setup)
+    if request.random:
+        steering = steering.randomised(request.sampling.seed)
+    fixed = [edit for other, strength in mix for edit in other.edits(strength)]
+    edits = [[*fixed, *steering.edits(strength)] for strength in request.strengths or steering.strengths]
+    if mix or steering.intervention.mode == "clamp":
+        edits.append([])
+    model = yield from model_steps(request.setup.model)
+    return (yield from model.generate_steps([request.prompt] * len(edits), edits, request.sampling))
+
+
+@task
+def effect(setup: Setup, chat: bool = False) -> Steps[Effect]:
+    """What the slider's direction, without those mixed in, does to this concept's test prompts."""
+    if setup.mix:
+        return (yield from effect(replace(setup, mix=()), chat))
+    steering, _ = yield from directions(setup)
+    concept_judge = yield from judge(Study(setup.model, setup.dataset), setup.towards)
+    model = yield from model_steps(setup.model)
+    prompts = [Prompt(text, chat) for text in suggested_prompts(setup.dataset, chat)]
+    return (yield from measure_effect(model, steering, concept_judge, prompts))
+
+
+@task
+def concept_steering(study: Study, towards: str | None = None, layers: tuple[int, ...] = ()) -> Steps[Steering]:
+    """The concept's directions: at the layers that measure best, or at `layers`."""
+    data = study.dataset
+    require_enough(data)
+    between = contrast(data, towards)
+    model = yield from model_steps(study.model)
+    model.require_writing()
+    only = tuple(checked_layer(layer, model.info.blocks) for layer in layers)
+    activations = yield from study.activations()
+    prompts = [Prompt(text) for text in suggested_prompts(data, chat=False)]
+    return (yield from choose_steering(model, activations, data.texts, data.split_groups, between, prompts, only))
+
+
+@task
+def judge(study: Study, towards: str | None = None) -> Steps[Judge]:
+    activations = yield from study.activations()
+    folds = yield from study.folds()
+    return train_judge(activations, contrast(study.dataset, towards), folds)

@@ -1,0 +1,36 @@
+"""Steering's results as blocks."""
+
+from lrh_core.tools.steer import charts
+from lrh_core.tools.steer.effect import NONE, STEERS, WEAK, Effect
+from lrh_core.tools.steer.run import Result
+from lrh_core.tools.steer.steering import Steering
+from lrh_core.tools.steer.verdicts import steering_verdict
+from lrh_core.views import sentences
+from lrh_core.views.blocks import Block, Chart, Columns, Note, Slider, Tone, Verdict
+
+_TONES: dict[str, Tone] = {STEERS: "good", WEAK: "warning", NONE: "warning"}
+
+
+def slider(steered: Result, control: Result, strength: float) -> Slider:
+    def data(result: Result) -> dict[str, object]:
+        request = result.request
+        safe_range = result.effect.safe_range if result.effect else None
+        texts = charts.slider_data(result.steering, request.prompt, result.texts, safe_range, request.random)
+        return texts | {"strength": strength}
+
+    return Slider(data(steered), data(control))
+
+
+def effect(measured: Effect, steering: Steering, mixed: bool) -> list[Block]:
+    tried = f", the best of {len(steering.trials)} choices tried" if len(steering.trials) > 1 else ""
+    concept = Chart("concept-score", charts.concept_scores(measured, steering.ends[1]))
+    return [
+        Verdict(_TONES.get(measured.verdict, "note"), *steering_verdict(measured, steering.ends)),
+        Columns([concept, Chart("fluency", charts.fluency(measured))]),
+        Note(
+            f"The push is made at {sentences.layer_list(steering.layers)}{tried}. At each strength the model wrote "
+            f"{measured.prompts} test texts, and the unsteered model then read and scored them. Your own prompt may "
+            "stay fluent over a wider or a narrower range than the shaded one."
+            + (" This was measured without the concepts that you mixed in, which narrow the range." if mixed else "")
+        ),
+    ]

@@ -1,0 +1,97 @@
+"""One model with one dataset: the activations, folds and probe that every tool starts from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lrh_core.data.checkup import require_enough
+from lrh_core.data.dataset import Dataset
+from lrh_core.errors import LabError, require_one_of
+from lrh_core.methods.activations import POOLINGS, Activations
+from lrh_core.methods.probing import linear
+from lrh_core.methods.probing.folds import assign_folds
+from lrh_core.methods.probing.probes import ProbeReport, probe_layers
+from lrh_core.methods.probing.words import word_predictions
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.model_pool import model_steps
+from lrh_core.runtime import memory
+from lrh_core.runtime.steps import Progress, Steps
+from lrh_core.runtime.tasks import task
+
+_BOTH_POOLINGS_BYTES = 150_000_000
+
+
+@dataclass(frozen=True)
+class Study:
+    model: ModelFiles
+    dataset: Dataset
+    pooling: str = "mean"
+    method: str = "logistic"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        require_one_of("pooling", self.pooling, POOLINGS)
+        require_one_of("method", self.method, list(linear.METHODS))
+        if not 0 <= self.seed < 2**32:
+            raise LabError(f"The seed must be a whole number from 0 to {2**32 - 1}.")
+
+    @property
+    def for_steering(self) -> "Study":
+        """Steering always takes the difference of mean-pooled means, whatever the probe's settings."""
+        return Study(self.model, self.dataset)
+
+    def activations(self) -> Steps[Activations]:
+        require_enough(self.dataset)
+        return _activations(self.model, self.dataset.texts, self.pooling)
+
+    def folds(self) -> Steps[np.ndarray]:
+        return _folds(self.dataset, self.seed)
+
+    @task
+    def probe(self) -> Steps[ProbeReport]:
+        data = self.dataset
+        activations = yield from self.activations()
+        folds = yield from self.folds()
+        by_words = yield from _word_baseline(data, self.seed)
+        report = yield from probe_layers(
+            activations.values, data.targets, folds, data.split_groups, by_words, self.method, self.seed
+        )
+        return replace(report, cut=activations.cut)
+
+    def layer(self, chosen: int | None) -> Steps[int]:
+        """The chosen layer, checked; by default the probe's best."""
+        if chosen is None:
+            return (yield from self.probe()).best_layer
+        return checked_layer(chosen, len((yield from self.activations()).values) - 1)
+
+
+def checked_layer(layer: int, blocks: int) -> int:
+    if not 0 <= layer <= blocks:
+        raise LabError(f"There is no layer {layer}. This model has layers 0 to {blocks}.")
+    return layer
+
+
+@task
+def _activations(files: ModelFiles, texts: tuple[str, ...], pooling: str) -> Steps[Activations]:
+    model = yield from model_steps(files)
+    size = 4 * (model.info.blocks + 1) * len(texts) * model.info.width
+    memory.require(int(size * 1.2), f"Reading {len(texts):,} examples", "Use a sample, or a smaller model.")
+    poolings = POOLINGS if size <= _BOTH_POOLINGS_BYTES else (pooling,)
+    by_pooling = dict(zip(poolings, (yield from model.read_steps(texts, poolings)), strict=True))
+    if not all(np.isfinite(layer).all() for layer in by_pooling[pooling].values):
+        raise LabError("This model's numbers overflow on these texts. Choose another model.")
+    for other in set(poolings) - {pooling}:
+        _activations(files, texts, other).store(by_pooling[other])
+    return by_pooling[pooling]
+
+
+@task
+def _folds(dataset: Dataset, seed: int) -> Steps[np.ndarray]:
+    yield Progress("Setting examples aside for testing")
+    return assign_folds(dataset, seed)
+
+
+@task
+def _word_baseline(dataset: Dataset, seed: int) -> Steps[np.ndarray]:
+    folds = yield from _folds(dataset, seed)
+    return (yield from word_predictions(dataset.texts, dataset.targets, folds))

@@ -1,0 +1,80 @@
+"""A concept as the Data page shows it: what it is, its check-up and its examples."""
+
+from collections.abc import Sequence
+from itertools import chain, islice, zip_longest
+
+import streamlit as st
+
+from lrh_core.data.cells import counted
+from lrh_core.data.checkup import check_up
+from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.data.dataset import Dataset, Dropped
+from lrh_core.tools.cues import suggested_prompts
+from lrh_core.ui.blocks import text
+from lrh_core.ui.session import state
+from lrh_core.ui.shell import concepts, navigation
+from lrh_core.views import sentences
+
+_SHOWN = 6
+_MOST_DROPPED_SHOWN = 500
+
+
+def show(dataset: Dataset) -> None:
+    card = dataset.card
+    text.heading(f"Chosen now: {card.title or dataset.name}")
+    text.plain(f"{card.description} {sentences.dataset_summary(dataset)}".strip())
+    if card.source:
+        text.small(f"{card.source}; {card.labelling}.")
+    if dataset.notes:
+        text.small(" ".join(dataset.notes))
+    findings = state.remember("check-up", dataset.fingerprint, lambda: check_up(dataset))
+    for finding in findings:
+        text.box(finding.level, finding.message, test_id="finding")
+    if not findings:
+        text.box("good", "The check-up found nothing wrong with these examples.", test_id="finding")
+    dropped(dataset.dropped)
+    if all(finding.level != "stop" for finding in findings):
+        navigation.onward("Probe this concept", "probe")
+    _examples(dataset)
+
+
+def gallery() -> None:
+    text.heading("Built-in concepts")
+    with st.container(horizontal=True, key="gallery"):
+        for name in CONCEPTS:
+            dataset = load_concept(name)
+            with st.container(border=True, height="stretch"):
+                st.button(
+                    dataset.card.title,
+                    type="primary" if name == state.settings().concept else "secondary",
+                    on_click=concepts.choose,
+                    args=(name,),
+                )
+                text.small(f"{dataset.card.description.partition('. ')[0].rstrip('.')}.")
+
+
+def dropped(left_out: Sequence[Dropped]) -> None:
+    if rows := [(one.row, one.reason) for one in left_out]:
+        with st.expander(f"{counted(len(rows), 'row')} left out", expanded=len(rows) <= 10):
+            text.table(("Row", "Reason"), rows[:_MOST_DROPPED_SHOWN], "Rows left out")
+            if len(rows) > _MOST_DROPPED_SHOWN:
+                text.download("The whole list", "rows-left-out", ("row", "reason"), rows)
+
+
+def _examples(dataset: Dataset) -> None:
+    rows = list(zip(dataset.texts, dataset.labels, strict=True))
+    by_class = [list(islice((row for row in rows if row[1] == name), _SHOWN)) for name in dataset.classes[:_SHOWN]]
+    mixed = [row for row in chain(*zip_longest(*by_class)) if row] or rows[:: max(1, len(rows) // _SHOWN)]
+    text.table(("Text", dataset.card.unit or "Label"), mixed[:_SHOWN], "Some examples")
+    every = st.expander(f"All {counted(len(rows), 'example')}", key="all-examples", on_change="rerun")
+    if every.open:
+        with every:
+            st.dataframe({"Text": dataset.texts, "Label": dataset.labels}, hide_index=True)
+    with st.expander("Suggested prompts for steering"):
+        prompts = zip_longest(suggested_prompts(dataset, False), suggested_prompts(dataset, True), fillvalue="")
+        text.table(("To continue", "To chat"), prompts, "Suggested prompts")
+    if dataset.groups:
+        grouped = ((*row, group) for row, group in zip(rows, dataset.groups, strict=True))
+        text.download("These examples", "examples", ("text", "label", "group"), grouped)
+    else:
+        text.download("These examples", "examples", ("text", "label"), rows)

@@ -1,0 +1,107 @@
+"""The three ways in for a visitor's own examples, and making the result the chosen concept."""
+
+from typing import Any
+
+import streamlit as st
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.inference.build import dataset_from_lists, dataset_from_rows
+from lrh_core.data.limits import SAMPLE_ROWS
+from lrh_core.data.sampling import sample
+from lrh_core.tools.estimate import reading_seconds
+from lrh_core.ui.blocks import text
+from lrh_core.ui.data import class_order, upload
+from lrh_core.ui.session import state
+from lrh_core.ui.shell import concepts, models
+
+_EMPTY_ROWS = 10
+
+
+def show() -> None:
+    ways = {"Upload a file": upload.dataset, "Paste two lists": _lists, "Type a table": _table}
+    way = st.segmented_control(
+        "How to add your own",
+        list(ways),
+        default="Upload a file",
+        required=True,
+        label_visibility="collapsed",
+        key="way-in",
+        persist_state="session",
+    )
+    if dataset := ways[way]():
+        _adopt(way, _offer_sample(class_order.ordered(dataset)))
+
+
+def _lists() -> Dataset | None:
+    with st.form("lists"):
+        titles, lists = [], []
+        for column, (order, example) in zip(st.columns(2), (("first", "sad"), ("second", "happy")), strict=True):
+            kept: dict[str, Any] = {"persist_state": "session"}
+            titles.append(column.text_input(f"Name of the {order} list", placeholder=example, key=order, **kept))
+            lists.append(
+                column.text_area(f"The {order} list, one example a line", height=200, key=f"{order}-list", **kept)
+            )
+        paired = st.checkbox("The lists are pairs, line by line", key="paired", persist_state="session")
+        if st.form_submit_button("Use these lists", type="primary"):
+            _typed().pop("lists", None)
+            titles = [title.strip() or fallback for title, fallback in zip(titles, ("first", "second"), strict=True)]
+            if titles[0] == titles[1]:
+                text.problem("Give each list a name of its own, such as “happy” and “sad”.")
+            else:
+                with text.guarded():
+                    pasted = dict(zip(titles, lists, strict=True))
+                    _typed()["lists"] = dataset_from_lists(" or ".join(titles), pasted, paired=paired)
+    return _typed().get("lists")
+
+
+def _table() -> Dataset | None:
+    import pandas as pd
+
+    # The editor reports changes against the rows it began with, and forgets them when it leaves the screen.
+    if "editor" not in st.session_state:
+        empty = pd.DataFrame({"Text": [""] * _EMPTY_ROWS, "Label": [""] * _EMPTY_ROWS})
+        st.session_state["editor-start"] = st.session_state.get("editor-now", empty)
+    st.caption("One example a row, with a class or a number as its label. You can paste from a spreadsheet.")
+    edited = st.data_editor(
+        st.session_state["editor-start"],
+        num_rows="dynamic",
+        hide_index=True,
+        column_config={"Text": st.column_config.TextColumn(width="large")},
+        key="editor",
+    )
+    st.session_state["editor-now"] = edited.reset_index(drop=True)
+    if st.button("Use this table", type="primary"):
+        _typed().pop("table", None)
+        _typed()["table"] = dataset_from_rows("My table", list(edited.itertuples(index=False, name=None)))
+    return _typed().get("table")
+
+
+def _typed() -> dict[str, Dataset]:
+    return state.kept("typed-datasets", dict)
+
+
+def _offer_sample(dataset: Dataset) -> Dataset:
+    if len(dataset.texts) <= SAMPLE_ROWS:
+        return dataset
+    sampled = state.remember("sample", (dataset.name, dataset.fingerprint), lambda: sample(dataset))
+    options = {
+        f"{start} {len(data.texts):,}": data for start, data in (("A random sample of", sampled), ("All", dataset))
+    }
+    seconds = [reading_seconds(models.chosen(), models.found(), data.texts) for data in options.values()]
+    choice = st.radio(
+        "That is a lot of examples. How many should be used?",
+        list(options),
+        captions=[f"roughly {text.duration(each)}" for each in seconds],
+        key=f"sample-{dataset.fingerprint}",
+        persist_state="session",
+    )
+    return options[choice]
+
+
+def _adopt(way: str, dataset: Dataset) -> None:
+    """Choose the dataset when it is new. After that the visitor is free to choose another."""
+    adopted: dict[str, Dataset] = state.kept("adopted", dict)
+    if adopted.get(way) is not dataset:
+        adopted[way] = concepts.own()[dataset.name] = dataset
+        concepts.choose(concepts.OWN + dataset.name)
+        st.rerun()

@@ -1,0 +1,126 @@
+"""A visitor's file, the guess about its columns, and the question where that guess is unsure."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from lrh_core.data.cells import names
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.inference.build import build_dataset
+from lrh_core.data.inference.layout import Guess, Layout, guess_layout
+from lrh_core.data.limits import MAX_BYTES
+from lrh_core.data.readers.encoding import ENCODINGS
+from lrh_core.data.readers.table import Table, is_text_file, read_table
+from lrh_core.errors import LabError
+from lrh_core.ui.blocks import controls, text
+from lrh_core.ui.data import upload_choices
+from lrh_core.ui.session import state
+
+_PREVIEW_ROWS, _PREVIEW_COLUMNS = 4, 12
+_WHERE: dict[tuple[str, ...], str] = {("one_vs_rest",): "Choose it under “Look for”."}
+
+
+@dataclass(eq=False)
+class _Upload:
+    """It outlasts the uploader, which forgets its file when the visitor leaves the page."""
+
+    name: str
+    content: bytes = field(repr=False)
+    sheet: str | None = None
+    header: bool | None = None
+    encoding: str | None = None
+    layout: Layout | None = None
+    """What the visitor chose or confirmed."""
+
+    def reread(self, **changes: Any) -> None:
+        vars(self).update(changes, layout=None)
+
+    def choose(self, layout: Layout) -> None:
+        self.layout = layout
+
+
+def uploader(needs: str, key: str, received: Callable[[], None]) -> None:
+    label = f"A spreadsheet, CSV, text, JSON or Parquet file of up to {MAX_BYTES >> 20} MB, with {needs}"
+    # Except on Windows, the widget counts a megabyte as a million bytes. Its own statement of the limit is hidden.
+    st.file_uploader(label, key=key, on_change=received, max_upload_size=MAX_BYTES // 10**6 + 1)
+
+
+def encoding_choice(content: bytes, key: str, chosen: str | None, changed: Callable[[str | None], None]) -> None:
+    if is_text_file(content) and not content.isascii():
+        controls.selectbox(
+            "Encoding",
+            ("", *ENCODINGS),
+            format_func=lambda name: ENCODINGS.get(name, "Automatic"),
+            help="How the file stores its letters. Change this if accents or other scripts look wrong.",
+            width=220,
+            **state.widget(key, chosen or "", lambda new: changed(new or None)),
+        )
+
+
+def dataset() -> Dataset | None:
+    def received() -> None:
+        file = st.session_state["file"]
+        st.session_state["upload"] = _Upload(file.name, file.getvalue()) if file else None
+
+    uploader("a column of texts and a column of labels", "file", received)
+    upload: _Upload | None = st.session_state.get("upload")
+    if upload is None:
+        return None
+    options: dict[str, Any] = {"sheet": upload.sheet, "header": upload.header, "encoding": upload.encoding}
+    try:
+        with st.spinner("Reading the file…"):
+            table = state.remember(
+                "table", (upload, options), lambda: read_table(upload.content, upload.name, **options)
+            )
+            guess = state.remember("guess", (upload, options), lambda: guess_layout(table))
+    except LabError as error:
+        if upload.encoding or "encoding" in str(error):
+            _encoding(upload)
+        raise
+    question = None if upload.layout else _question(table, guess)
+    layout = upload.layout or guess.layout
+    with st.container(border=True):
+        text.small(f"How {upload.name} is read. Change anything that is wrong.")
+        if question:
+            text.box("warning", f"{question} {_WHERE.get(guess.about, 'Check the choices below.')}", test_id="question")
+        _controls(upload, table, layout)
+        if question:
+            st.button("These are right", type="primary", on_click=upload.choose, args=(layout,))
+        _preview(table, layout)
+    if question:
+        return None
+    name = upload.name.rpartition(".")[0] or upload.name
+    return state.remember("built", (upload, options, layout), lambda: build_dataset(table, layout, name))
+
+
+def _question(table: Table, guess: Guess) -> str | None:
+    if table.rival_sheets:
+        return f"Which sheet holds the examples: {names([str(table.sheet), *table.rival_sheets], 'or')}?"
+    return guess.question if len(table.columns) > 1 else None
+
+
+def _controls(upload: _Upload, table: Table, layout: Layout) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom", key="columns"):
+        if len(table.sheets) > 1:
+            sheet = state.widget("sheet", table.sheet, lambda new: upload.reread(sheet=new, header=None))
+            controls.selectbox("Sheet", table.sheets, **sheet)
+        upload_choices.columns(table, layout, upload.choose)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        upload_choices.prompts(table, layout, upload.choose)
+        _encoding(upload)
+        if not table.source.names:
+            header = state.widget("header", table.has_header, lambda new: upload.reread(header=new))
+            controls.toggle("A row names the columns", **header)
+
+
+def _encoding(upload: _Upload) -> None:
+    encoding_choice(upload.content, "encoding", upload.encoding, lambda new: upload.reread(encoding=new))
+
+
+def _preview(table: Table, layout: Layout) -> None:
+    used = {layout.text, layout.label, layout.pair, layout.group}
+    shown = [at for at, name in enumerate(table.columns) if at < _PREVIEW_COLUMNS or name in used]
+    rows = ([text.shortened(row[at], 120) for at in shown] for row in table.rows[:_PREVIEW_ROWS])
+    text.table([text.shortened(table.columns[at], 60) for at in shown], rows, "The file's first rows")

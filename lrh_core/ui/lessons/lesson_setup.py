@@ -1,0 +1,100 @@
+"""What a lesson runs with: its controls and its models."""
+
+from functools import partial
+
+import streamlit as st
+
+from lrh_core import hosting
+from lrh_core.errors import LabError
+from lrh_core.lessons import running
+from lrh_core.lessons.lesson import Control, Lesson
+from lrh_core.lessons.shared.records import SEEDS
+from lrh_core.models.hub.catalog import LISTED, title
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.runtime.memory import readable_size
+from lrh_core.ui.blocks import controls as widgets
+from lrh_core.ui.blocks import text
+from lrh_core.ui.session import state
+from lrh_core.ui.shell import jobs, models
+
+_SEED = Control("seed", "Seed", "0", tuple(map(str, range(0, 100, SEEDS))))
+"""Not the Steer page's seed, which would change a verdict from out of sight."""
+
+
+def chosen(lesson: Lesson) -> dict[str, str]:
+    return {control.name: _value(lesson, control) for control in lesson.controls}
+
+
+def seed(lesson: Lesson) -> int:
+    return int(_value(lesson, _SEED))
+
+
+def controls(lesson: Lesson) -> tuple[tuple[str, str], ...]:
+    values = chosen(lesson)
+    for column, control in zip(st.columns(len(values), gap="medium"), lesson.controls, strict=True):
+        bound = state.widget(_name(lesson, control), values[control.name], partial(_set, lesson, control))
+        with column:
+            if len(control.options) > 3:
+                widgets.selectbox(control.label, control.options, **bound)
+            elif control.options:
+                widgets.segmented_control(control.label, control.options, required=True, **bound)
+            elif "\n" in control.default:
+                widgets.text_area(control.label, height=220, **bound)
+            else:
+                widgets.text_input(control.label, **bound)
+    if lesson.live:
+        following = _SEED.options[(seed(lesson) // SEEDS + 1) % len(_SEED.options)]
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Train anew", icon=":material/replay:", on_click=_set, args=(lesson, _SEED, following))
+            text.small(f"From other random weights. The present ones start at seed {seed(lesson)}.")
+    return tuple(values.items())
+
+
+def needed(lesson: Lesson) -> tuple[ModelFiles, ...]:
+    return tuple(map(models.require, _names(lesson)))
+
+
+def start_ahead(lesson: Lesson) -> None:
+    """Work while the visitor reads and predicts. Nothing is downloaded for it, and no training is missed."""
+    found = tuple(map(models.on_disk, _names(lesson)))
+    if all(found) and not lesson.live and not jobs.stopped_anything():
+        jobs.ahead("lesson-ahead", running.run, lesson.slug, found, seed(lesson), tuple(chosen(lesson).items()))
+
+
+def offer_larger(lesson: Lesson) -> None:
+    if lesson.model and (warning := running.too_small(lesson, models.chosen(), models.found())):
+        offered = lesson.model in hosting.current().models
+        text.box("note", warning + ("" if offered else " The host does not offer the larger."), test_id="larger")
+        if offered:
+            size = (
+                ""
+                if models.on_disk(lesson.model)
+                else f" (a {readable_size(LISTED[lesson.model].download_bytes)} download)"
+            )
+            st.button(
+                f"Use {title(lesson.model)}{size}", on_click=setattr, args=(state.settings(), "model", lesson.model)
+            )
+
+
+def _names(lesson: Lesson) -> list[str]:
+    return running.model_names(lesson, models.chosen(), hosting.current().models)
+
+
+def _value(lesson: Lesson, control: Control) -> str:
+    """One that makes no sense goes back to its default, with a notice."""
+    try:
+        return control.checked(dict(state.settings().lesson).get(_name(lesson, control), control.default))
+    except LabError as error:
+        state.notices().append(f"{error} The usual one is used.")
+        _set(lesson, control, control.default)
+        return control.default
+
+
+def _name(lesson: Lesson, control: Control) -> str:
+    return f"{lesson.slug}.{control.name}"
+
+
+def _set(lesson: Lesson, control: Control, value: str) -> None:
+    settings, name = state.settings(), _name(lesson, control)
+    rest = tuple(pair for pair in settings.lesson if pair[0] != name)
+    settings.lesson = rest if value == control.default else (*rest, (name, value))

@@ -1,0 +1,37 @@
+"""Using idle time for what a visitor is likely to open next."""
+
+from contextlib import suppress
+
+import streamlit as st
+
+from lrh_core import warming
+from lrh_core.data.limits import SAMPLE_ROWS
+from lrh_core.errors import LabError
+from lrh_core.models.model_pool import import_steps
+from lrh_core.ui.shell import jobs, models, navigation, selection
+
+
+def start(page: str) -> None:
+    """Nothing is downloaded, and nothing starts once the visitor has pressed Stop."""
+    if jobs.stopped_anything() or not navigation.needs_model(page):
+        return
+    with suppress(LabError):
+        files = models.on_disk()
+        if files is None or navigation.in_course(page):  # A lesson starts its own work.
+            jobs.ahead("ahead", import_steps)
+            return
+        study = selection.study_with(files)
+        if len(study.dataset.texts) > SAMPLE_ROWS or page in ("steer", "read", "erase", "compare"):
+            jobs.ahead("ahead", warming.load_steps, files)
+        else:
+            jobs.ahead("ahead", warming.tour_steps, study)
+
+
+def load_charts() -> None:
+    """Draw an empty chart out of sight: the first one takes the server and the browser a second each to load."""
+    import altair as alt
+
+    import lrh_core.views.palette  # noqa: F401 (it makes Altair safe to use beside other threads)
+
+    with st.container(key="unseen"):
+        st.altair_chart(alt.Chart(alt.Data(values=[{"x": 0}])).mark_point())

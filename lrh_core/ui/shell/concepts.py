@@ -1,0 +1,71 @@
+"""The concepts that a visitor can choose: built in, saved on this computer, or their own for this visit."""
+
+from collections.abc import Iterable
+
+from lrh_core import hosting
+from lrh_core.data import store
+from lrh_core.data.cells import quoted
+from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.data.dataset import Dataset
+from lrh_core.ui.session import state
+
+OWN, SAVED = "own:", "saved:"
+
+
+def own() -> dict[str, Dataset]:
+    """They live in the visitor's session, where nobody else can reach them."""
+    return state.kept("own-datasets", dict)
+
+
+def offered() -> dict[str, str]:
+    """Each concept's name in a link, with its title."""
+    saved = [] if hosting.current().classroom else store.saved_datasets()
+    return (
+        {OWN + name: f"{name} (yours)" for name in own()}
+        | {name: load_concept(name).card.title for name in CONCEPTS}
+        | {SAVED + name: f"{name} (saved)" for name in saved}
+    )
+
+
+def chosen() -> str:
+    concept = state.settings().concept
+    if concept not in offered():
+        name = quoted(concept.removeprefix(OWN).removeprefix(SAVED))
+        state.notices().append(
+            f"Examples that you add last only while their tab stays open, unless you save them. Add {name} again "
+            "on the Data page. Until then, Sentiment is shown."
+            if concept.startswith(OWN)
+            else f"There is no concept called {name} here, so Sentiment is shown."
+        )
+        choose(CONCEPTS[0])
+    return state.settings().concept
+
+
+def choose(concept: str) -> None:
+    settings = state.settings()
+    if concept != settings.concept:
+        settings.concept, settings.towards, settings.direction = concept, None, None
+        settings.ask_low = settings.ask_high = None
+
+
+def available(wanted: Iterable[str]) -> tuple[str, ...]:
+    """Those of a link's further concepts that this visitor has, with a notice about each of the rest."""
+    wanted, there = tuple(wanted), offered()
+    for concept in wanted:
+        if concept not in there:
+            name = quoted(concept.removeprefix(OWN).removeprefix(SAVED))
+            state.notices().append(
+                f"There is no concept called {name} here, so it is left out. Add it on the Data page."
+            )
+    return tuple(concept for concept in wanted if concept in there)
+
+
+def dataset(concept: str | None = None) -> Dataset:
+    """By default, the one in the sidebar."""
+    concept = concept or chosen()
+    if concept.startswith(OWN):
+        return own()[concept.removeprefix(OWN)]
+    if concept.startswith(SAVED):
+        name = concept.removeprefix(SAVED)
+        return state.remember(concept, store.saved_at(name), lambda: store.load_saved_dataset(name))
+    return load_concept(concept)

@@ -1,0 +1,51 @@
+"""What surrounds every page: its style, its link, its messages, and the work that starts ahead of need."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import streamlit as st
+
+from lrh_core import hosting
+from lrh_core.paths import ASSETS
+from lrh_core.ui.blocks import components, text
+from lrh_core.ui.session import state
+from lrh_core.ui.session.settings import to_link
+from lrh_core.ui.shell import ahead, jobs
+
+ICON = str(ASSETS / "ui" / "icon.svg")
+
+
+@contextmanager
+def around(page: str) -> Iterator[None]:
+    st.session_state.update(page=page, shown=[])
+    jobs.begin_run()
+    st.html(f"<style>{components.source('page.css')}</style>")
+    link = st.container(key="link")
+    with text.guarded():
+        yield
+    query = to_link(state.settings()) | {"model": hosting.current().public(state.settings().model)}
+    with link:
+        components.mount("link", {"page": page, "query": query})
+    ahead.start(page)
+    jobs.end_run()
+    if not page:
+        ahead.load_charts()
+
+
+def run(page: Any) -> None:
+    top = st.container()
+    with section():
+        page.run()
+    if state.notices():
+        with top:
+            for notice in state.notices():
+                text.box("warning", notice)
+            st.button("Dismiss", on_click=state.notices().clear)
+
+
+@contextmanager
+def section() -> Iterator[None]:
+    """A part of a page that may wait or fail without holding up what comes after it."""
+    with suppress(jobs.Pending), text.guarded():
+        yield

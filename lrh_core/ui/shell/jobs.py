@@ -1,0 +1,196 @@
+"""Asking the computing process for results, and what the page shows until they come."""
+
+import atexit
+import threading
+import time
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeVar, cast
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from lrh_core import extras, hosting
+from lrh_core.runtime.local.client import Engine, Job
+from lrh_core.runtime.local.queue import Urgency
+from lrh_core.runtime.steps import Steps
+from lrh_core.ui.blocks import text
+from lrh_core.ui.session import state
+
+T = TypeVar("T")
+
+_GRACE_SECONDS = 0.25
+"""A result that comes this soon is waited for, so that no progress bar flashes by."""
+_POLL_SECONDS = 0.4
+_POLLS_A_SECOND = 25
+"""For all visitors together: each poll takes the processor from the model."""
+
+_engine: Engine | None = None
+_starting = threading.Lock()
+
+
+class Pending(BaseException):
+    """Ends a page early, since what follows needs something that is not there yet."""
+
+
+def engine() -> Engine:
+    global _engine
+    with _starting:
+        if _engine is None:
+            _engine = Engine()
+            atexit.register(_engine.close)
+            threading.Thread(target=_release_closed_tabs, args=(_engine,), daemon=True).start()
+        return _engine
+
+
+def request(slot: str, function: Callable[..., Steps[T]], *arguments: Any, patient: bool = False) -> Job[T]:
+    """Start `function(*arguments)` in place of the slot's last job. Shows why, if it has failed or was stopped."""
+    if slot in _stopped():
+        if _stopped()[slot].key == engine().key(function, *arguments):
+            text.box("note", "Stopped. Anything that was finished is kept.")
+            st.button("Start again", key=f"resume-{slot}", on_click=_stopped().clear)
+            raise Pending
+        del _stopped()[slot]
+    _asked().add(slot)
+    urgency = Urgency.PATIENT if patient else Urgency.NOW
+    job = engine().request(_visitor(), slot, function, *arguments, urgency=urgency)
+    job.await_news(0 if patient else _GRACE_SECONDS)
+    if job.lacks:
+        _offer_extra(slot, job.lacks)
+    if job.error:
+        text.problem(job.error)
+        st.button("Try again", key=f"retry-{slot}", on_click=engine().release, args=(_visitor(), slot))
+        raise Pending
+    return job
+
+
+def _offer_extra(slot: str, name: str) -> NoReturn:
+    """Ask, install, and start the slot's job again."""
+    agreed: set[str] = state.kept("agreed-extras", set)
+    if hosting.current().classroom:
+        text.box("note", f"{extras.offer(name)} Only the host can install it, with: python run.py install {name}")
+    elif slot in agreed:
+        wait(f"install-{slot}", extras.install_steps, name)
+        agreed.remove(slot)
+        engine().release(_visitor(), slot)
+        st.rerun()
+    else:
+        text.box("note", extras.offer(name))
+        st.button("Install it", type="primary", key=f"agree-{slot}", on_click=agreed.add, args=(slot,))
+    raise Pending
+
+
+def wait(
+    slot: str,
+    function: Callable[..., Steps[T]],
+    *arguments: Any,
+    patient: bool = False,
+    preview: Callable[[Any], object] | None = None,
+    slowly: bool = False,
+) -> T:
+    """The result. Until it is there, the page ends in a progress bar, with any partial result beneath.
+
+    That stays after Stop. One that is costly to draw should be refreshed `slowly`.
+    """
+    try:
+        job = request(slot, function, *arguments, patient=patient)
+    except Pending:
+        if preview and stopped(slot) and (partial := _stopped()[slot].progress.partial) is not None:
+            preview(partial)
+        raise
+    if job.done:
+        return cast(T, job.result)
+
+    def show() -> None:
+        progress(slot, job)
+        if preview and job.progress.partial is not None:
+            preview(job.progress.partial)
+
+    follow(job, show, 1.0 if patient or slowly else _POLL_SECONDS)
+    raise Pending
+
+
+def ahead(slot: str, function: Callable[..., Steps[T]], *arguments: Any) -> Job[T]:
+    """Start on something that the visitor is likely to want next. It waits for all other work."""
+    _asked().add(slot)
+    return engine().request(_visitor(), slot, function, *arguments, urgency=Urgency.IDLE)
+
+
+def follow(job: Job[Any], show: Callable[[], None], every: float = _POLL_SECONDS) -> None:
+    """Call `show` now, and again every so often while the job runs. When it ends, the whole page runs again."""
+    running, first = not job.done, True
+    pace = max(every, min(2.0, round(engine().waiting / _POLLS_A_SECOND, 1)))
+
+    @st.fragment(run_every=pace if running else None)
+    def refresh() -> None:
+        nonlocal first
+        if running and job.ended.is_set() and not first:
+            st.rerun()
+        first = False
+        with text.guarded():
+            show()
+
+    refresh()
+
+
+def progress(slot: str, job: Job[Any]) -> None:
+    """The stage, the time left, the place in the queue and a way to stop."""
+    place, visitors = engine().place(job)
+    details = [] if job.seconds_left is None else [f"about {text.duration(job.seconds_left)} left"]
+    if visitors > 1:
+        details.append(f"you are number {place} of {visitors} in the queue, taking turns")
+    if job.seconds_left is None and job.age >= 2:
+        details.insert(0, f"{text.duration(job.age)} so far")
+    # Never the browser's endless animation: without a graphics card it takes most of a core from the model.
+    value = f"{job.progress.fraction or 0:.3f}"
+    stage = text.escape(job.progress.stage)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.html(
+            f'<div class="lab-progress" data-testid="progress">{stage}… <span>{" · ".join(details)}</span>'
+            f'<progress aria-label="{stage}" value="{value}"></progress></div>'
+        )
+        if st.button("Stop", key=f"stop-{slot}"):
+            _stopped()[slot] = job
+            engine().release(_visitor(), slot)
+            st.rerun()
+
+
+def begin_run() -> None:
+    _asked().clear()
+
+
+def end_run() -> None:
+    """Let go of whatever this run of the page no longer asked for."""
+    for visitor, slot in engine().slots():
+        if visitor == _visitor() and slot not in _asked():
+            engine().release(visitor, slot)
+
+
+def stopped(slot: str) -> bool:
+    return slot in _stopped()
+
+
+def stopped_anything() -> bool:
+    return bool(_stopped())
+
+
+def _asked() -> set[str]:
+    return state.kept("asked", set)
+
+
+def _stopped() -> dict[str, Job[Any]]:
+    return state.kept("stopped", dict)
+
+
+def _visitor() -> str:
+    context = get_script_run_ctx()
+    assert context
+    return context.session_id
+
+
+def _release_closed_tabs(engine: Engine) -> None:
+    while runtime.exists():
+        for visitor, slot in engine.slots():
+            if not runtime.get_instance().is_active_session(visitor):
+                engine.release(visitor, slot)
+        time.sleep(0.5)

@@ -1,0 +1,42 @@
+"""The pages, and the ways between them. Every page imports this, so it must not bring in the charts, which are slow."""
+
+from importlib import import_module
+from typing import Any
+
+import streamlit as st
+
+from lrh_core.lessons import course
+
+_FOLDERS = {
+    "start": ("home", "data"),
+    "explore": ("probe", "project", "steer"),
+    "examine": ("read", "erase", "compare"),
+    "learn": ("course",),
+}
+FILES = {name: f"pages/{folder}/{name}.py" for folder, names in _FOLDERS.items() for name in names}
+
+
+def pages() -> list[Any]:
+    tools = [st.Page(file, title=name.title(), url_path=name, default=name == "home") for name, file in FILES.items()]
+    return [*tools, *map(lesson, course.SLUGS)]
+
+
+def lesson(slug: str) -> Any:
+    def show() -> None:
+        import_module("lrh_core.ui.lessons.lesson_page").show(slug)
+
+    return st.Page(show, title=course.lesson(slug).title, url_path=f"lesson-{slug}", visibility="hidden")
+
+
+def in_course(url_path: str) -> bool:
+    return url_path.startswith(("course", "lesson-"))
+
+
+def needs_model(url_path: str) -> bool:
+    return not url_path.startswith("lesson-") or bool(course.lesson(url_path.removeprefix("lesson-")).model)
+
+
+def onward(label: str, name: str) -> None:
+    """A button to the page or the lesson of that name."""
+    if st.button(label, type="primary", icon=":material/arrow_forward:", icon_position="right"):
+        st.switch_page(FILES.get(name) or lesson(name))

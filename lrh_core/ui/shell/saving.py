@@ -1,0 +1,145 @@
+"""Saving datasets and directions under a name. A classroom's visitors cannot, since they share one computer."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from lrh_core import hosting
+from lrh_core.data import store
+from lrh_core.data.cells import quoted
+from lrh_core.data.concepts import CONCEPTS
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.names import clean_name
+from lrh_core.export import direction_files, saved_directions
+from lrh_core.export.saved_directions import SavedDirection
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.tools.steer.steering import Steering
+from lrh_core.tools.study import Study
+from lrh_core.ui.blocks import controls, text
+from lrh_core.ui.session import state
+from lrh_core.ui.shell import concepts
+
+_NONE = "None: use the concept in the sidebar"
+
+
+def dataset_panel(dataset: Dataset | None) -> None:
+    """Save the visitor's own dataset, or delete a saved one. A damaged one is None."""
+    concept = state.settings().concept
+    if concept.startswith(concepts.SAVED):
+        if _confirm_delete("Delete this saved concept"):
+            store.delete_dataset(concept.removeprefix(concepts.SAVED))
+            concepts.choose(CONCEPTS[0])
+            st.rerun()
+    elif dataset and concept.startswith(concepts.OWN):
+        if hosting.current().classroom:
+            text.small(
+                "Only you can see these examples, and only while this tab stays open. Download them to keep them."
+            )
+            return
+
+        def save(name: str, overwrite: bool) -> None:
+            concepts.choose(concepts.SAVED + store.save_dataset(dataset, name, overwrite=overwrite).name)
+
+        text.small("These examples last only while this tab stays open. Save them to find them here next time.")
+        _name_form("dataset", dataset.name, store.saved_datasets(), save)
+
+
+def chosen_direction(files: ModelFiles) -> SavedDirection | None:
+    settings = state.settings()
+    names = [*_imported(), *([] if hosting.current().classroom else saved_directions.saved_directions())]
+    if settings.direction not in (None, *names):
+        state.notices().append(f"There is no saved direction called {quoted(settings.direction)} here.")
+        settings.direction = None
+    if not names:
+        return None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        controls.selectbox("Saved direction", [_NONE, *names], width=320, **state.bound("direction", _NONE))
+        if settings.direction and settings.direction not in _imported() and _confirm_delete("Delete it"):
+            saved_directions.delete_direction(settings.direction)
+            settings.direction = None
+            st.rerun()
+    saved = direction(files)
+    if saved and not saved.revision:
+        text.small("This file does not name its model. It has the right kind and size, but may be from another one.")
+    elif saved:
+        changed = (
+            "" if saved.revision == files.revision else " The model's files have changed since, so it may not fit."
+        )
+        text.small(f"This direction was made from {quoted(saved.concept)}.{changed}")
+    return saved
+
+
+def direction(files: ModelFiles) -> SavedDirection | None:
+    """The saved or imported direction that the visitor steers with, if any."""
+    name = state.settings().direction
+    if name is None or (hosting.current().classroom and name not in _imported()):
+        return None
+    saved = _imported().get(name) or saved_directions.load_direction(name)
+    saved.require_model(files)
+    return saved
+
+
+def import_panel(files: ModelFiles) -> None:
+    def received() -> None:
+        st.session_state["direction-arrived"] = st.session_state["direction-file"]
+
+    with st.expander("Import a direction"):
+        label = "A .safetensors file from Linear Lab, or a .gguf control vector"
+        st.file_uploader(
+            label, key="direction-file", on_change=received, max_upload_size=direction_files.MAX_BYTES // 10**6
+        )
+        if file := st.session_state.pop("direction-arrived", None):
+            with text.guarded():
+                name = f"{file.name} (imported)"
+                _imported()[name] = direction_files.import_direction(file.getvalue(), file.name, files)
+                state.settings().direction = name
+                st.rerun()
+
+
+def direction_panel(study: Study, steering: Steering, safe_range: tuple[float, float]) -> None:
+    saved = SavedDirection(study.dataset.name, study.dataset.name, study.model.revision, steering, safe_range)
+    classroom = hosting.current().classroom
+    if classroom:  # A folder's path is the host's own business.
+        named = tuple(replace(one, model=hosting.current().public(one.model)) for one in steering.directions)
+        saved = replace(saved, steering=replace(steering, directions=named))
+
+    def save(name: str, overwrite: bool) -> None:
+        saved_directions.save_direction(replace(saved, name=name), overwrite=overwrite)
+        st.toast("Saved. Find it under “Saved direction”.")
+
+    with st.expander("Export this direction" if classroom else "Save or export this direction"):
+        if not classroom:
+            _name_form("direction", study.dataset.name, saved_directions.saved_directions(), save)
+        with st.container(horizontal=True), text.guarded():
+            text.file_button("safetensors", "direction.safetensors", lambda: direction_files.to_safetensors(saved))
+            if direction_files.fits_gguf(steering.layers):
+                make = partial(direction_files.to_gguf, saved, study.model.shape[0])
+                text.file_button("GGUF, for llama.cpp", "direction.gguf", make)
+            else:
+                text.small("There is no GGUF, since llama.cpp cannot steer layers 0 and 1.")
+
+
+def _imported() -> dict[str, SavedDirection]:
+    return state.kept("imported-directions", dict)
+
+
+def _name_form(kind: str, suggestion: str, taken: Collection[str], save: Callable[[str, bool], None]) -> None:
+    with st.form(f"save-{kind}", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input("Name", suggestion, width=320)
+        submitted = st.form_submit_button("Save")
+    with text.guarded():
+        confirmed = clean_name(name) in taken and st.session_state.get(f"replace-{kind}", False)
+        if submitted and clean_name(name) in taken:
+            text.box("warning", f"A {kind} called {quoted(name)} exists. Choose another name, or replace it.")
+            st.button("Replace it", key=f"replace-{kind}")
+        elif submitted or confirmed:
+            save(name, confirmed)
+            st.rerun()
+
+
+def _confirm_delete(label: str) -> bool:
+    with st.popover(label):
+        st.markdown("This cannot be undone.")
+        return st.button("Yes, delete")

@@ -1,0 +1,95 @@
+"""The three choices that follow a visitor from page to page."""
+
+import streamlit as st
+
+from lrh_core import hosting
+from lrh_core.models.hub.catalog import LISTED, title
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.runtime.memory import readable_size
+from lrh_core.ui.blocks import controls, text
+from lrh_core.ui.session import state
+from lrh_core.ui.shell import concepts, models, navigation
+
+_ANOTHER = "Another model…"
+_WHAT_A_MODEL_IS = "A language model has learned, from a great deal of text, to predict the next word."
+_BEST = "Best (automatic)"
+
+
+def show(page: str) -> None:
+    with st.sidebar:
+        st.html('<p class="lab-brand">Linear Lab</p>')
+        if not navigation.needs_model(page):
+            text.small("This lesson needs no language model, and downloads nothing.")
+            return
+        files = models.found()
+        _model(files)
+        if not navigation.in_course(page):
+            _concept()
+            _layer(files)
+
+
+def _model(files: ModelFiles | None) -> None:
+    host, name = hosting.current(), models.chosen()
+    names = list(dict.fromkeys([*host.models, *models.added(), name]))
+    listed = [LISTED[offered] for offered in host.models if offered in LISTED]
+    typing = st.session_state.get("typing-model", False)
+
+    def pick(choice: str) -> None:
+        st.session_state["typing-model"] = choice == _ANOTHER
+        if choice != _ANOTHER:
+            state.settings().model = choice
+
+    def label(option: str) -> str:
+        if option in LISTED and not host.classroom:
+            return f"{title(option)} · {readable_size(LISTED[option].download_bytes)}"
+        return title(option) if host.classroom else option
+
+    controls.selectbox(
+        "Model",
+        names if host.classroom else [*names, _ANOTHER],
+        format_func=label,
+        help="\n".join([_WHAT_A_MODEL_IS, *(f"- **{one.title}**: {one.good_for}" for one in listed)]),
+        **state.widget("model", _ANOTHER if typing else name, pick),
+    )
+    if typing:
+        controls.text_input(
+            "Name on Hugging Face, or a folder",
+            placeholder="Qwen/Qwen2.5-0.5B",
+            **state.widget("new-model", "", _add_model),
+        )
+    elif name in LISTED:
+        text.small(f"{LISTED[name].good_for} {'' if files else 'Not downloaded yet.'}")
+
+
+def _add_model(typed: str) -> None:
+    name = typed.strip().strip("\"'").removeprefix("https://huggingface.co/").rstrip("/")
+    if name:
+        models.added().append(name)
+        state.settings().model = name
+        st.session_state["typing-model"] = False
+
+
+def _concept() -> None:
+    offered = concepts.offered()
+    controls.selectbox(
+        "Concept",
+        list(offered),
+        format_func=lambda concept: offered.get(concept, concept),
+        help="An idea to look for, given as labelled examples. Add your own on the Data page.",
+        **state.widget("concept", concepts.chosen(), concepts.choose),
+    )
+
+
+def _layer(files: ModelFiles | None) -> None:
+    settings = state.settings()
+    blocks = files.blocks if files else None
+    if blocks is not None and settings.layer is not None and settings.layer > blocks:
+        state.notices().append(f"This model has layers 0 to {blocks}, and no layer {settings.layer}. The best is used.")
+        settings.layer = None
+    known = range(blocks + 1) if blocks else [] if settings.layer is None else [settings.layer]
+    controls.selectbox(
+        "Layer",
+        [_BEST, *known],
+        help="A model works on a text in steps, called layers. Layer 0 is the words before any work is done.",
+        **state.bound("layer", _BEST),
+    )

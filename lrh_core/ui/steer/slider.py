@@ -1,0 +1,50 @@
+"""The live slider. The texts for all its positions stream to the browser, so dragging needs no server."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from lrh_core.models.values import Prompt, Written
+from lrh_core.runtime.local.client import Job
+from lrh_core.tools.read.run import Turn, read_written
+from lrh_core.tools.steer import charts
+from lrh_core.tools.steer.steering import Steering
+from lrh_core.tools.study import Study
+from lrh_core.ui.blocks import components, figures, text, tokens
+from lrh_core.ui.session import state
+from lrh_core.ui.shell import jobs, selection
+
+Writing = Job[tuple[Written, ...]]
+
+
+def readings(study: Study, prompt: Prompt, rows: Sequence[Written]) -> tuple[Turn, ...]:
+    towards, written = selection.towards(study.dataset), tuple(row.tokens for row in rows)
+    return jobs.wait("colours", read_written, study, towards, state.settings().layer, prompt, written)
+
+
+def show(
+    job: Writing, steering: Steering, prompt: Prompt, safe_range: tuple[float, float] | None, read: Sequence[Turn]
+) -> None:
+    settings = state.settings()
+
+    def draw() -> None:
+        rows: Sequence[Written] = job.result or job.progress.partial or ()
+        data = charts.slider_data(steering, prompt, rows, safe_range, settings.random)
+        data |= {"strength": settings.strength, "writing": not job.done}
+        data |= {"tints": [tokens.tints(turn, 0) for turn in read] or None}
+        if (moved := components.mount("slider", data, "strength")) in steering.strengths:
+            settings.strength = float(moved)
+        if job.done:
+            _downloads(steering, rows)
+        else:
+            jobs.progress("sweep", job)
+
+    jobs.follow(job, draw, every=0.15)
+
+
+def _downloads(steering: Steering, rows: Sequence[Written]) -> None:
+    at = steering.position(state.settings().strength)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        texts = zip(steering.strengths, (row.text for row in rows), strict=False)
+        text.download("All the texts", "steered-texts", ("strength", "text"), texts, type="tertiary")
+        figures.downloads("first-words", lambda: charts.first_words(rows[at], steering.strengths[at]))

@@ -1,0 +1,120 @@
+"""The Steer page's inputs."""
+
+from functools import partial
+
+import streamlit as st
+
+from lrh_core.methods.directions import contrast
+from lrh_core.tools.cues import suggested_prompts
+from lrh_core.tools.steer.run import MOST_MIXED
+from lrh_core.tools.study import Study
+from lrh_core.ui.blocks import controls, text
+from lrh_core.ui.session import state
+from lrh_core.ui.session.settings import MAX_MIXED, MAX_NEW_TOKENS, MAX_SEED, MAX_TEMPERATURE
+from lrh_core.ui.shell import concepts, steer_choices
+
+_KINDS = ("Continue", "Chat")
+_MODES = {
+    "add": "Add the direction",
+    "norm": "Add it, but keep each token's length (norm)",
+    "clamp": "Clamp: set the reading to the slider's value",
+}
+_SPANS = {"new": "What it writes", "all": "The prompt, and what it writes", "prompt": "The prompt only"}
+
+
+def prompt(study: Study) -> None:
+    settings = state.settings()
+    chat = settings.chat and study.model.chats
+    suggestions = suggested_prompts(study.dataset, chat)
+
+    def switch(kind: str) -> None:
+        settings.chat = kind == "Chat"
+        if settings.prompt in suggestions:  # A suggestion belongs to its kind. What the visitor typed stays.
+            settings.prompt = None
+
+    def suggest() -> None:
+        current = suggestions[0] if settings.prompt is None else settings.prompt
+        following = suggestions.index(current) + 1 if current in suggestions else 0
+        settings.prompt = suggestions[following] if 0 < following < len(suggestions) else None
+
+    with st.container(horizontal=True, vertical_alignment="bottom", key="prompt-row"):
+        controls.text_input(
+            "Your message to the model" if chat else "The start of a text, for the model to continue",
+            **state.bound("prompt", suggestions[0]),
+        )
+        st.button("Suggest", icon=":material/casino:", on_click=suggest)
+        if study.model.chats:
+            controls.segmented_control(
+                "Kind of prompt",
+                _KINDS,
+                required=True,
+                label_visibility="collapsed",
+                **state.widget("kind", _KINDS[chat], switch),
+            )
+
+
+def switches() -> None:
+    with st.container(horizontal=True, gap="medium"):
+        controls.toggle(
+            "Use a random direction instead (the control)",
+            help="A push of the same size in a direction that means nothing. Whatever it does too is not the concept.",
+            **state.bound("random"),
+        )
+        controls.toggle("Colour by reading", help="How the unsteered model reads each token.", **state.bound("colour"))
+        controls.toggle("Compare with just asking", **state.bound("ask"))
+
+
+def mixer() -> None:
+    settings, offered, mix = state.settings(), concepts.offered(), steer_choices.mix()
+
+    def put(at: int, name: str | None, strength: float = 0.3, towards: str | None = None) -> None:
+        settings.mix = (*mix[:at], *([(name, strength, towards)] if name else []), *mix[at + 1 :])
+
+    with st.expander("Mix in other concepts", expanded=bool(mix)):
+        for at, column in enumerate(st.columns(MOST_MIXED, gap="medium")[: len(mix) + 1]):
+            name, strength, towards = mix[at] if at < len(mix) else (None, 0.0, None)
+            with column:
+                options = state.widget(f"mix-{at}", name or "", partial(put, at))
+                label = ("A second concept", "A third concept")[at]
+                controls.selectbox(label, ["", *offered], format_func=lambda own: offered.get(own, "(none)"), **options)
+                if name is None:
+                    continue
+                data = concepts.dataset(name)
+                if len(data.classes) > 2:
+                    options = state.widget(
+                        f"mix-class-{at}", towards or data.classes[0], partial(put, at, name, strength)
+                    )
+                    controls.selectbox("Its class", data.classes, **options)
+                options = state.widget(f"mix-strength-{at}", strength, partial(put, at, name, towards=towards))
+                controls.slider(f"Strength of the {label[2:]}", -MAX_MIXED, MAX_MIXED, step=0.05, **options)
+                text.small("From “{}” (−) to “{}” (+).".format(*contrast(data, towards).ends))
+
+
+def advanced(study: Study) -> None:
+    settings = state.settings()
+    with st.expander("Advanced"):
+        left, right = st.columns(2, gap="large")
+        with left:
+            controls.slider(
+                "Temperature",
+                0.0,
+                MAX_TEMPERATURE,
+                step=0.1,
+                help="0 always takes the likeliest word. Higher values take more chances.",
+                **state.bound("temperature"),
+            )
+            controls.slider("Length, in tokens (pieces of words)", 1, MAX_NEW_TOKENS, **state.bound("tokens"))
+            controls.number_input(
+                "Seed", 0, MAX_SEED, help="Another seed gives other rolls of the dice.", **state.bound("seed")
+            )
+        with right:
+            chosen = list(steer_choices.layers(study))
+            controls.multiselect(
+                "Layers to steer",
+                range(study.model.blocks + 1) if study.model.blocks else chosen,
+                placeholder="Those that measure best",
+                disabled=settings.direction is not None,
+                **state.widget("layers", chosen, lambda new: setattr(settings, "layers", tuple(new))),
+            )
+            controls.radio("Tokens to steer", list(_SPANS), format_func=_SPANS.__getitem__, **state.bound("positions"))
+            controls.radio("How to steer", list(_MODES), format_func=_MODES.__getitem__, **state.bound("mode"))

@@ -1,0 +1,64 @@
+"""The Steer page's results. The slider is drawn first, since charts take a tenth of a second each."""
+
+from dataclasses import replace
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from lrh_core.methods.directions import contrast
+from lrh_core.tools.read.run import Turn
+from lrh_core.tools.steer import run as steer
+from lrh_core.tools.steer import view
+from lrh_core.tools.steer.steering import Intervention
+from lrh_core.tools.study import Study
+from lrh_core.ui.blocks import figures, text, tokens
+from lrh_core.ui.session import state
+from lrh_core.ui.shell import frame, jobs, saving, selection, steer_choices
+from lrh_core.ui.steer import conversation, slider, steer_controls, steer_details
+
+
+def show(study: Study, details: DeltaGenerator) -> None:
+    settings = state.settings()
+    with st.container():
+        if settings.chat and study.model.chats:
+            conversation.so_far()
+        steer_controls.prompt(study)
+        saved = saving.chosen_direction(study.model)
+        if not saved:
+            selection.choose_towards(study.dataset, "Steer towards")
+    request = steer_choices.request(study, saved)
+    prompt = request.prompt
+    setup = request.setup
+    steering, mix = jobs.wait("steering", steer.directions, setup)
+    live, inputs, asked = st.container(), st.container(), st.container()
+
+    with live:
+        writing = jobs.request("sweep", steer.texts, request)
+    effect, safe_range = None, saved.safe_range if saved and setup.intervention == Intervention() else None
+    if not saved:
+        with details, frame.section():
+            effect = jobs.wait("effect", steer.effect, replace(setup, mix=()), prompt.chat, patient=True)
+            safe_range = effect.safe_range
+    read: tuple[Turn, ...] = ()
+    with inputs, st.container(), frame.section():
+        if settings.colour and writing.result:
+            read = slider.readings(study, prompt, writing.result)
+            tokens.legend(contrast(study.dataset, setup.towards).ends)
+    with live:
+        slider.show(writing, steering, prompt, safe_range, read)
+
+    with inputs:
+        with st.container():
+            if prompt.chat:
+                conversation.reply(prompt, steering, writing.result)
+        steer_controls.switches()
+    if settings.ask:
+        with asked, frame.section():
+            steer_details.asking(study, request, effect)
+    if effect:
+        with details:
+            figures.draw(view.effect(effect, steering, bool(mix)))
+            if setup.intervention == Intervention():
+                saving.direction_panel(study, steering, effect.safe_range)
+            else:
+                text.small("To save or export this direction, go back to the usual way of steering, under Advanced.")

@@ -1,0 +1,62 @@
+"""A projection as a still chart."""
+
+from collections.abc import Sequence
+
+import altair as alt
+import numpy as np
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.methods.projections import Frame
+from lrh_core.views import palette, space
+from lrh_core.views.blocks import Figure
+from lrh_core.views.grids import visible
+
+TITLES = {"pca": "PCA", "direction": "Learned direction", "histogram": "Histogram", "umap": "UMAP"}
+_AXES = {"pca": ("First component", "Second component"), "umap": (None, None)}
+
+
+def projection(frame: Frame, dataset: Dataset, rows: np.ndarray, view: str) -> Figure:
+    title = "LDA plane" if view == "direction" and len(dataset.classes) > 2 else TITLES[view]
+    return picture(f"{title} at layer {frame.layer}", frame, dataset, rows, view, [frame], 420)
+
+
+def picture(
+    title: str, frame: Frame, dataset: Dataset, rows: np.ndarray, view: str, framed: Sequence[Frame], height: int
+) -> Figure:
+    """The axes fit the bulk of the points in `framed`, so that pictures side by side share a scale."""
+    marks = palette.marks(dataset, rows)
+    names = [visible(kind["name"], 40) for kind in marks["kinds"]]
+    names = names if len(set(names)) == len(names) else [f"{at}. {name}" for at, name in enumerate(names, 1)]
+    placed = list(zip(rows.tolist(), frame.points.tolist(), marks["kind"], strict=True))
+    dots = [{"x": x, "y": y, "label": names[kind], "text": dataset.texts[row][:200]} for row, (x, y), kind in placed]
+    low, high = space.bounds(np.concatenate([own.points for own in framed]))
+    learned = ("Learned direction", "Largest other difference") if len(dataset.classes) <= 2 else ("LDA 1", "LDA 2")
+    across, up = _AXES.get(view, learned)
+    x, y = (
+        channel(f"{field}:Q", title=name).scale(domain=[low[at], high[at]], clamp=True).axis(labels=False, grid=False)
+        for at, (channel, field, name) in enumerate(((alt.X, "x", across), (alt.Y, "y", up)))
+    )
+    legend = alt.Legend(title=None, orient="top", columns=3, columnPadding=6)
+    colours, shapes = ([kind[key] for kind in marks["kinds"]] for key in ("colour", "shape"))
+    colour = alt.Color("label:N", legend=legend).scale(domain=names, range=colours)
+    base = alt.Chart({"values": dots}, height=height)
+    if view == "histogram":
+        bars = alt.X("x:Q", title=across).bin(maxbins=40), alt.Y("count()", title="Examples"), colour
+        chart = base.mark_bar().encode(*bars)
+    else:
+        shape = alt.Shape("label:N", legend=legend).scale(domain=names, range=shapes)
+        chart = base.mark_point(filled=True, opacity=0.75, size=36).encode(x, y, colour, shape, tooltip=["text:N"])
+        if arrows := space.arrows(frame, dataset, rows) if view == "pca" else []:
+            chart = alt.layer(chart, *_arrows(arrows))
+    numbers = [(dataset.texts[row], dataset.labels[row], *point) for row, point, _ in placed]
+    return Figure(title, chart, ("text", "label", "x", "y"), numbers)
+
+
+def _arrows(arrows: Sequence[np.ndarray]) -> list[alt.Chart]:
+    """A line with a dot for its head, since a head's angle would depend on the chart's size."""
+    ends = alt.Chart(
+        {"values": [dict(zip(("x0", "y0", "x", "y"), own.ravel().tolist(), strict=True)) for own in arrows]}
+    )
+    ends = ends.encode(x="x:Q", y="y:Q")
+    line = ends.mark_rule(color=palette.ACCENT, strokeWidth=3).encode(x2="x0:Q", y2="y0:Q")
+    return [line, ends.mark_circle(color=palette.ACCENT, size=130, opacity=1)]

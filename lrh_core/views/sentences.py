@@ -1,0 +1,32 @@
+"""Figures in plain words, the same on the pages and on the command line."""
+
+from collections.abc import Sequence
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.limits import MAX_TOKENS
+from lrh_core.methods.probing import probes
+
+
+def figure(value: float, report: probes.ProbeReport) -> str:
+    return shown(value, report.method == "ridge")
+
+
+def shown(score: float, numeric: bool) -> str:
+    return f"{score:.2f}" if numeric else f"{score:.0%}"
+
+
+def dataset_summary(data: Dataset) -> str:
+    if data.numeric:
+        return f"{len(data.texts):,} examples, with numbers from {data.targets.min():g} to {data.targets.max():g}."
+    return f"{len(data.texts):,} examples: {', '.join(f'{name} ({n:,})' for name, n in data.counts.items())}."
+
+
+def cut_texts(count: int) -> list[str]:
+    texts = "1 text was" if count == 1 else f"{count:,} texts were"
+    return [f"{texts} too long, and read only as far as token {MAX_TOKENS} or the model's limit."] if count else []
+
+
+def layer_list(layers: Sequence[int]) -> str:
+    if len(layers) == 1:
+        return f"layer {layers[0]}"
+    return f"layers {', '.join(map(str, layers[:-1]))} and {layers[-1]}"

@@ -1,0 +1,94 @@
+"""A projection as the browser draws it: whole numbers in a box from -1000 to 1000, and the words around it."""
+
+from typing import Any
+
+import numpy as np
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.methods.directions import contrast
+from lrh_core.methods.projections import Frame
+
+_BOX = 1000
+_MOST_ARROWS = 8
+
+
+def drawing(frame: Frame, dataset: Dataset, rows: np.ndarray, view: str, typed: np.ndarray | None) -> dict[str, Any]:
+    points = frame.points
+    along = _along_direction(dataset, view)
+    low, high = bounds(points)
+    centre = (low + high) / 2
+    boundary = along and not dataset.numeric
+    if boundary:
+        centre[0] = 0
+    half = np.maximum(np.maximum(high - centre, centre - low), 1e-12)
+
+    def boxed(places: np.ndarray) -> list[int]:
+        return np.clip((places - centre) / half * _BOX, -9 * _BOX, 9 * _BOX).round().astype(int).ravel().tolist()
+
+    if along:
+        drawn = [[-_BOX // 2, 0, _BOX // 2, 0]]
+    else:
+        drawn = [] if frame.basis is None else [boxed(arrow) for arrow in arrows(frame, dataset, rows)]
+    return {
+        "layer": frame.layer,
+        "points": boxed(points),
+        "arrows": drawn,
+        "aspect": None if along or view == "histogram" else float(half[0] / half[1]),
+        "boundary": boundary,
+        "typed": None if typed is None else boxed(typed),
+        "explained": frame.explained if view == "pca" else None,
+    }
+
+
+def bounds(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A box that fits the bulk of the points, so that one huge activation cannot squash the rest."""
+    low, high = np.quantile(points.astype(np.float64), [0.02, 0.98], axis=0)
+    reach = (high - low) / 2
+    return np.maximum(points.min(axis=0), low - reach), np.minimum(points.max(axis=0), high + reach)
+
+
+def captions(dataset: Dataset, view: str, shown: int) -> dict[str, Any]:
+    """What the picture is, and what its left and right stand for."""
+    many = len(dataset.classes) > 2
+    held_out = "Each point is placed by a probe that never saw it."
+    if view == "pca":
+        arrow = (
+            "Arrows run from the centre to each class's average."
+            if many
+            else "The arrow is the concept's direction, from one end's average to the other's, as it looks from here."
+        )
+        caption = f"PCA shows the two directions in which the examples differ most, without using labels. {arrow}"
+    elif view == "umap":
+        caption = (
+            "UMAP puts similar examples close together, without using labels. It bends the space, so there is no "
+            "arrow, and the gaps between clusters mean little. A typed sentence goes among its nearest examples."
+        )
+        caption += " The texts of a pair share their subject, so they often sit together." if dataset.groups else ""
+    elif many:
+        caption = "The LDA plane is the view that parts the classes best. It was learned without the points shown."
+        caption += " Here they are stacked along its left-to-right axis." if view == "histogram" else ""
+    elif view == "histogram":
+        caption = f"Each tile is one example, stacked by how far along the learned direction it lies. {held_out}"
+    else:
+        caption = f"Across: the direction that the probe learned. Up: the largest difference that is left. {held_out}"
+    if dataset.card.unit:
+        caption += f" Colours show {dataset.card.unit}."
+    if shown < len(dataset.texts):
+        caption += f" It shows {shown:,} of the {len(dataset.texts):,} examples."
+    return {"caption": caption, "ends": contrast(dataset).ends if _along_direction(dataset, view) else None}
+
+
+def _along_direction(dataset: Dataset, view: str) -> bool:
+    return view in ("direction", "histogram") and len(dataset.classes) <= 2
+
+
+def arrows(frame: Frame, dataset: Dataset, rows: np.ndarray) -> list[np.ndarray]:
+    """In a linear view the mean of the points is the picture of the mean, so these arrows are exact."""
+    points = frame.points
+    if len(dataset.classes) > 2:
+        classes = dataset.targets[rows]
+        means = [points[classes == index].mean(axis=0) for index in np.unique(classes)[:_MOST_ARROWS]]
+        return [np.stack([points.mean(axis=0), mean]) for mean in means]
+    sides = contrast(dataset).sides[rows]
+    both = (sides == 0).any() and (sides == 1).any()
+    return [np.stack([points[sides == side].mean(axis=0) for side in (0, 1)])] if both else []

@@ -1,0 +1,50 @@
+"""Jobs for the computing process to run in tests."""
+
+import os
+import time
+
+from lrh_core.models.model_pool import model_steps
+from lrh_core.runtime.steps import Progress
+from lrh_core.tools.steer.run import texts
+
+
+def endless(_):
+    while True:
+        time.sleep(0.005)
+        yield Progress("Working", partial="something")
+
+
+def echo(value):
+    yield Progress("Working")
+    return value
+
+
+def crash():
+    yield Progress("Working")
+    os._exit(1)
+
+
+def sweep_that_fails_on_the_third_token(request):
+    model = yield from model_steps(request.setup.model)
+    tokens = []
+
+    def count(*_):
+        tokens.append(None)
+        if len(tokens) == 3:
+            raise RuntimeError("the third token")
+
+    with model.network.module.get_output_embeddings().register_forward_hook(count):
+        return (yield from texts(request))
+
+
+def standard_input():
+    yield Progress("Working")
+    print("A library's chatter", flush=True)
+    return os.read(0, 1)
+
+
+def own_id_after_work():
+    yield Progress("Working")
+    while time.process_time() < 1:
+        pass
+    return os.getpid()

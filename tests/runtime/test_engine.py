@@ -1,0 +1,100 @@
+import time
+from dataclasses import replace
+
+import psutil
+import pytest
+
+from lrh_core.models.values import Prompt, Sampling
+from lrh_core.runtime.local.client import Engine
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.steer.run import Request, Setup, concept_steering, texts
+from lrh_core.tools.study import Study
+from tests.runtime import jobs
+
+
+@pytest.fixture
+def engine():
+    engine = Engine()
+    yield engine
+    engine.close()
+
+
+def result(job):
+    assert job.ended.wait(120)
+    assert job.error is None
+    return job.result
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+def test_five_changes_mid_stream_leave_one_job(engine):
+    started = []
+    for prompt in range(6):
+        started.append(engine.request("ann", "sweep", jobs.endless, prompt))
+        eventually(lambda: started[-1].progress.partial)
+    assert result(engine.request("ben", "other", jobs.echo, 1)) == 1
+    eventually(lambda: engine.running == 1)
+    assert [job.ended.is_set() for job in started] == [True] * 5 + [False]
+
+
+def test_identical_requests_are_one_job_that_lasts_until_the_last_visitor_leaves(engine):
+    job = engine.request("ann", "slot", jobs.endless, 0)
+    assert engine.request("ben", "slot", jobs.endless, 0) is job
+    eventually(lambda: engine.running == 1)
+    engine.release("ann", "slot")
+    assert not job.ended.is_set()
+    engine.release("ben", "slot")
+    eventually(lambda: engine.running == 0)
+
+
+def test_each_visitor_is_told_their_place(engine):
+    started = [engine.request(visitor, "slot", jobs.endless, visitor) for visitor in "abc"]
+    eventually(lambda: sorted(map(engine.place, started)) == [(1, 3), (2, 3), (3, 3)])
+
+
+def test_after_the_computing_process_dies_the_next_request_works(engine):
+    job = engine.request("ann", "slot", jobs.crash)
+    assert job.ended.wait(60)
+    assert "try again" in job.error
+    assert result(engine.request("ann", "slot", jobs.echo, "alive")) == "alive"
+
+
+def test_a_failure_on_the_third_token_gives_a_message_and_the_next_request_works(engine, study):
+    request = Request(
+        Setup(study.model, study.dataset, given=finish(concept_steering(study))), Prompt("The soup"), Sampling(8)
+    )
+    failed = engine.request("ann", "sweep", jobs.sweep_that_fails_on_the_third_token, request)
+    assert failed.ended.wait(120)
+    assert "Try again" in failed.error
+    assert len(failed.progress.partial[10].tokens) == 2
+    assert len(result(engine.request("ann", "sweep", texts, request))[10].tokens) == 8
+
+
+def test_a_stored_result_comes_at_once_without_the_computing_process(engine, study):
+    stored = finish(study.probe())
+    job = engine.request("ann", "probe", Study.probe, study)
+    assert job.done
+    assert job.result.layers == stored.layers
+
+
+def test_equal_examples_under_another_name_are_another_request_but_the_same_work(study):
+    renamed = replace(study, dataset=replace(study.dataset, name="private"))
+    assert Engine.key(Study.probe, study) != Engine.key(Study.probe, renamed)
+    assert finish(study.probe()).layers == renamed.probe().stored().layers
+
+
+def test_the_line_to_a_helper_is_neither_its_input_nor_its_output(engine, capfd):
+    assert result(engine.request("ann", "slot", jobs.standard_input)) == b""
+    assert "chatter" not in capfd.readouterr().out
+
+
+def test_the_process_that_does_the_work_is_the_one_measured_and_stopped(engine):
+    worker = psutil.Process(result(engine.request("ann", "slot", jobs.own_id_after_work)))
+    assert engine._child.seconds_used() > 0.9
+    engine.close()
+    eventually(lambda: not worker.is_running())

@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+from lrh_core.data.concepts import load_concept
+from lrh_core.errors import LabError
+from lrh_core.models.model_pool import model_steps
+from lrh_core.models.values import Prompt, Sampling
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.steer.prompting import answers, measure_asking
+from lrh_core.tools.steer.run import (
+    MixedConcept,
+    Request,
+    Setup,
+    directions,
+    texts,
+)
+from lrh_core.tools.steer.steering import Intervention
+
+PROMPT, SAMPLING = Prompt("The soup was"), Sampling(6)
+
+
+def test_a_mix_adds_each_concept_at_its_own_strength_and_keeps_an_unsteered_row(study):
+    mixed = MixedConcept(load_concept("topic"), 0.8, "music"), MixedConcept(load_concept("size"), -0.6)
+    setup = Setup(study.model, study.dataset, mix=mixed)
+    steering, mix = finish(directions(setup))
+    assert [(other.ends[1], strength) for other, strength in mix] == [("music", 0.8), ("huge", -0.6)]
+    model, rows = finish(model_steps(study.model)), finish(texts(Request(setup, PROMPT, SAMPLING, strengths=(0.5,))))
+    edits = [*steering.edits(0.5), *mix[0][0].edits(0.8), *mix[1][0].edits(-0.6)]
+    assert [row.text for row in rows] == [model.generate(PROMPT, own, SAMPLING) for own in (edits, [])]
+    assert rows[0].text != model.generate(PROMPT, steering.edits(0.5), SAMPLING)
+    with pytest.raises(LabError, match="At most 3"):
+        Setup(study.model, study.dataset, mix=mixed * 2)
+
+
+def test_a_clamp_pins_the_reading_at_each_chosen_layer(study):
+    steering, _ = finish(directions(Setup(study.model, study.dataset, None, (3, 1), Intervention("clamp", "all"))))
+    values = finish(model_steps(study.model)).read(study.dataset.texts[:6], edits=steering.edits(0.4)).values
+    assert steering.layers == (1, 3)
+    for one in steering.directions:
+        np.testing.assert_allclose(one.reading(values[one.layer]), 0.4 * one.scale, rtol=1e-3)
+
+
+def test_each_intervention_writes_differently(study):
+    interventions = (
+        Intervention(),
+        Intervention("norm"),
+        Intervention("clamp"),
+        Intervention(tokens="all"),
+        Intervention(tokens="prompt"),
+    )
+    setups = [Setup(study.model, study.dataset, None, (1,), intervention) for intervention in interventions]
+    assert len({finish(texts(Request(setup, PROMPT, Sampling(16), strengths=(0.8,))))[0].text for setup in setups}) == 5
+
+
+def test_asking_is_the_unedited_model_with_an_instruction(study):
+    model, told = finish(model_steps(study.model)), ("Be sad.", "Be glad.")
+    rows = finish(answers(study.model, PROMPT, told, SAMPLING))
+    assert rows[1].text == model.generate("Be glad.\n\nThe soup was", (), SAMPLING)
+    same = finish(measure_asking(study, None, ("Be sad.", "Be sad."), False))
+    assert same.concept[0] == pytest.approx(same.concept[1], abs=1e-4)
+    assert len(set(finish(measure_asking(study, None, told, False)).concept)) == 2
