@@ -2,18 +2,41 @@
 // so a drag is never interrupted. Texts only ever enter the page through textContent.
 const GREY = "#8b8d98";
 
-export default function ({ data, parentElement, setTriggerValue }) {
+export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".lab-slider");
   root.slider ??= new Slider(root);
+  if (data.strength === root.unheard) {
+    root.unheard = undefined;
+    root.heldDownload?.click();
+    root.heldDownload = undefined;
+  }
   // The server hears of the strength only to remember it.
   root.slider.update(data, (strength) => {
+    root.unheard = strength === data.strength && root.unheard === undefined ? undefined : strength;
     const address = new URL(location.href);
     address.searchParams.set("strength", strength);
     history.replaceState(history.state, "", address);
+    // Key presses are gathered, but the server must know before the visitor does anything else.
+    const send = () => {
+      clearTimeout(root.timer);
+      root.onpointerleave = root.slider.range.onblur = null;
+      if (root.isConnected) setStateValue("strength", strength);
+    };
     clearTimeout(root.timer);
-    root.timer = setTimeout(() => root.isConnected && setTriggerValue("strength", strength), 200);
+    root.timer = setTimeout(send, 200);
+    root.onpointerleave = root.slider.range.onblur = send;
   });
 }
+
+// A download holds the strength that the server knows, so it waits until that is the one on screen.
+document.addEventListener("click", (event) => {
+  const root = document.querySelector(".lab-slider");
+  const button = event.target.closest(".stDownloadButton button");
+  if (button && root?.unheard !== undefined) {
+    event.stopPropagation();
+    root.heldDownload = button;
+  }
+}, true);
 
 class Slider {
   constructor(root) {

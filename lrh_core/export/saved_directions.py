@@ -69,12 +69,13 @@ def restore(stored: dict[str, Any], name: str) -> SavedDirection:
     if stored["version"] > VERSION:
         raise LabError(f"{quoted(name)} was saved by a newer Linear Lab. Update to open it.")
     steering = Steering(tuple(map(_direction, stored["directions"])), float(stored["limit"]))
-    low, high = map(float, stored["safe_range"])
+    low, high = map(float, (0, 0) if stored["safe_range"] is None else stored["safe_range"])
     if stored["format"] != FORMAT or not steering.directions or not -100 <= low <= high <= steering.limit <= 100:
         raise ValueError("not a direction")
     if steering.limit <= 0:
         raise ValueError("no room to steer")
-    return SavedDirection(str(stored["name"]), str(stored["concept"]), str(stored["revision"]), steering, (low, high))
+    safe_range = None if stored["safe_range"] is None else (low, high)
+    return SavedDirection(str(stored["name"]), str(stored["concept"]), str(stored["revision"]), steering, safe_range)
 
 
 def save_direction(saved: SavedDirection, *, overwrite: bool = False) -> None:

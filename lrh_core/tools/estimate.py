@@ -1,16 +1,19 @@
 """A rough idea of how long a dataset will take, before any model is loaded."""
 
-import time
+import timeit
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+import psutil
+from threadpoolctl import threadpool_limits
 
 from lrh_core.data.limits import MAX_TOKENS
 from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
 from lrh_core.models.hub.files import ModelFiles
 
 _CHARACTERS_A_TOKEN = 4.2
+_USEFUL_CORES = 4
 _OPERATIONS_A_PARAMETER = 2.6
 """A multiplication and an addition for each token, and a share for attention and the probes."""
 
@@ -24,9 +27,8 @@ def reading_seconds(model: str, files: ModelFiles | None, texts: Sequence[str]) 
 
 @cache
 def _operations_a_second() -> float:
-    matrix, best = np.ones((512, 512), dtype=np.float32), np.inf
-    for _ in range(20):
-        start = time.perf_counter()
-        matrix @ matrix
-        best = min(best, time.perf_counter() - start)
-    return 2 * 512**3 / best
+    """From one thread: several wait for each other whenever a core is busy, and then seem many times slower."""
+    matrix = np.ones((256, 256), dtype=np.float32)
+    with threadpool_limits(1, "blas"):
+        best = min(timeit.repeat(lambda: matrix @ matrix, number=1, repeat=30))
+    return 2 * 256**3 / best * min(_USEFUL_CORES, psutil.cpu_count(logical=False) or 1)

@@ -120,8 +120,6 @@ def test_a_typed_table_becomes_a_concept(visit, app):
     expect(page.locator(".st-key-editor [aria-selected=true]").first).to_be_attached()
     page.evaluate("text => navigator.clipboard.writeText(text)", "\n".join(map("\t".join, ROWS[:10])))
     page.keyboard.press("ControlOrMeta+v")
-    page.wait_for_timeout(1500)  # The editor gathers edits before it sends them.
-    do.press(page, "Use this table")
     expect(page.get_by_text("10 examples: negative (5), positive (5).")).to_be_visible()
 
 

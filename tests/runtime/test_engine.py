@@ -1,12 +1,14 @@
 import time
 from dataclasses import replace
+from types import SimpleNamespace
 
 import psutil
 import pytest
 
 from lrh_core.models.values import Prompt, Sampling
+from lrh_core.runtime.local import client
 from lrh_core.runtime.local.client import Engine
-from lrh_core.runtime.steps import finish
+from lrh_core.runtime.steps import Progress, finish
 from lrh_core.tools.steer.run import Request, Setup, concept_steering, texts
 from lrh_core.tools.study import Study
 from tests.runtime import jobs
@@ -98,3 +100,16 @@ def test_the_process_that_does_the_work_is_the_one_measured_and_stopped(engine):
     assert engine._child.seconds_used() > 0.9
     engine.close()
     eventually(lambda: not worker.is_running())
+
+
+def test_a_slow_start_does_not_stretch_the_estimate(monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: now)
+    monkeypatch.setattr(client, "time", clock)
+    now = 0
+    job = client.Job("key", 1)
+    job.update(Progress("Reading", 0.0))
+    for now, fraction in ((18, 0.01), (19, 0.02), (20, 0.03)):  # noqa: B007
+        job.update(Progress("Reading", fraction))
+    assert job.seconds_left == pytest.approx(97)
+    job.update(Progress("Probing", 0.5))
+    assert job.seconds_left is None

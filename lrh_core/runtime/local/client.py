@@ -3,7 +3,7 @@
 import itertools
 import threading
 import time
-from collections import OrderedDict
+from collections import OrderedDict, deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
@@ -17,6 +17,8 @@ from lrh_core.runtime.tasks import Call
 T = TypeVar("T")
 
 _REMEMBERED = 300
+_PACE_SECONDS = 20
+_SETTLED_SECONDS = 1
 _DIED = (
     "The part of Linear Lab that runs the model stopped, most likely because memory ran out. "
     "Close other programs or choose a smaller model, and try again."
@@ -36,11 +38,18 @@ class Job(Generic[T]):
     """Set once it is done, has failed or was cancelled."""
     done: bool = False
     _asked_at: float = field(default_factory=time.monotonic)
-    _stage_began: tuple[float, float] | None = None
+    _advances: deque[tuple[float, float]] = field(default_factory=deque)
+    """When the present stage lately moved on, and how far."""
 
     def update(self, progress: Progress) -> None:
-        if progress.stage != self.progress.stage or self._stage_began is None:
-            self._stage_began = time.monotonic(), progress.fraction or 0.0
+        now = time.monotonic()
+        fraction = progress.fraction or 0.0
+        if progress.stage != self.progress.stage or fraction < (self.progress.fraction or 0.0):
+            self._advances.clear()
+        if fraction > (self._advances[-1][1] if self._advances else 0.0):
+            self._advances.append((now, fraction))
+        while len(self._advances) > 2 and now - self._advances[1][0] > _PACE_SECONDS:
+            self._advances.popleft()
         self.progress = progress
 
     def await_news(self, seconds: float) -> None:
@@ -55,11 +64,12 @@ class Job(Generic[T]):
 
     @property
     def seconds_left(self) -> float | None:
-        """For the present stage, at its pace so far."""
-        fraction = self.progress.fraction
-        if fraction is None or self._stage_began is None or fraction <= self._stage_began[1]:
+        """For the present stage, at its recent pace. The wait for its first advance is loading, and says nothing."""
+        advances = tuple(self._advances)
+        if len(advances) < 2 or advances[-1][0] - advances[0][0] < _SETTLED_SECONDS:
             return None
-        return (time.monotonic() - self._stage_began[0]) * (1 - fraction) / (fraction - self._stage_began[1])
+        (began, start), (now, fraction) = advances[0], advances[-1]
+        return (now - began) * (1 - fraction) / (fraction - start)
 
 
 class Engine:

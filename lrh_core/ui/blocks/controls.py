@@ -28,3 +28,17 @@ text_input, text_area, toggle, slider, number_input = (
 )
 segmented_control, multiselect = (_by_name(draw, "default") for draw in (st.segmented_control, st.multiselect))
 selectbox, radio = _by_index(st.selectbox), _by_index(st.radio)
+
+
+def once(name: str, action: Callable[[], object]) -> dict[str, Any]:
+    """Arguments for a button whose action must not be repeated.
+
+    While a page polls, Streamlit may deliver one click several times. After the first, this is another button.
+    """
+    counter = f"{name}-clicks"
+
+    def clicked() -> None:
+        st.session_state[counter] = st.session_state.get(counter, 0) + 1
+        action()
+
+    return {"key": f"{name}-{st.session_state.get(counter, 0)}", "on_click": clicked}

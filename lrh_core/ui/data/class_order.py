@@ -1,10 +1,12 @@
 """Letting a visitor say which of their own classes is the low end, and which the high."""
 
+from functools import partial
+
 import streamlit as st
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference.scales import reorder
-from lrh_core.ui.blocks import text
+from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.session import state
 
 
@@ -12,7 +14,7 @@ def ordered(dataset: Dataset) -> Dataset:
     """The dataset in the chosen order, below the controls that change it."""
     if len(dataset.classes) < 2:
         return dataset
-    chosen: dict[frozenset[str], tuple[str, ...]] = state.kept("class-orders", dict)
+    chosen: dict[frozenset[str], tuple[str, ...]] = state.lasting("class-orders", dict)
     order = chosen.get(frozenset(dataset.classes), dataset.classes)
 
     def set_order(new: tuple[str, ...]) -> None:
@@ -20,14 +22,16 @@ def ordered(dataset: Dataset) -> Dataset:
 
     with st.container(horizontal=True, vertical_alignment="center", key="class-order"):
         text.plain(f"From the low end to the high end: {' → '.join(text.shortened(name, 40) for name in order)}")
-        st.button("Reverse", icon=":material/swap_horiz:", on_click=set_order, args=(order[::-1],))
+        st.button("Reverse", icon=":material/swap_horiz:", **controls.once("reverse", partial(set_order, order[::-1])))
         if len(order) > 2:
             with st.popover("Reorder"):
                 for at, name in enumerate(order):
                     earlier = (*order[: at - 1], name, order[at - 1], *order[at + 1 :])
                     with st.container(horizontal=True, vertical_alignment="center"):
                         text.plain(text.shortened(name, 40))
-                        st.button("Move up", key=f"earlier-{at}", disabled=not at, on_click=set_order, args=(earlier,))
+                        st.button(
+                            "Move up", disabled=not at, **controls.once(f"earlier-{at}", partial(set_order, earlier))
+                        )
     if order == dataset.classes:
         return dataset
     return state.remember("reordered", (dataset.name, dataset.fingerprint, order), lambda: reorder(dataset, order))

@@ -55,12 +55,15 @@ def _lists() -> Dataset | None:
 
 
 def _table() -> Dataset | None:
+    """It starts from the pasted lists, if there are any. Every edit takes effect at once."""
     import pandas as pd
 
+    rows: list[tuple[str, str | float]] = state.lasting("table-rows", list)
+    pasted = _typed().get("lists")
     # The editor reports changes against the rows it began with, and forgets them when it leaves the screen.
     if "editor" not in st.session_state:
-        empty = pd.DataFrame({"Text": [""] * _EMPTY_ROWS, "Label": [""] * _EMPTY_ROWS})
-        st.session_state["editor-start"] = st.session_state.get("editor-now", empty)
+        start = rows or (list(zip(pasted.texts, pasted.labels, strict=True)) if pasted else [("", "")] * _EMPTY_ROWS)
+        st.session_state["editor-start"] = pd.DataFrame(start, columns=["Text", "Label"])
     st.caption("One example a row, with a class or a number as its label. You can paste from a spreadsheet.")
     edited = st.data_editor(
         st.session_state["editor-start"],
@@ -69,15 +72,17 @@ def _table() -> Dataset | None:
         column_config={"Text": st.column_config.TextColumn(width="large")},
         key="editor",
     )
-    st.session_state["editor-now"] = edited.reset_index(drop=True)
-    if st.button("Use this table", type="primary"):
-        _typed().pop("table", None)
-        _typed()["table"] = dataset_from_rows("My table", list(edited.itertuples(index=False, name=None)))
-    return _typed().get("table")
+    if rows or not edited.equals(st.session_state["editor-start"]):
+        rows[:] = edited.fillna("").itertuples(index=False, name=None)
+    if not any(all(row) for row in rows):
+        return None
+    if pasted and pasted.groups:
+        text.small("The table has no pairs: each of its rows stands alone.")
+    return state.remember("typed-table", list(rows), lambda: dataset_from_rows("My table", rows))
 
 
 def _typed() -> dict[str, Dataset]:
-    return state.kept("typed-datasets", dict)
+    return state.lasting("typed-datasets", dict)
 
 
 def _offer_sample(dataset: Dataset) -> Dataset:
@@ -100,8 +105,8 @@ def _offer_sample(dataset: Dataset) -> Dataset:
 
 def _adopt(way: str, dataset: Dataset) -> None:
     """Choose the dataset when it is new. After that the visitor is free to choose another."""
-    adopted: dict[str, Dataset] = state.kept("adopted", dict)
-    if adopted.get(way) is not dataset:
+    adopted: dict[str, Dataset] = state.lasting("adopted", dict)
+    if adopted.get(way) != dataset:
         adopted[way] = concepts.own()[dataset.name] = dataset
         concepts.choose(concepts.OWN + dataset.name)
         st.rerun()

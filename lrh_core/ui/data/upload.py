@@ -1,12 +1,13 @@
 """A visitor's file, the guess about its columns, and the question where that guess is unsure."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
 
-from lrh_core.data.cells import names
+from lrh_core.data.cells import clean_cell, names
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference.build import build_dataset
 from lrh_core.data.inference.layout import Guess, Layout, guess_layout
@@ -17,6 +18,7 @@ from lrh_core.errors import LabError
 from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.data import upload_choices
 from lrh_core.ui.session import state
+from lrh_core.ui.shell import concepts
 
 _PREVIEW_ROWS, _PREVIEW_COLUMNS = 4, 12
 _WHERE: dict[tuple[str, ...], str] = {("one_vs_rest",): "Choose it under “Look for”."}
@@ -28,6 +30,8 @@ class _Upload:
 
     name: str
     content: bytes = field(repr=False)
+    concept: str
+    """What its examples are called."""
     sheet: str | None = None
     header: bool | None = None
     encoding: str | None = None
@@ -60,14 +64,16 @@ def encoding_choice(content: bytes, key: str, chosen: str | None, changed: Calla
 
 
 def dataset() -> Dataset | None:
+    uploads: list[_Upload] = state.lasting("upload", list)
+
     def received() -> None:
         file = st.session_state["file"]
-        st.session_state["upload"] = _Upload(file.name, file.getvalue()) if file else None
+        uploads[:] = [_Upload(file.name, file.getvalue(), _concept_name(file.name, file.getvalue()))] if file else []
 
     uploader("a column of texts and a column of labels", "file", received)
-    upload: _Upload | None = st.session_state.get("upload")
-    if upload is None:
+    if not uploads:
         return None
+    [upload] = uploads
     options: dict[str, Any] = {"sheet": upload.sheet, "header": upload.header, "encoding": upload.encoding}
     try:
         with st.spinner("Reading the file…"):
@@ -91,8 +97,14 @@ def dataset() -> Dataset | None:
         _preview(table, layout)
     if question:
         return None
-    name = upload.name.rpartition(".")[0] or upload.name
-    return state.remember("built", (upload, options, layout), lambda: build_dataset(table, layout, name))
+    return state.remember("built", (upload, options, layout), lambda: build_dataset(table, layout, upload.concept))
+
+
+def _concept_name(filename: str, content: bytes) -> str:
+    """Another file of the same name does not replace the first."""
+    given: dict[tuple[str, bytes], str] = state.lasting("upload-names", dict)
+    stem = clean_cell(filename.rpartition(".")[0] or filename)
+    return given.setdefault((stem, hashlib.sha256(content).digest()), concepts.free_name(stem))
 
 
 def _question(table: Table, guess: Guess) -> str | None:

@@ -49,7 +49,7 @@ def show(slug: str) -> None:
 
 def finished() -> set[str]:
     """The lessons whose results the visitor has seen."""
-    return state.kept("finished-lessons", set)
+    return state.lasting("finished-lessons", set)
 
 
 def glossary(terms: tuple[str, ...]) -> None:
@@ -57,7 +57,7 @@ def glossary(terms: tuple[str, ...]) -> None:
 
 
 def _prediction(lesson: Lesson) -> int | None:
-    made: dict[str, int] = state.kept("predictions", dict)
+    made: dict[str, int] = state.lasting("predictions", dict)
     question, chosen = lesson.prediction, made.get(lesson.slug)
     with st.container(border=True, key="prediction"):
         st.markdown(f"**Predict first.** {question.ask}")

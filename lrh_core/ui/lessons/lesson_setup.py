@@ -45,7 +45,9 @@ def controls(lesson: Lesson) -> tuple[tuple[str, str], ...]:
     if lesson.live:
         following = _SEED.options[(seed(lesson) // SEEDS + 1) % len(_SEED.options)]
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Train anew", icon=":material/replay:", on_click=_set, args=(lesson, _SEED, following))
+            st.button(
+                "Train anew", icon=":material/replay:", **widgets.once("train", partial(_set, lesson, _SEED, following))
+            )
             text.small(f"From other random weights. The present ones start at seed {seed(lesson)}.")
     return tuple(values.items())
 

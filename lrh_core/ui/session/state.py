@@ -7,6 +7,7 @@ import streamlit as st
 
 from lrh_core import hosting
 from lrh_core.ui.session.settings import Settings, from_link
+from lrh_core.ui.session.visits import Visit
 
 T = TypeVar("T")
 
@@ -19,7 +20,7 @@ def settings() -> Settings:
 
 
 def notices() -> list[str]:
-    """What was changed on the visitor's behalf. They stay on screen until dismissed."""
+    """What was changed on the visitor's behalf. They stay until dismissed, or until the page is left."""
     return kept("notices", list)
 
 
@@ -28,6 +29,14 @@ def kept(name: str, make: Callable[[], T]) -> T:
     if name not in st.session_state:
         st.session_state[name] = make()
     return st.session_state[name]
+
+
+def lasting(name: str, make: Callable[[], T]) -> T:
+    """As `kept`, for work that must survive a reload. It counts as work once it is no longer empty."""
+    work = kept("visit", Visit).work
+    if name not in work:
+        work[name] = make()
+    return work[name]
 
 
 def remember(name: str, depends_on: object, compute: Callable[[], T]) -> T:

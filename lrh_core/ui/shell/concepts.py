@@ -1,6 +1,7 @@
 """The concepts that a visitor can choose: built in, saved on this computer, or their own for this visit."""
 
 from collections.abc import Iterable
+from itertools import chain, count
 
 from lrh_core import hosting
 from lrh_core.data import store
@@ -8,13 +9,14 @@ from lrh_core.data.cells import quoted
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.ui.session import state
+from lrh_core.ui.session.visits import KEPT_HOURS
 
 OWN, SAVED = "own:", "saved:"
 
 
 def own() -> dict[str, Dataset]:
-    """They live in the visitor's session, where nobody else can reach them."""
-    return state.kept("own-datasets", dict)
+    """They live in the visitor's own work, where nobody else can reach them."""
+    return state.lasting("own-datasets", dict)
 
 
 def offered() -> dict[str, str]:
@@ -32,8 +34,8 @@ def chosen() -> str:
     if concept not in offered():
         name = quoted(concept.removeprefix(OWN).removeprefix(SAVED))
         state.notices().append(
-            f"Examples that you add last only while their tab stays open, unless you save them. Add {name} again "
-            "on the Data page. Until then, Sentiment is shown."
+            f"Examples that someone adds are theirs alone, and last in their own tab for {KEPT_HOURS} hours away. "
+            f"Add {name} again on the Data page. Until then, Sentiment is shown."
             if concept.startswith(OWN)
             else f"There is no concept called {name} here, so Sentiment is shown."
         )
@@ -69,3 +71,9 @@ def dataset(concept: str | None = None) -> Dataset:
         name = concept.removeprefix(SAVED)
         return state.remember(concept, store.saved_at(name), lambda: store.load_saved_dataset(name))
     return load_concept(concept)
+
+
+def free_name(wanted: str) -> str:
+    """A name that none of the visitor's own concepts has."""
+    numbered = (f"{wanted} ({number})" for number in count(2))
+    return next(name for name in chain([wanted], numbered) if name not in own())

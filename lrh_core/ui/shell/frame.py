@@ -9,28 +9,47 @@ import streamlit as st
 from lrh_core import hosting
 from lrh_core.paths import ASSETS
 from lrh_core.ui.blocks import components, text
-from lrh_core.ui.session import state
+from lrh_core.ui.session import state, visits
 from lrh_core.ui.session.settings import to_link
 from lrh_core.ui.shell import ahead, jobs
 
 ICON = str(ASSETS / "ui" / "icon.svg")
+_COOKIE = "lab-has-work"
 
 
 @contextmanager
 def around(page: str) -> Iterator[None]:
+    if st.session_state.get("page", page) != page:
+        state.notices().clear()
     st.session_state.update(page=page, shown=[])
     jobs.begin_run()
     st.html(f"<style>{components.source('page.css')}</style>")
     link = st.container(key="link")
+    with link:
+        _resume_visit()
     with text.guarded():
         yield
+    visit = state.kept("visit", visits.Visit)
+    visits.keep(visit)
     query = to_link(state.settings()) | {"model": hosting.current().public(state.settings().model)}
     with link:
         components.mount("link", {"page": page, "query": query})
+        components.mount("tab", {"secret": visit.secret if visit.has_work else None, "cookie": _COOKIE}, "secret")
     ahead.start(page)
     jobs.end_run()
     if not page:
         ahead.load_charts()
+
+
+def _resume_visit() -> None:
+    """In a browser that has done work here, a new connection first asks its tab whose it is."""
+    if "visit" in st.session_state or _COOKIE not in st.context.cookies:
+        return
+    if secret := components.heard("tab", "secret"):
+        st.session_state["visit"] = visits.resume(str(secret))
+    else:
+        components.mount("tab", {"asking": True}, "secret")
+        st.stop()
 
 
 def run(page: Any) -> None:
@@ -39,7 +58,7 @@ def run(page: Any) -> None:
         page.run()
     if state.notices():
         with top:
-            for notice in state.notices():
+            for notice in dict.fromkeys(state.notices()):
                 text.box("warning", notice)
             st.button("Dismiss", on_click=state.notices().clear)
 

@@ -1,5 +1,6 @@
 """The pages, and the ways between them. Every page imports this, so it must not bring in the charts, which are slow."""
 
+from functools import partial
 from importlib import import_module
 from typing import Any
 
@@ -38,5 +39,8 @@ def needs_model(url_path: str) -> bool:
 
 def onward(label: str, name: str) -> None:
     """A button to the page or the lesson of that name."""
-    if st.button(label, type="primary", icon=":material/arrow_forward:", icon_position="right"):
+    # The click is noted first: a rerun for the edit that came with it would otherwise swallow it.
+    note = partial(st.session_state.__setitem__, "going-to", name)
+    st.button(label, type="primary", icon=":material/arrow_forward:", icon_position="right", on_click=note)
+    if st.session_state.pop("going-to", None) == name:
         st.switch_page(FILES.get(name) or lesson(name))

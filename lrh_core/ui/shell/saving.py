@@ -1,5 +1,6 @@
 """Saving datasets and directions under a name. A classroom's visitors cannot, since they share one computer."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import partial
@@ -14,14 +15,17 @@ from lrh_core.data.dataset import Dataset
 from lrh_core.data.names import clean_name
 from lrh_core.export import direction_files, saved_directions
 from lrh_core.export.saved_directions import SavedDirection
+from lrh_core.models.hub.catalog import title
 from lrh_core.models.hub.files import ModelFiles
 from lrh_core.tools.steer.steering import Steering
 from lrh_core.tools.study import Study
 from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.session import state
+from lrh_core.ui.session.visits import KEPT_HOURS
 from lrh_core.ui.shell import concepts
 
 _NONE = "None: use the concept in the sidebar"
+_LASTING = f"They last in this tab, through a reload and up to {KEPT_HOURS} hours away, while Linear Lab runs."
 
 
 def dataset_panel(dataset: Dataset | None) -> None:
@@ -34,15 +38,13 @@ def dataset_panel(dataset: Dataset | None) -> None:
             st.rerun()
     elif dataset and concept.startswith(concepts.OWN):
         if hosting.current().classroom:
-            text.small(
-                "Only you can see these examples, and only while this tab stays open. Download them to keep them."
-            )
+            text.small(f"Only you can see these examples. {_LASTING} Download them to keep them.")
             return
 
         def save(name: str, overwrite: bool) -> None:
             concepts.choose(concepts.SAVED + store.save_dataset(dataset, name, overwrite=overwrite).name)
 
-        text.small("These examples last only while this tab stays open. Save them to find them here next time.")
+        text.small(f"{_LASTING} Save them to find them here next time.")
         _name_form("dataset", dataset.name, store.saved_datasets(), save)
 
 
@@ -61,6 +63,9 @@ def chosen_direction(files: ModelFiles) -> SavedDirection | None:
             settings.direction = None
             st.rerun()
     saved = direction(files)
+    if saved and settings.direction in _imported() and not hosting.current().classroom:
+        with st.popover("Save it on this computer"):
+            _name_form("import", saved.name, saved_directions.saved_directions(), partial(_save_import, saved))
     if saved and not saved.revision:
         text.small("This file does not name its model. It has the right kind and size, but may be from another one.")
     elif saved:
@@ -69,6 +74,11 @@ def chosen_direction(files: ModelFiles) -> SavedDirection | None:
         )
         text.small(f"This direction was made from {quoted(saved.concept)}.{changed}")
     return saved
+
+
+def _save_import(imported: SavedDirection, name: str, overwrite: bool) -> None:
+    saved_directions.save_direction(replace(imported, name=name), overwrite=overwrite)
+    state.settings().direction = clean_name(name)
 
 
 def direction(files: ModelFiles) -> SavedDirection | None:
@@ -109,20 +119,22 @@ def direction_panel(study: Study, steering: Steering, safe_range: tuple[float, f
         saved_directions.save_direction(replace(saved, name=name), overwrite=overwrite)
         st.toast("Saved. Find it under “Saved direction”.")
 
+    named_after = f"{study.dataset.name[:40]} {steering.ends[1][:30]} {title(study.model.name)[-40:]}"
+    stem = "-".join(re.findall(r"\w+", named_after.lower()))
     with st.expander("Export this direction" if classroom else "Save or export this direction"):
         if not classroom:
             _name_form("direction", study.dataset.name, saved_directions.saved_directions(), save)
         with st.container(horizontal=True), text.guarded():
-            text.file_button("safetensors", "direction.safetensors", lambda: direction_files.to_safetensors(saved))
+            text.file_button("safetensors", f"{stem}.safetensors", lambda: direction_files.to_safetensors(saved))
             if direction_files.fits_gguf(steering.layers):
                 make = partial(direction_files.to_gguf, saved, study.model.shape[0])
-                text.file_button("GGUF, for llama.cpp", "direction.gguf", make)
+                text.file_button("GGUF, for llama.cpp", f"{stem}.gguf", make)
             else:
                 text.small("There is no GGUF, since llama.cpp cannot steer layers 0 and 1.")
 
 
 def _imported() -> dict[str, SavedDirection]:
-    return state.kept("imported-directions", dict)
+    return state.lasting("imported-directions", dict)
 
 
 def _name_form(kind: str, suggestion: str, taken: Collection[str], save: Callable[[str, bool], None]) -> None:
@@ -132,7 +144,7 @@ def _name_form(kind: str, suggestion: str, taken: Collection[str], save: Callabl
     with text.guarded():
         confirmed = clean_name(name) in taken and st.session_state.get(f"replace-{kind}", False)
         if submitted and clean_name(name) in taken:
-            text.box("warning", f"A {kind} called {quoted(name)} exists. Choose another name, or replace it.")
+            text.box("warning", f"The name {quoted(name)} is taken. Choose another, or replace what has it.")
             st.button("Replace it", key=f"replace-{kind}")
         elif submitted or confirmed:
             save(name, confirmed)

@@ -16,12 +16,13 @@ from lrh_core.ui.shell import concepts, selection
 class Exchange:
     message: str
     answer: str
-    strength: float
+    push: str
+    """How the answer was steered, in words."""
 
 
 def exchanges() -> list[Exchange]:
     """The chat so far."""
-    return state.kept("exchanges", list)
+    return state.lasting("exchanges", list)
 
 
 def prompt(study: Study) -> Prompt:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import streamlit as st
 
@@ -11,7 +12,7 @@ from lrh_core.export import findings, report
 from lrh_core.models.hub.catalog import title
 from lrh_core.models.hub.files import is_folder
 from lrh_core.tools.study import Study
-from lrh_core.ui.blocks import components, figures, text
+from lrh_core.ui.blocks import components, controls, figures, text
 from lrh_core.ui.session import state
 from lrh_core.ui.session.settings import too_long
 from lrh_core.ui.shell import concepts, frame, jobs, saving, steer_choices
@@ -36,8 +37,10 @@ def show(study: Study, code: Callable[[Snippet], str], section: str | None = Non
             st.markdown("**Take it away**", width="content")
             with st.container(width=120):
                 components.mount("copy")
-            st.button("Show the code", icon=":material/code:", on_click=_toggle, args=("code",))
-            st.button("Make a report", icon=":material/description:", on_click=_toggle, args=("report",))
+            st.button("Show the code", icon=":material/code:", **controls.once("code", partial(_toggle, "code")))
+            st.button(
+                "Make a report", icon=":material/description:", **controls.once("report", partial(_toggle, "report"))
+            )
         if lacking := _not_in_link(others):
             text.box(
                 "note",
@@ -68,7 +71,7 @@ def _not_in_link(others: Sequence[str]) -> list[str]:
         "a model in a folder": is_folder(hosting.current().public(settings.model)),
         "a saved or imported direction": settings.direction is not None,
         "the earlier turns of a chat": settings.chat and bool(steer_choices.exchanges()),
-        "a file to score": settings.reading == "file" and bool(st.session_state.get("to-score")),
+        "a file to score": settings.reading == "file" and bool(state.lasting("to-score", list)),
         "a very long text": too_long(settings),
     }
     return [what for what, lacks in lacking.items() if lacks]

@@ -17,6 +17,14 @@ from lrh_core.ui.shell import jobs, selection
 Writing = Job[tuple[Written, ...]]
 
 
+def strength() -> float:
+    """Where the handle is, even if news of that has come together with the click that is being handled."""
+    moved = components.heard("slider", "strength")
+    if isinstance(moved, int | float):
+        state.settings().strength = float(moved)
+    return state.settings().strength
+
+
 def readings(study: Study, prompt: Prompt, rows: Sequence[Written]) -> tuple[Turn, ...]:
     towards, written = selection.towards(study.dataset), tuple(row.tokens for row in rows)
     return jobs.wait("colours", read_written, study, towards, state.settings().layer, prompt, written)
@@ -30,10 +38,9 @@ def show(
     def draw() -> None:
         rows: Sequence[Written] = job.result or job.progress.partial or ()
         data = charts.slider_data(steering, prompt, rows, safe_range, settings.random)
-        data |= {"strength": settings.strength, "writing": not job.done}
+        data |= {"strength": strength(), "writing": not job.done}
         data |= {"tints": [tokens.tints(turn, 0) for turn in read] or None}
-        if (moved := components.mount("slider", data, "strength")) in steering.strengths:
-            settings.strength = float(moved)
+        components.mount("slider", data, "strength")
         if job.done:
             _downloads(steering, rows)
         else:

@@ -42,7 +42,7 @@ def prompt(study: Study) -> None:
             "Your message to the model" if chat else "The start of a text, for the model to continue",
             **state.bound("prompt", suggestions[0]),
         )
-        st.button("Suggest", icon=":material/casino:", on_click=suggest)
+        st.button("Suggest", icon=":material/casino:", **controls.once("suggest", suggest))
         if study.model.chats:
             controls.segmented_control(
                 "Kind of prompt",

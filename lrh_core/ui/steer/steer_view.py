@@ -50,7 +50,7 @@ def show(study: Study, details: DeltaGenerator) -> None:
     with inputs:
         with st.container():
             if prompt.chat:
-                conversation.reply(prompt, steering, writing.result)
+                conversation.reply(request, steering, writing.result)
         steer_controls.switches()
     if settings.ask:
         with asked, frame.section():

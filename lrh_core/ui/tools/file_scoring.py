@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -18,7 +19,7 @@ from lrh_core.export.workbooks import fits_xlsx, to_xlsx
 from lrh_core.tools.estimate import reading_seconds
 from lrh_core.tools.read.scoring import Scored, score_texts
 from lrh_core.tools.study import Study
-from lrh_core.ui.blocks import text
+from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.data import concept_card, upload
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import jobs, selection
@@ -28,15 +29,33 @@ from lrh_core.views import sentences
 _SHOWN = 8
 
 
+@dataclass(eq=False)
+class _File:
+    name: str
+    content: bytes = field(repr=False)
+    encoding: str | None = None
+    lines: bool | None = None
+    sheet: str | None = None
+    header: bool | None = None
+    column: str | None = None
+
+    def change(self, **changes: Any) -> None:
+        """The column is guessed anew, unless it is what changes."""
+        vars(self).update({"column": None} | changes)
+
+
 def show(study: Study) -> None:
+    files: list[_File] = state.lasting("to-score", list)
+
     def received() -> None:
         file = st.session_state["unlabelled"]
-        st.session_state["to-score"] = (file.name, file.getvalue(), file.file_id) if file else None
+        files[:] = [_File(file.name, file.getvalue())] if file else []
 
     upload.uploader("a column of texts. It needs no labels.", "unlabelled", received)
-    if not (file := st.session_state.get("to-score")):
+    if not files:
         return
-    table, column = _read(*file)
+    [file] = files
+    table, column = _read(file)
     texts = table.column(column)
     if len(texts) > SAMPLE_ROWS:
         seconds = reading_seconds(study.model.name, study.model, texts)
@@ -45,7 +64,7 @@ def show(study: Study) -> None:
     layer = selection.layer(report.best_layer)
     probe_details.trust(report, layer)
     scored = jobs.wait("score", score_texts, study, layer, texts)
-    text.box("good", _summary(scored), f"{counted(len(texts), 'row')} of {file[0]}.", "verdict")
+    text.box("good", _summary(scored), f"{counted(len(texts), 'row')} of {file.name}.", "verdict")
     for sentence in sentences.cut_texts(scored.cut):
         text.small(sentence)
     added: dict[str, Sequence[Any]] = {"guess": scored.guesses} | (
@@ -76,28 +95,29 @@ def _downloads(table: Table, added: Mapping[str, Sequence[object]]) -> None:
         text.small("There is no Excel file, since a text or the table is longer than Excel can hold.")
 
 
-def _read(name: str, content: bytes, identity: str) -> tuple[Table, str]:
+def _read(file: _File) -> tuple[Table, str]:
     """The table and its column of texts, with the controls that change them."""
+
+    def bound(name: str, value: object, **also: None) -> dict[str, Any]:
+        return state.widget(f"score-{name}", value, lambda new: file.change(**{name: new}, **also))
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        chosen: dict[str, str | None] = state.kept("score-encodings", dict)
-        encoding = chosen.get(identity)
-        upload.encoding_choice(content, "score-encoding", encoding, partial(chosen.__setitem__, identity))
-        lines = name.lower().endswith(".txt") and st.toggle(
-            "Each line is one text", b"\t" not in content, key=f"lines-{identity}"
-        )
-        if lines:
-            table = state.remember("score-lines", (identity, encoding), lambda: read_lines(content, encoding))
-            return table, table.columns[0]
-        sheet, header = (st.session_state.get(f"{part}-{identity}") for part in ("sheet", "header"))
-        reading = identity, sheet, header, encoding
-        table = state.remember(
-            "score-table", reading, lambda: read_table(content, name, sheet=sheet, header=header, encoding=encoding)
-        )
+        upload.encoding_choice(file.content, "score-encoding", file.encoding, lambda new: file.change(encoding=new))
+        if file.name.lower().endswith(".txt"):
+            lines = b"\t" not in file.content if file.lines is None else file.lines
+            controls.toggle("Each line is one text", **bound("lines", lines))
+            if lines:
+                table = state.remember(
+                    "score-lines", (file, file.encoding), lambda: read_lines(file.content, file.encoding)
+                )
+                return table, table.columns[0]
+        options: dict[str, Any] = {"sheet": file.sheet, "header": file.header, "encoding": file.encoding}
+        table = state.remember("score-table", (file, options), lambda: read_table(file.content, file.name, **options))
         if len(table.sheets) > 1:
-            st.selectbox("Sheet", table.sheets, table.sheets.index(str(table.sheet)), key=f"sheet-{identity}")
-        guess = state.remember("score-column", reading, lambda: guess_text(table))
-        column = st.selectbox("Texts", table.columns, table.columns.index(guess))
-        st.toggle("A row names the columns", table.has_header, key=f"header-{identity}")
+            controls.selectbox("Sheet", table.sheets, **bound("sheet", table.sheet, header=None))
+        column = file.column or state.remember("score-guess", table, lambda: guess_text(table))
+        controls.selectbox("Texts", table.columns, **bound("column", column))
+        controls.toggle("A row names the columns", **bound("header", table.has_header))
     if table.notes:
         text.small(" ".join(table.notes))
     concept_card.dropped(table.dropped)

@@ -1,0 +1,162 @@
+"""What is on screen is what goes on, and work survives a reload."""
+
+import io
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from openpyxl import Workbook
+from playwright.sync_api import expect
+
+from lrh_core.data.concepts import load_concept
+from lrh_core.export.tables import to_csv
+from tests.browser import actions as do
+
+pytestmark = pytest.mark.browser
+
+SENTIMENT = load_concept("sentiment")
+ROWS = list(zip(SENTIMENT.texts, SENTIMENT.labels, strict=True))
+
+
+def upload(page, name, rows, shown=None):
+    do.upload(page, f"{name}.csv", to_csv(("text", "label"), rows))
+    expect(page.get_by_role("heading", name=f"Chosen now: {shown or name}", exact=True)).to_be_visible()
+
+
+def turns(page):
+    return page.get_by_role("region", name="The chat so far").locator("tbody tr")
+
+
+def reply(page, message):
+    do.written(page)
+    do.settle(page)
+    do.enter(page, "Keep the steered answer", message)
+    expect(page.locator(".lab-slider")).to_contain_text(message)
+
+
+def test_a_chat_survives_a_reload_and_one_click_takes_back_one_turn(visit, app):
+    page = visit(app, "steer?chat=1&prompt=Hello&tokens=40&random=1&strength=0.5")
+    for message in ("Second", "Third"):
+        reply(page, message)
+    page.wait_for_url(re.compile("prompt=Third"))
+    page.reload()
+    expect(turns(page)).to_have_count(2)
+    expect(turns(page).first).to_contain_text("in a random direction")
+    reply(page, "Fourth")
+    do.press(page, "Take back")
+    expect(page.get_by_role("textbox", name="Your message")).not_to_have_value("Fourth")
+    do.finished(page)
+    assert turns(page).count() == 2
+
+
+def test_a_reply_a_link_and_a_report_take_what_was_just_done(visit, app):
+    page = visit(app, "steer?chat=1&prompt=Hello&tokens=6", permissions=["clipboard-read"])
+    do.finished(page)
+    page.get_by_role("textbox", name="Keep the steered answer").fill("Go on")
+    do.slider(page).press("End")
+    page.get_by_role("textbox", name="Keep the steered answer").press("Enter")
+    expect(turns(page)).to_contain_text("towards “positive”")
+
+    do.finished(page)
+    do.press(page, "Make a report")
+    expect(page.get_by_role("button", name="Download the report")).to_be_visible()
+    do.slider(page).press("Home")
+    strength = do.slider(page).input_value()
+    report = do.download(page, "Download the report").decode()
+    assert float(re.search(r"strength&quot;: ([-\d.]+)", report)[1]) == float(strength) < 0
+
+    page.get_by_role("textbox", name="Your message").fill("Brand new")
+    do.press(page, "Copy link")
+    assert parse_qs(urlsplit(page.evaluate("navigator.clipboard.readText()")).query)["prompt"] == ["Brand new"]
+
+
+def test_uploads_survive_a_reload_in_their_own_tab_only_and_keep_apart(visit, app):
+    page = visit(app, "data")
+    upload(page, "mine", ROWS[:40])
+    upload(page, "mine", ROWS[:20], "mine (2)")
+    page.wait_for_url(re.compile("mine.%282%29"))
+    page.reload()
+    expect(page.get_by_text("20 examples: negative (10)")).to_be_visible()
+    expect(page.get_by_text("How mine.csv is read")).to_be_visible()
+    do.choose(page, "Concept", "mine (yours)")
+    expect(page.get_by_text("40 examples: negative (20)")).to_be_visible()
+
+    other = visit(app, "data?concept=own:mine")
+    expect(other.get_by_text("Add “mine” again")).to_be_visible()
+    do.go_to(other, "Course")
+    expect(other.get_by_text("Add “mine” again")).to_have_count(0)
+
+
+def test_compare_starts_with_neither_a_copy_nor_too_few_examples(visit, app):
+    page = visit(app, "data")
+    for name, rows in (("few", ROWS[100:104]), ("copy", ROWS[:40]), ("mine", ROWS[:40])):
+        upload(page, name, rows)
+    do.go_to(page, "Compare")
+    expect(page.get_by_text("The ends are matched like this")).to_contain_text("mine: negative → positive; truth:")
+
+
+def test_the_table_starts_from_the_lists_and_its_edits_go_on(visit, app):
+    page = visit(app, "data")
+    do.pick(page, "Paste two lists")
+    for order, texts in (("first", SENTIMENT.texts[:12:2]), ("second", SENTIMENT.texts[1:12:2])):
+        page.get_by_role("textbox", name=f"The {order} list, one").fill("\n".join(texts))
+    do.press(page, "Use these lists")
+    expect(page.get_by_text("12 examples: first (6), second (6).")).to_be_visible()
+    do.pick(page, "Type a table")
+    expect(page.locator(".st-key-editor")).to_contain_text(SENTIMENT.texts[0])
+    page.locator(".st-key-editor .dvn-scroller").dblclick(position={"x": 150, "y": 52})
+    page.locator(".gdg-input").fill("Typed a moment ago")
+    do.press(page, "Probe this concept")
+    expect(page.get_by_text("My table (yours) in")).to_be_visible()
+    assert b"Typed a moment ago" in do.download(page, "Every guess")
+
+
+def test_read_keeps_its_sheet_and_column_and_each_sheet_has_its_own_header(visit, app):
+    book, content = Workbook(), io.BytesIO()
+    for sheet in (book.active, book.create_sheet("Second")):
+        for row in [
+            ("text", "aside"),
+            *((f"{text} ({sheet.title})", f"Aside {at}") for at, (text, _) in enumerate(ROWS[:6])),
+        ]:
+            sheet.append(row)
+    book.save(content)
+    page = visit(app, "read?reading=file")
+    do.upload(page, "book.xlsx", content.getvalue())
+    expect(page.get_by_test_id("verdict")).to_contain_text("6 rows")
+    page.get_by_text("A row names the columns").click()
+    expect(page.get_by_test_id("verdict")).to_contain_text("7 rows")
+    do.choose(page, "Sheet", "Second")
+    expect(page.get_by_test_id("verdict")).to_contain_text("6 rows")
+    do.choose(page, "Texts", "aside")
+    expect(page.get_by_role("region", name="The first rows")).to_contain_text("Aside 0")
+    do.go_to(page, "Data")
+    page.reload()
+    do.go_to(page, "Read")
+    expect(do.box(page, "Sheet")).to_have_value("Second")
+    expect(do.box(page, "Texts")).to_have_value("aside")
+
+
+def test_probe_says_why_a_layers_score_is_not_the_verdicts(visit, app):
+    page = visit(app, "probe?concept=language&layer=3")
+    expect(page.get_by_text("Layer 3, which you chose, scores")).to_be_visible()
+
+
+@pytest.mark.thorough
+def test_an_export_is_named_and_its_import_survives_a_reload_and_can_be_saved(visit, app):
+    page = visit(app, "steer?concept=tense&layers=[2,3]&tokens=6")
+    page.get_by_text("Save or export this direction").click()
+    with page.expect_download() as started:
+        do.press(page, "GGUF")
+    assert started.value.suggested_filename == "tense-present-tiny-llama.gguf"
+    page.get_by_text("Import a direction").click()
+    do.upload(page, "theirs.gguf", started.value.path().read_bytes())
+    page.wait_for_url(re.compile("direction=theirs"))
+    page.reload()
+    expect(do.box(page, "Saved direction")).to_have_value("theirs.gguf (imported)")
+    do.finished(page)
+    do.press(page, "Save it on this computer")
+    do.enter(page, "Name", "Kept")
+    expect(do.box(page, "Saved direction")).to_have_value("Kept")
+    do.press(page, "Delete it")
+    do.press(page, "Yes, delete")
+    expect(page.get_by_text("was made from")).to_have_count(0)
