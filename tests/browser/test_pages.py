@@ -16,7 +16,7 @@ def test_streamlit_run_answers_a_cold_deep_link_on_localhost_only(visit, lrh_hom
     with running(lrh_home, command=command, environment={"HF_HUB_OFFLINE": "1", "HF_HOME": str(lrh_home)}) as server:
         page = visit(server, "probe?concept=tense")
         expect(page.get_by_text("Tense in SmolLM2 135M")).to_be_visible()
-        expect(page.get_by_test_id("problem")).to_contain_text("Connect to the internet")
+        expect(page.get_by_test_id("problem")).to_contain_text("HF_HUB_OFFLINE forbids downloads")
         listening = [one for one in server.process.net_connections() if one.status == psutil.CONN_LISTEN]
         assert [one.laddr.ip for one in listening] == ["127.0.0.1"]
 

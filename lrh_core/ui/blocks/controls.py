@@ -33,12 +33,14 @@ selectbox, radio = _by_index(st.selectbox), _by_index(st.radio)
 def once(name: str, action: Callable[[], object]) -> dict[str, Any]:
     """Arguments for a button whose action must not be repeated.
 
-    While a page polls, Streamlit may deliver one click several times. After the first, this is another button.
+    Streamlit may deliver one click again with the next poll or event. After the first, this is another button.
     """
     counter = f"{name}-clicks"
+    clicks = st.session_state.get(counter, 0)
 
     def clicked() -> None:
-        st.session_state[counter] = st.session_state.get(counter, 0) + 1
-        action()
+        if st.session_state.get(counter, 0) == clicks:
+            st.session_state[counter] = clicks + 1
+            action()
 
-    return {"key": f"{name}-{st.session_state.get(counter, 0)}", "on_click": clicked}
+    return {"key": f"{name}-{clicks}", "on_click": clicked}
