@@ -21,7 +21,8 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-OLDEST, NEWEST = (3, 11), (3, 14)
+OLDEST = (3, 11)
+NEWEST = (3, 14)
 CPU_INDEX = "https://download.pytorch.org/whl/cpu"
 OLDEST_CARD = 7.5
 """The lowest compute capability that PyPI's build of torch has code for."""
@@ -43,7 +44,8 @@ def unsupported() -> str | None:
 
 
 def _unsupported_system() -> str | None:
-    system, machine = platform.system(), platform.machine()
+    system = platform.system()
+    machine = platform.machine()
     if system == "Darwin":
         if machine != "arm64" and "ARM64" in platform.version():
             return f"This Python is made for Intel Macs, and this Mac has an Apple chip. Instead, {_WITH_UV}."

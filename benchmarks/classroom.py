@@ -73,7 +73,8 @@ class Visitor:
                 await asyncio.sleep(interval)
                 await self._ask(socket, page, fragment)
 
-        element, timer = message.delta.new_element, message.auto_rerun
+        element = message.delta.new_element
+        timer = message.auto_rerun
         if message.HasField("navigation"):  # The whole page is being drawn again.
             self._page_hash = message.navigation.page_script_hash
             self._stop_polling()

@@ -30,7 +30,8 @@ BATCH_SIZES = (4, 16, 64)
 @cache
 def machine() -> tuple[float, float]:
     """The best float32 matrix product in GFLOP/s, and the best reading of memory in GB/s."""
-    square, large = torch.randn(2048, 2048), torch.ones(200_000_000)
+    square = torch.randn(2048, 2048)
+    large = torch.ones(200_000_000)
     products = [lambda: square @ square, lambda: square.numpy() @ square.numpy()]
     if torch.backends.mkldnn.is_available():
         packed = torch.ops.mkldnn._reorder_linear_weight(square, 2048)
@@ -61,15 +62,19 @@ def _weights(name: str) -> tuple[int, int]:
 
 
 def _reading(study: Study, model: Model, file: str) -> None:
-    texts, name = study.dataset.texts, study.model.name
-    readings, probings, theirs = [], [], {}
+    texts = study.dataset.texts
+    name = study.model.name
+    readings = []
+    probings = []
+    theirs = {}
     for peer, make in peers.READERS.items():  # We run between the peers, since the machine's speed drifts.
         with tempfile.TemporaryDirectory() as os.environ["LRH_HOME"]:
             tasks.forget()
             readings.append(seconds(lambda: finish(study.activations())))
             probings.append(seconds(lambda: finish(study.probe())))
         theirs[peer] = _at_best_batch_size(make(name), texts)
-    ours, probing = float(np.median(readings)), float(np.median(probings))
+    ours = float(np.median(readings))
+    probing = float(np.median(probings))
     ratio = min(time for time, _ in theirs.values()) / ours
     others = ", ".join(f"{peer} {time:.1f} s (batch {size})" for peer, (time, size) in theirs.items())
     row(f"All layers of `{file}`", f"**{ratio:.1f}×**: {ours:.1f} s; {others}", "2.5× the fastest", ratio >= 2.5)
@@ -89,7 +94,8 @@ def _at_best_batch_size(read: peers.Reader, texts: Sequence[str]) -> tuple[float
 
 
 def _writing(study: Study, model: Model) -> None:
-    name, prompt = study.model.name, study.dataset.card.prompts[0]
+    name = study.model.name
+    prompt = study.dataset.card.prompts[0]
     with tempfile.TemporaryDirectory() as os.environ["LRH_HOME"]:
         steering = finish(concept_steering(study))
     edits = [steering.edits(strength) for strength in steering.strengths]

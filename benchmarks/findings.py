@@ -34,7 +34,8 @@ def _concepts(name: str) -> None:
     print("\n| Concept | Probe | Word counts | Verdict | Steered layers | Fluent range | Shift | Random | Verdict |")
     print("|---" * 9 + "|")
     for concept in CONCEPTS:
-        report, steered = api.probe(concept, model=name), api.steer(concept, [], model=name)
+        report = api.probe(concept, model=name)
+        steered = api.steer(concept, [], model=name)
         cells = [
             *(concept, figure(report.score, report), figure(report.word_baseline, report), report.verdict),
             *(", ".join(map(str, steered.layers)), "{:+g} to {:+g}".format(*steered.safe_range)),
@@ -55,7 +56,8 @@ def _public_files(name: str) -> None:
     )
     for file, label in (("reviews/yelp_labelled.txt", None), ("truth/cities.csv", None), (_PLACES, "latitude")):
         study = Study(finish(download_steps(name)), load_dataset(SHARED / file, label_column=label))
-        report, values = finish(study.probe()), finish(study.activations()).values
+        report = finish(study.probe())
+        values = finish(study.activations()).values
         gap = max(
             abs(layer.score - sklearn_score(report.method, x, study.dataset.targets, report.folds))
             for layer, x in zip(report.layers, values, strict=True)

@@ -18,7 +18,8 @@ def run(_: str) -> None:
     """Each lesson takes its own recommended model."""
     for name in LISTED:
         finish(download_steps(name))
-    rows, seeds = [], []
+    rows = []
+    seeds = []
     for lesson in map(course.lesson, course.SLUGS):
         with tempfile.TemporaryDirectory() as os.environ["LRH_HOME"]:
             times = []

@@ -43,7 +43,8 @@ def markdown(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 def rewrite(page: str, name: str, content: str) -> None:
     """Replace what stands between the two comments of that name in a page of the docs."""
-    path, mark = Path(__file__).resolve().parents[1] / "docs" / page, f"<!-- {name} -->"
+    path = Path(__file__).resolve().parents[1] / "docs" / page
+    mark = f"<!-- {name} -->"
     before, _, after = path.read_text("utf-8").split(mark)
     path.write_text(f"{before}{mark}\n{content}\n{mark}{after}", "utf-8")
 
@@ -54,7 +55,8 @@ def peak_memory(root: psutil.Process, shares: list[str] | None = None) -> Iterat
 
     `shares` is kept filled with what each held at that moment.
     """
-    peak, stop = 0, threading.Event()
+    peak = 0
+    stop = threading.Event()
 
     def watch() -> None:
         nonlocal peak

@@ -29,7 +29,8 @@ def run(name: str) -> None:
     with chromium() as browser, tempfile.TemporaryDirectory() as home:
         _home(browser, name)
         shares: list[str] = []
-        page, launched = _new_page(browser), time.perf_counter()
+        page = _new_page(browser)
+        launched = time.perf_counter()
         with running(home, "--model", name) as server, peak_memory(server.process, shares) as peak:
             _first_visit(page, server, launched)
             time.sleep(max(0, launched + 60 - time.perf_counter()))
@@ -63,7 +64,8 @@ def _until(page: Page, selector: str) -> None:
 
 def _home(browser: Browser, name: str) -> None:
     def launch(*flags: str, selector: str, **options: Any) -> float:
-        page, start = _new_page(browser), time.perf_counter()
+        page = _new_page(browser)
+        start = time.perf_counter()
         with tempfile.TemporaryDirectory() as home, running(home, *flags, **options) as server:
             page.goto(server.address)
             _until(page, selector)
@@ -131,13 +133,15 @@ def _dragging(page: Page, label: str, work: str) -> None:
     track = page.get_by_role("slider", name=label).bounding_box()
     assert track
     page.evaluate("label => bench.moves(label)", label)
-    height, before = track["y"] + track["height"] / 2, len(_sent)
+    height = track["y"] + track["height"] / 2
+    before = len(_sent)
     page.mouse.move(track["x"] + track["width"] / 2, height)
     page.mouse.down()
     for step in range(200):
         page.mouse.move(track["x"] + track["width"] * abs(step % 40 - 20) / 20, height)
         page.wait_for_timeout(20)
-    messages, times = len(_sent) - before, page.evaluate("moves")
+    messages = len(_sent) - before
+    times = page.evaluate("moves")
     page.mouse.up()
     page.wait_for_timeout(1000)
     met = np.percentile(times, 95) <= 50 and not messages
@@ -145,7 +149,8 @@ def _dragging(page: Page, label: str, work: str) -> None:
 
 
 def _first_word(page: Page, name: str) -> None:
-    waits, passes = [], []
+    waits = []
+    passes = []
     model, tokenizer = peers.stock(name)
     for prompt in PROMPTS:
         with torch.inference_mode():
@@ -158,7 +163,8 @@ def _first_word(page: Page, name: str) -> None:
         waits.append(page.evaluate("firstWord"))
         do.written(page)
         do.settle(page)
-    ours, stock = statistics.median(waits), statistics.median(passes)
+    ours = statistics.median(waits)
+    stock = statistics.median(passes)
     measured = f"**{ours:.0f} ms** (slowest of {len(waits)}: {max(waits):.0f}); a stock pass {stock:.0f} ms"
     row("Prompt → first steered word", measured, f"under {3 * stock + 300:.0f} ms", ours < 3 * stock + 300)
 

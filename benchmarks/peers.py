@@ -104,7 +104,8 @@ def repeng_writer(name: str, vectors: dict[int, np.ndarray]) -> Callable[[str, f
     from repeng import ControlModel, ControlVector
 
     model, tokenizer = stock(name)
-    controlled, control = ControlModel(model, list(vectors)), ControlVector(model.config.model_type, vectors)
+    controlled = ControlModel(model, list(vectors))
+    control = ControlVector(model.config.model_type, vectors)
 
     def write(prompt: str, strength: float, tokens: int) -> object:
         controlled.set_control(control, strength)

@@ -31,7 +31,8 @@ def run(name: str) -> None:
 
 def _measure(name: str, count: int) -> tuple[float, float]:
     """Each row is six words drawn from one review, with that review's label."""
-    reviews, draws = load_dataset(SHARED / "reviews" / "yelp_labelled.txt"), random.Random(0)
+    reviews = load_dataset(SHARED / "reviews" / "yelp_labelled.txt")
+    draws = random.Random(0)
     labelled = [(text.split(), str(label)) for text, label in zip(reviews.texts, reviews.labels, strict=True)]
     rows = [(" ".join(draws.choices(words, k=6)), label) for words, label in draws.choices(labelled, k=count)]
     data = dataset_from_rows("words", rows)

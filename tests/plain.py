@@ -34,7 +34,8 @@ def _state(output):
 def steered_greedy(module, tokens, edit, count, stop):
     """The new tokens, with the edit's vector added from the prompt's last token on."""
     block = _blocks(module)[edit.layer - 1]
-    first, tokens = len(tokens) - 1, list(tokens)
+    first = len(tokens) - 1
+    tokens = list(tokens)
 
     def push(_, __, out):
         _state(out)[:, first:] += torch.from_numpy(edit.vector)

@@ -13,7 +13,10 @@ from lrh_core.data.concepts import load_concept
 from lrh_core.lessons.circles import run as circles
 from lrh_core.lessons.shared import tables
 
-BLOCKS, WIDTH, CONTEXT, VOCABULARY = 3, 32, 320, 600
+BLOCKS = 3
+WIDTH = 32
+CONTEXT = 320
+VOCABULARY = 600
 WORDY_VOCABULARY = 2400
 TEMPLATE = "{% for turn in messages %}<s>{{ turn.role }}: {{ turn.content }}</s>{% endfor %}<s>answer:"
 _GROUPED = {"num_key_value_heads": 2, "head_dim": 8, "intermediate_size": 64}
@@ -60,7 +63,8 @@ def _trained(wordy):
 
 def save_model(architecture, folder):
     """The architecture "wordy" is a Llama with a larger vocabulary, for the lessons."""
-    encoder, wordy = architecture in ENCODERS, architecture == "wordy"
+    encoder = architecture in ENCODERS
+    wordy = architecture == "wordy"
     architecture = "llama" if wordy else architecture
     config = AutoConfig.for_model(
         architecture,

@@ -90,10 +90,8 @@ def anatomy(
     """The words that the direction favours, and the heads and neurons that write it."""
     study = study_of(data, model, progress)
     layer = finish(study.layer(layer), progress)
-    words, parts = (
-        finish(attribution.words(study, towards, layer), progress),
-        finish(attribution.parts(study, towards, layer), progress),
-    )
+    words = finish(attribution.words(study, towards, layer), progress)
+    parts = finish(attribution.parts(study, towards, layer), progress)
     return Anatomy(layer, words.promoted, words.suppressed, parts.heads, parts.neurons)
 
 

@@ -46,7 +46,8 @@ def _run(options: Namespace) -> None:
             result, lines = _warm(options, meter)
         elif options.command == "install":
             finish(extras.install_steps(options.part), meter)
-            result, lines = {"part": options.part}, [f"Installed the part “{options.part}”."]
+            result = {"part": options.part}
+            lines = [f"Installed the part “{options.part}”."]
         elif options.command == "lesson":
             result, lines = lessons.run(options, meter)
         elif options.command == "transfer":

@@ -31,7 +31,9 @@ def run(options: Namespace, meter: Meter) -> tuple[Any, list[str]]:
         meter.clear()
         print(f"{warning} Leave out --model to use the larger.", file=sys.stderr)
     result = finish(running.run(lesson.slug, models, options.seed, settings), meter)
-    figures, verdict, tests = lesson.figures(result), lesson.verdict(result), lesson.tests(result)
+    figures = lesson.figures(result)
+    verdict = lesson.verdict(result)
+    tests = lesson.tests(result)
     said = {"paper": lesson.paper, "ours": filled(lesson.ours, figures), "control": filled(lesson.control, figures)}
     checks = [dict(zip(("claim", "needed", "measured", "outcome"), test, strict=True)) for test in tests]
     found = {"slug": lesson.slug, "title": lesson.title, "models": names, "verdict": verdict, "figures": figures}

@@ -78,7 +78,8 @@ def _size_with_numbers(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _size_with_classes(dataset: Dataset) -> Iterator[Finding]:
-    groups, targets = dataset.split_groups, dataset.targets
+    groups = dataset.split_groups
+    targets = dataset.targets
     counts = {name: len(np.unique(groups[targets == at])) for at, name in enumerate(dataset.classes)}
     short = {name: count for name, count in counts.items() if count < MIN_PER_CLASS}
     if len(counts) == 1:
@@ -113,7 +114,8 @@ def _misspelling(rare: list[str], classes: list[str]) -> str:
 def _imbalance(dataset: Dataset) -> Iterator[Finding]:
     counts = Counter(dataset.counts).most_common()
     if len(counts) > 1 and counts[0][1] >= 3 * counts[-1][1]:
-        (large, most), (small, fewest) = counts[0], counts[-1]
+        (large, most) = counts[0]
+        (small, fewest) = counts[-1]
         yield Finding(
             "imbalance",
             "warning",
@@ -167,7 +169,8 @@ def _giveaways(dataset: Dataset) -> Iterator[Finding]:
             texts = (dataset.texts[row][: 4 * MAX_TOKENS].casefold() for row in rows)
             counts = Counter(word for text in texts for word in set(_WORD.findall(text)))
             shares[name] = {word: count / len(rows) for word, count in counts.items()}
-    found, sizes = [], dataset.counts
+    found = []
+    sizes = dataset.counts
     for name, own in shares.items():
         others = [share for other, share in shares.items() if other != name]
         for word, share in own.items():
@@ -190,7 +193,8 @@ def _lengths(dataset: Dataset) -> Iterator[Finding]:
     typical = {name: float(np.median(own)) for name, own in by_class.items() if len(own) >= 3}
     if len(typical) < 2:
         return
-    short, long = min(typical, key=typical.__getitem__), max(typical, key=typical.__getitem__)
+    short = min(typical, key=typical.__getitem__)
+    long = max(typical, key=typical.__getitem__)
     if typical[long] >= max(1.5 * typical[short], typical[short] + 10):
         yield Finding(
             "length",

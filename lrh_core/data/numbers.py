@@ -76,7 +76,8 @@ def read_numbers(cells: Iterable[str], decimal: str = "") -> Numbers:
     options = {cell: readings(cell) for cell in dict.fromkeys(cells)}
     seen = {mark for found in options.values() if len(found) == 1 for mark in found}
     mark = next(iter(seen)) if len(seen) == 1 else decimal or "."
-    values, unclear = {}, set()
+    values = {}
+    unclear = set()
     notes: list[str] = []
     for cell, found in options.items():
         if len(set(found.values())) == 1:

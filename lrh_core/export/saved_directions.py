@@ -42,7 +42,8 @@ class SavedDirection:
                 f"{quoted(self.name)} was made in {title(self.model)}, and means nothing in {title(files.name)}. "
                 f"Choose the model {title(self.model)}."
             )
-        width, blocks = files.shape[1], files.blocks
+        width = files.shape[1]
+        blocks = files.blocks
         for one in self.steering.directions:
             if len(one.vector) != (width or len(one.vector)) or not 0 <= one.layer <= (blocks or one.layer):
                 raise LabError(

@@ -16,7 +16,9 @@ import numpy as np
 from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError, require_one_of
 
-REPLICATED, PARTLY, NOT_REPLICATED = "replicated", "partly", "not replicated"
+REPLICATED = "replicated"
+PARTLY = "partly"
+NOT_REPLICATED = "not replicated"
 RULE = "The finding is replicated if every test passes, not replicated if the first fails, and otherwise partly."
 
 

@@ -75,7 +75,8 @@ def contrast(dataset: Dataset, towards: str | None = None) -> Contrast:
 def difference_of_means(activations: Activations, layer: int, between: Contrast) -> Direction:
     low, high = (activations.values[layer][between.sides == side].mean(axis=0) for side in (0, 1))
     vector = unit(high - low)
-    offset, scale = float(vector @ (low + high) / 2), float(activations.norms[layer])
+    offset = float(vector @ (low + high) / 2)
+    scale = float(activations.norms[layer])
     return Direction(vector, offset, scale, layer, activations.model, "difference of means", between.ends)
 
 

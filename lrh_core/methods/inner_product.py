@@ -32,7 +32,8 @@ class InnerProduct:
 
 
 def causal_product(words: np.ndarray) -> InnerProduct:
-    centre, total = words.mean(axis=0), np.zeros((words.shape[1],) * 2)
+    centre = words.mean(axis=0)
+    total = np.zeros((words.shape[1],) * 2)
     for first in range(0, len(words), 4096):
         centred = (words[first : first + 4096] - centre).astype(np.float64)
         total += centred.T @ centred

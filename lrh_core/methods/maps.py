@@ -18,14 +18,18 @@ class AffineMap:
 
 def fit_map(x: np.ndarray, y: np.ndarray) -> AffineMap:
     """Ridge regression on standardised columns. Generalised cross-validation on these rows chooses the penalty."""
-    centre, target = x.mean(axis=0), y.mean(axis=0)
+    centre = x.mean(axis=0)
+    target = y.mean(axis=0)
     scale = np.maximum(x.std(axis=0), 1e-12)
-    z, y = (x - centre) / scale, y - target
+    z = (x - centre) / scale
+    y = y - target
     sizes, axes = np.linalg.eigh((z.T @ z).astype(np.float64))
     used = sizes > 1e-6 * max(sizes[-1], 1e-30)
-    sizes, axes = sizes[used], axes[:, used]
+    sizes = sizes[used]
+    axes = axes[:, used]
     along = axes.T @ (z.T @ y)
-    explained, total = (along**2).sum(axis=1) / sizes, np.square(y).sum(dtype=np.float64)
+    explained = (along**2).sum(axis=1) / sizes
+    total = np.square(y).sum(dtype=np.float64)
 
     def error(penalty: float) -> float:
         kept = sizes / (sizes + penalty)

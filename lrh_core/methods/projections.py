@@ -60,12 +60,15 @@ def along_direction(layer: int, x: np.ndarray, targets: np.ndarray, folds: np.nd
     """
     numeric = targets.dtype.kind == "f"
     probes = linear.fit("ridge" if numeric else method, x, targets[None], training_rows(folds))
-    weights, biases = probes.weights[:, 0, 0], probes.biases[:, 0, 0]
+    weights = probes.weights[:, 0, 0]
+    biases = probes.biases[:, 0, 0]
     lengths = np.ones(len(weights)) if numeric else np.maximum(np.linalg.norm(weights, axis=1), 1e-30)
     across = probes.held_out(x, folds)[0, :, 0] / lengths[folds]
-    axis, bias = (weights / lengths[:, None]).mean(axis=0), (biases / lengths).mean()
+    axis = (weights / lengths[:, None]).mean(axis=0)
+    bias = (biases / lengths).mean()
 
-    centre, along = x.mean(axis=0), unit(axis).astype(np.float32)
+    centre = x.mean(axis=0)
+    along = unit(axis).astype(np.float32)
     remainder = x - centre
     remainder -= np.outer(remainder @ along, along)
     up = _components(remainder, 1)[:, 0]

@@ -24,7 +24,8 @@ def relation_map_steps(
     and gives the same results for them.
     """
     basis = np.eye(subjects.shape[1]) if span is None else np.linalg.qr(np.vstack([subjects, span]).T)[0].T
-    slopes, biases = [], []
+    slopes = []
+    biases = []
     for at, (respond, subject) in enumerate(zip(examples, subjects, strict=True)):
         step = _NUDGE * np.linalg.norm(subject)
         nudged = respond(np.vstack([subject, subject + step * basis]))

@@ -20,7 +20,8 @@ def early_exits(right: np.ndarray, sureness: np.ndarray, depths: np.ndarray) -> 
     Each token stops at the first exit that is at least that sure. `right` and `sureness` are `[exit, token]`, and
     `depths` holds each exit's share of the model. A token that takes no exit goes through the whole model.
     """
-    right, depths = np.vstack([right, np.ones(right.shape[1], dtype=bool)]), np.append(depths, 1)
+    right = np.vstack([right, np.ones(right.shape[1], dtype=bool)])
+    depths = np.append(depths, 1)
     sureness = np.vstack([sureness, np.full(sureness.shape[1], np.inf)])
     stops = [(sureness >= threshold).argmax(axis=0) for threshold in THRESHOLDS]
     return np.array([(1 - depths[stop].mean(), right[stop, np.arange(len(stop))].mean()) for stop in stops])

@@ -75,7 +75,8 @@ class _Helper:
         threading.Thread(target=self._listen, daemon=True).start()
 
     def submit(self, *request: object) -> Future[np.ndarray]:
-        number, layout = next(self._numbers), Future[np.ndarray]()
+        number = next(self._numbers)
+        layout = Future[np.ndarray]()
         self._waiting[number] = layout
         self.child.send((number, request))
         if self.gone:

@@ -115,7 +115,8 @@ class _Work:
             try:
                 return next(self._steps) if self._steps else None
             except StopIteration as end:
-                self.result, self._steps = end.value, None
+                self.result = end.value
+                self._steps = None
                 return None
             except BaseException as error:
                 self.error = error

@@ -60,7 +60,8 @@ def _cues() -> dict[str, Any]:
 
 def _examples(data: Dataset, towards: str | None) -> tuple[str, str]:
     """A short example from each end: twins, where the data has them."""
-    sides, groups = contrast(data, towards).sides, data.split_groups
+    sides = contrast(data, towards).sides
+    groups = data.split_groups
     oddness = np.array([abs(len(text) - 40) for text in data.texts])
     twinned = np.isin(groups, np.intersect1d(groups[sides == 0], groups[sides == 1]))
     low = np.lexsort((oddness, ~twinned, sides != 0))[0]

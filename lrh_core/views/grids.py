@@ -45,7 +45,8 @@ def matrix(
     values: np.ndarray, rows: Sequence[str], columns: Sequence[str], titles: tuple[str, str], middle: float | None
 ) -> alt.LayerChart:
     """Shares that are blank at `middle`; or, without it, cosines. Cells hold their figures where there is room."""
-    form, small = ".2f" if middle is None else ".0%", len(columns) <= 9
+    form = ".2f" if middle is None else ".0%"
+    small = len(columns) <= 9
     cells = _cells(values, rows, columns, titles[0] or "Row", titles[1] or "Column", form).encode(
         x=_axis(alt.X, "x", columns, titles[1], labelAngle=-35 if small else 0, labelOverlap=not small),
         y=_axis(alt.Y, "y", rows, titles[0], labelOverlap=not small),

@@ -37,7 +37,8 @@ def marks(dataset: Dataset, rows: np.ndarray) -> dict[str, Any]:
     used, bands = np.unique(np.searchsorted(edges, targets), return_inverse=True)
     kinds = []
     for band, shade in enumerate(np.linspace(0, len(_RAMP) - 1, len(used)).round().astype(int)):
-        low, high = targets[bands == band].min(), targets[bands == band].max()
+        low = targets[bands == band].min()
+        high = targets[bands == band].max()
         name = f"{low:.4g}" if low == high else f"{low:.4g} to {high:.4g}"
         kinds.append({"name": name, "colour": _RAMP[shade], "shape": SHAPES[0]})
     return {"kinds": kinds, "kind": bands.tolist()}

@@ -9,7 +9,8 @@ import numpy as np
 
 def slider(label: str, steps: Sequence[int] | np.ndarray, start: int) -> Any:
     """A parameter called `step` over evenly spaced whole numbers."""
-    first, last = int(steps[0]), int(steps[-1])
+    first = int(steps[0])
+    last = int(steps[-1])
     stride = int(steps[1]) - first if len(steps) > 1 else 1
     return alt.param("step", int(start), alt.binding_range(min=first, max=last, step=stride, name=label))
 
@@ -40,7 +41,8 @@ def moving(
 def to_scale(across: tuple[float, float], up: tuple[float, float] | None = None) -> tuple[alt.X, alt.Y]:
     """Bare axes for the fields `x` and `y` on which a circle is round, whatever the chart's width."""
     up = up or across
-    wide, high = across[1] - across[0], up[1] - up[0]
+    wide = across[1] - across[0]
+    high = up[1] - up[0]
     unit = f"min(width / {wide}, height / {high})"
 
     def scale(domain: tuple[float, float], size: str, half: float) -> alt.Scale:

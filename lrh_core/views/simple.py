@@ -33,7 +33,8 @@ def bars(
         }
         for name, value in rows
     ]
-    low, high = min(0, *values.values()), max(float(form == ".0%"), whole, *values.values())
+    low = min(0, *values.values())
+    high = max(float(form == ".0%"), whole, *values.values())
     scale = alt.Scale(domain=[low, high + 0.16 * (high - low or 1)], nice=False)
     base = alt.Chart({"values": cells}).encode(alt.Y("name:N", title=None, sort=None).axis(labelLimit=170))
     drawn = base.mark_bar(cornerRadiusEnd=3).encode(

@@ -11,7 +11,9 @@ selection.header(
 )
 study = selection.study().for_steering
 
-top, mixer, below = st.container(), st.container(), st.container()
+top = st.container()
+mixer = st.container()
+below = st.container()
 with top, frame.section():
     steer_view.show(study, below)
 with mixer, frame.section():

@@ -40,7 +40,8 @@ def window(browser):
 @pytest.fixture
 def visit(browser, window):
     """Opens an address as a new visitor. No page may raise an error, run a user's script or call elsewhere."""
-    pages, faults = [], []
+    pages = []
+    faults = []
 
     def open_page(server, path="", **options):
         page = browser.new_page(**options) if options else window.new_page()

@@ -72,7 +72,9 @@ def test_the_queue_shows_a_place_lets_a_short_job_by_and_forgets_a_closed_tab(vi
         expect(page.get_by_text("20,000 examples: 0")).to_be_visible()
         return page
 
-    ann, ben, cy = start_long_job("ann"), start_long_job("ben"), visit(classroom, "?concept=gender")
+    ann = start_long_job("ann")
+    ben = start_long_job("ben")
+    cy = visit(classroom, "?concept=gender")
     for page in (ann, ben):
         do.press(page, "Probe this concept")
     expect(ben.get_by_test_id("progress")).to_contain_text("of 2 in the queue")

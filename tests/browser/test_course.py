@@ -27,7 +27,8 @@ EVERY_KIND_OF_PICTURE = ("sentiment", "space-time", "relations", "alignment", "o
     [pytest.param(slug, marks=() if slug in EVERY_KIND_OF_PICTURE else pytest.mark.thorough) for slug in course.SLUGS],
 )
 def test_a_lesson_opens_from_a_cold_link_and_shows_its_result_after_the_prediction(open_lesson, slug):
-    page, lesson = open_lesson(slug), course.lesson(slug)
+    page = open_lesson(slug)
+    lesson = course.lesson(slug)
     choice = page.get_by_role("button", name=lesson.prediction.options[0])
     expect(choice).to_be_visible()
     expect(page.get_by_test_id("larger")).to_have_count(1 if lesson.model else 0)
@@ -61,7 +62,8 @@ def test_the_course_leads_through_a_lesson_and_into_the_tools(visit, app):
 
 @pytest.mark.thorough
 def test_typed_text_stays_text_travels_in_the_link_and_datasets_reach_the_tools(open_lesson, visit, app):
-    page, typed = open_lesson("space-time"), "<img src=x onerror=alert(1)> '\"$5"
+    page = open_lesson("space-time")
+    typed = "<img src=x onerror=alert(1)> '\"$5"
     do.press(page, "Just show me")
     do.enter(page, "Pin any place", typed)
     expect(do.figure(page, "map")).to_contain_text(typed)
@@ -76,7 +78,8 @@ def test_typed_text_stays_text_travels_in_the_link_and_datasets_reach_the_tools(
 @pytest.mark.thorough
 @pytest.mark.parametrize("slug", course.SLUGS)
 def test_a_lesson_is_accessible_fits_a_phone_and_opens_in_the_tools(open_lesson, slug):
-    page, tool = open_lesson(slug), course.lesson(slug).tool
+    page = open_lesson(slug)
+    tool = course.lesson(slug).tool
     page.set_viewport_size({"width": 390, "height": 900})
     do.press(page, "Just show me")
     shown(page)

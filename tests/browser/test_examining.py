@@ -70,7 +70,8 @@ def test_erasing_shows_both_scores_and_everything_beside_a_random_direction(visi
 
 
 def test_every_comparison_works_with_an_upload(visit, app):
-    page, data = visit(app, "data"), load_concept("language")
+    page = visit(app, "data")
+    data = load_concept("language")
     rows = "".join(f"{text}\t{label}\n" for text, label in zip(data.texts[:60], data.labels, strict=False))
     do.upload(page, "a[b].c's.tsv", f"text\tlabel\n{rows}")
     expect(page.get_by_text("60 examples")).to_have_count(2)

@@ -89,7 +89,8 @@ def test_a_damaged_saved_dataset_is_listed_and_can_be_deleted(visit, tiny, lrh_h
 
 @pytest.mark.thorough
 def test_an_optional_part_is_offered_installed_and_used(visit, tiny, tmp_path, monkeypatch):
-    model, target = with_moses_tokenizer(tiny("gpt2"), tmp_path / "model"), tmp_path / "installed"
+    model = with_moses_tokenizer(tiny("gpt2"), tmp_path / "model")
+    target = tmp_path / "installed"
     index.wheel(tmp_path / "usual" / "sacremoses", "sacremoses", "0.2.0", STAND_IN_MOSES)
     variables = {"PIP_TARGET": str(target), "PYTHONPATH": str(target)}
     with index.serving(tmp_path, monkeypatch), running(tmp_path, "--model", model, environment=variables) as server:

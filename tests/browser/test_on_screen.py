@@ -112,7 +112,8 @@ def test_the_table_starts_from_the_lists_and_its_edits_go_on(visit, app):
 
 
 def test_read_keeps_its_sheet_and_column_and_each_sheet_has_its_own_header(visit, app):
-    book, content = Workbook(), io.BytesIO()
+    book = Workbook()
+    content = io.BytesIO()
     for sheet in (book.active, book.create_sheet("Second")):
         for row in [
             ("text", "aside"),

@@ -81,7 +81,8 @@ def test_an_ambiguous_file_asks_and_the_guess_can_be_changed(visit, app):
 
 @pytest.mark.thorough
 def test_any_sheet_of_a_workbook(visit, app):
-    book, content = Workbook(), io.BytesIO()
+    book = Workbook()
+    content = io.BytesIO()
     for sheet, count in ((book.active, 40), (book.create_sheet("Second"), 20)):
         for row in [("text", "label"), *ROWS[:count]]:
             sheet.append(row)

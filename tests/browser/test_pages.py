@@ -113,7 +113,8 @@ def test_dragging_needs_no_server_and_the_control_gives_other_texts(visit, app):
     expect(page.get_by_test_id("verdict")).to_be_visible()
     do.settle(page)
     expect(page.locator(".lab-ends strong")).to_have_text(["← negative", "positive →"])
-    unsteered, before = page.get_by_test_id("unsteered-text").inner_text(), len(sent)
+    unsteered = page.get_by_test_id("unsteered-text").inner_text()
+    before = len(sent)
     assert text.inner_text() == unsteered
     do.hold_slider_at(page, 0.5)
     page.mouse.down()
@@ -166,7 +167,8 @@ def test_a_link_cannot_fetch_an_unlisted_model_but_its_visitor_can(visit, app):
 
 
 def test_widgets_that_load_late_still_show_the_links_choices(visit, app):
-    page, held = visit(app, "_stcore/health"), []
+    page = visit(app, "_stcore/health")
+    held = []
     page.route(re.compile(r"/(Selectbox|TextInput)\.[\w-]+\.js"), lambda route: held.append(route))
     page.goto(f"{app.address}/steer?concept=tense&prompt=Slow+network&tokens=5")
     do.written(page)

@@ -86,7 +86,8 @@ def test_the_report_works_offline_slider_and_all(visit, app, browser, tmp_path):
     assert b"tiny-llama" in (content := (tmp_path / "report.html").read_bytes()) and b"pytest-" not in content
 
     with browser.new_context(offline=True) as offline:
-        report, faults = offline.new_page(), []
+        report = offline.new_page()
+        faults = []
         for event in ("pageerror", "dialog", "requestfailed", "console"):
             report.on(event, lambda fault: faults.append(fault))
         report.goto((tmp_path / "report.html").as_uri())

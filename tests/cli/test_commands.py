@@ -58,7 +58,8 @@ def test_project(lrh, method):
 
 def test_steer(lrh):
     command = "steer", "sentiment", "--prompt", "The soup", "It was", "--tokens", 5, "--greedy"
-    result, control = lrh(*command), lrh(*command, "--random-direction")
+    result = lrh(*command)
+    control = lrh(*command, "--random-direction")
     assert result["safe_range"][0] <= 0 <= result["safe_range"][1]
     assert result["layer"] in result["layers"]
     assert [run["prompt"] for run in result["runs"]] == ["The soup"] * 21 + ["It was"] * 21
@@ -141,7 +142,8 @@ def test_erase(lrh):
 
 @pytest.mark.parametrize("suffix", ["gguf", "safetensors"])
 def test_an_exported_direction_steers_as_the_original_does(lrh, tmp_path, suffix):
-    out, flags = tmp_path / f"tense.{suffix}", ("--prompt", "It", "--tokens", 4)
+    out = tmp_path / f"tense.{suffix}"
+    flags = ("--prompt", "It", "--tokens", 4)
     assert lrh("export", "tense", "--out", out, "--layer", 2, "--layer", 3) == {"out": str(out)}
     original = lrh("steer", "tense", *flags, "--layer", 2, "--layer", 3)
     assert lrh("steer", "tense", *flags, "--direction", out)["runs"] == original["runs"]

@@ -53,7 +53,8 @@ def test_titles_and_rows_that_were_left_out_keep_their_places():
 
 
 def test_a_workbooks_cells_keep_their_types_and_formats():
-    book, content = openpyxl.Workbook(), io.BytesIO()
+    book = openpyxl.Workbook()
+    content = io.BytesIO()
     values = [1234, 0.1 + 0.7, datetime.datetime(2024, 1, 2), True, "12", "#N/A", "a_x000D_b"]
     for row in (["id", "score", "date", "gold", "nr", "value", "text"], values, values):
         book.active.append(row)

@@ -61,7 +61,8 @@ def test_a_lesson_runs_once_and_draws_all_that_its_prose_names(lesson, run):
 
 @every_lesson
 def test_a_verdict_fails_when_the_effect_is_removed(lesson, run):
-    found, plant = finish(run(lesson)), getattr(effects, lesson.slug.replace("-", "_"))
+    found = finish(run(lesson))
+    plant = getattr(effects, lesson.slug.replace("-", "_"))
     assert lesson.verdict(plant(found, 1)) != NOT_REPLICATED
     assert lesson.verdict(plant(found, 0)) == NOT_REPLICATED
 

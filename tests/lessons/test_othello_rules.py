@@ -38,7 +38,8 @@ def test_every_tournament_game_replays_legally_and_ends_on_its_recorded_score(sh
 def test_random_games_follow_the_rule_square_by_square(size):
     games = rules.random_games(size, 6, np.random.default_rng(size))
     boards = rules.replay(size, games)
-    squares, legal = boards.squares(), boards.legal()
+    squares = boards.squares()
+    legal = boards.legal()
     for (game, played), move in np.ndenumerate(games):
         before = squares[game, played].copy()
         allowed = [not before[at] and bool(trapped(before, size, at)) for at in range(size**2)]

@@ -84,7 +84,8 @@ def test_damaged_weights_get_advice(tmp_path, monkeypatch):
 def test_the_othello_script_is_seeded(monkeypatch):
     monkeypatch.setattr(gpt, "BATCH", 2)
     monkeypatch.setattr(gpt, "LAYERS", 1)
-    one, other = gpt.untrained(), gpt.untrained()
+    one = gpt.untrained()
+    other = gpt.untrained()
     assert finish(gpt.train(one, 2)) == finish(gpt.train(other, 2))
     assert torch.equal(one.blocks[0].up.weight, other.blocks[0].up.weight)
     assert not torch.equal(one.blocks[0].up.weight, gpt.untrained().blocks[0].up.weight)

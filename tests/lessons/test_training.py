@@ -16,7 +16,8 @@ def test_a_network_learns_the_same_alone_as_in_company_and_reports_as_it_goes():
         return finish(training.train([origins.Learner(seed, 3, False, True) for seed in seeds], 40, 0.03), watch)
 
     reports = []
-    together, alone = trained([0, 1], reports.append), trained([1])
+    together = trained([0, 1], reports.append)
+    alone = trained([1])
     assert together.scores[:, 1] == pytest.approx(alone.scores[:, 0], abs=1e-4)
     assert together.scores[:, 0] != pytest.approx(alone.scores[:, 0], abs=1e-2)
     assert sorted({len(one.partial.points) for one in reports}) == list(range(1, len(together.steps) + 1))

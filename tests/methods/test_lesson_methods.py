@@ -18,7 +18,8 @@ def draws():
 
 
 def test_a_fitted_map_recovers_a_planted_one_and_explains_no_noise(draws):
-    x, weights = draws.standard_normal((300, 12)), draws.standard_normal((12, 5))
+    x = draws.standard_normal((300, 12))
+    weights = draws.standard_normal((12, 5))
     fitted = fit_map(x[:200], x[:200] @ weights + 3)
     assert fitted.weights == pytest.approx(weights, abs=0.01)
     assert fitted.bias == pytest.approx(3, abs=0.01)
@@ -37,7 +38,8 @@ def test_the_causal_product_undoes_any_stretch_of_independent_concepts(draws):
 
 
 def test_the_causal_product_leaves_related_concepts_related_and_random_pairs_random(draws):
-    product, related = inner_product.causal_product(draws.standard_normal((20_000, 20))), np.eye(20) + np.eye(20)[0]
+    product = inner_product.causal_product(draws.standard_normal((20_000, 20)))
+    related = np.eye(20) + np.eye(20)[0]
     assert product.cosines(related[1:])[0, 1] == pytest.approx(0.5, abs=0.03)
     steps = draws.standard_normal((200, 400))
     assert 0.3 < (inner_product.agreement(steps) > 0).mean() < 0.7
@@ -53,8 +55,11 @@ def responder(function):
 
 
 def test_a_relation_map_recovers_an_affine_relation_and_inverts_it(draws):
-    subjects, weights, bias = draws.standard_normal((9, 16)), draws.standard_normal((16, 16)), draws.standard_normal(16)
-    examples, new = [responder(lambda x: x @ weights + bias)] * 3, subjects[3:]
+    subjects = draws.standard_normal((9, 16))
+    weights = draws.standard_normal((16, 16))
+    bias = draws.standard_normal(16)
+    examples = [responder(lambda x: x @ weights + bias)] * 3
+    new = subjects[3:]
     whole, within = (finish(relations.relation_map_steps(examples, subjects[:3], span)) for span in (None, new))
     assert whole.weights == pytest.approx(weights, abs=1e-4)
     assert within(new) == pytest.approx(new @ weights + bias, abs=1e-4)
@@ -63,7 +68,8 @@ def test_a_relation_map_recovers_an_affine_relation_and_inverts_it(draws):
 
 
 def test_a_relation_map_finds_nothing_in_a_relation_that_bends(draws):
-    subjects, weights = draws.standard_normal((205, 16)), draws.standard_normal((16, 16))
+    subjects = draws.standard_normal((205, 16))
+    weights = draws.standard_normal((16, 16))
     bent = responder(lambda x: np.cos(x @ weights))
     fitted = finish(relations.relation_map_steps([bent] * 5, subjects[:5]))
     assert explained(fitted(subjects[5:]), np.cos(subjects[5:] @ weights)) < 0
@@ -75,7 +81,8 @@ def probed(x, sides):
 
 
 def test_rlace_finds_a_planted_direction_that_is_not_the_widest(draws):
-    sides, axis = np.arange(3000) % 2, unit(draws.standard_normal(10))
+    sides = np.arange(3000) % 2
+    axis = unit(draws.standard_normal(10))
     x = draws.standard_normal((3000, 10)) * np.linspace(0.5, 3, 10) + np.outer(4 * sides, axis)
     assert abs(adversarial_axes(x[:1000], sides[:1000])[0] @ axis) > 0.98
     eraser = fit_eraser("rlace", x[:1000], sides[:1000])
@@ -90,7 +97,8 @@ def test_rlace_on_shuffled_labels_leaves_the_real_concept(draws):
 
 
 def test_a_shortcut_predicts_a_planted_last_layer_and_not_an_unrelated_one(draws):
-    early, head = draws.standard_normal((600, 16)), draws.standard_normal((16, 30))
+    early = draws.standard_normal((600, 16))
+    head = draws.standard_normal((16, 30))
 
     def agreement(last):
         jumped = shortcuts.fit_shortcut(early[:400], last[:400])(early[400:])
@@ -101,13 +109,16 @@ def test_a_shortcut_predicts_a_planted_last_layer_and_not_an_unrelated_one(draws
 
 
 def test_early_exits_save_layers_only_where_sureness_means_something(draws):
-    right, depths = np.arange(2000)[None] % 2 == 0, np.array([0.25])
+    right = np.arange(2000)[None] % 2 == 0
+    depths = np.array([0.25])
     assert shortcuts.saved(right, np.where(right, 0.9, 0.1), depths, 1.0) == (0.375, 1.0)
     assert shortcuts.saved(right, draws.uniform(size=right.shape), depths, 1.0)[0] < 0.01
 
 
 def test_alignment_translates_a_rotated_space_and_carries_a_direction(draws):
-    source, turn, known = draws.standard_normal((300, 20)), inner_product.rotation(20, 0), np.arange(300) < 200
+    source = draws.standard_normal((300, 20))
+    turn = inner_product.rotation(20, 0)
+    known = np.arange(300) < 200
     target = source @ turn + 0.1 * draws.standard_normal((300, 20)) + 5
     assert (alignment.ranks(alignment.translate(source, target, known)) == 0).all()
     assert alignment.carry(np.eye(20)[0], alignment.paired_map(source, target)) @ turn[0] > 0.99

@@ -79,9 +79,11 @@ def test_a_flawless_score_still_has_a_band():
 
 @pytest.mark.parametrize("method", [*linear.METHODS, "ridge"])
 def test_a_folds_probe_knows_nothing_of_its_held_out_rows(method):
-    targets, folds = np.arange(100) % 2, np.arange(100) // 20
+    targets = np.arange(100) % 2
+    folds = np.arange(100) // 20
     x = planted(targets, [2])[0]
-    other_x, other_targets = x.copy(), np.where(folds == 0, 1 - targets, targets)
+    other_x = x.copy()
+    other_targets = np.where(folds == 0, 1 - targets, targets)
     other_x[folds == 0] *= 1.1
     one, other = (
         linear.fit(method, values, labels[None], training_rows(folds))
@@ -110,7 +112,8 @@ def test_no_batch_of_the_public_pairs_is_split_between_folds(shared):
 
 
 def test_counting_words_finds_a_giveaway_and_nothing_else():
-    targets, folds = np.arange(100) % 2, np.arange(100) // 20
+    targets = np.arange(100) % 2
+    folds = np.arange(100) // 20
     giveaway = [f"item{row} {'好坏'[label]}" for row, label in enumerate(targets)]
     assert scores.score(finish(word_predictions(giveaway, targets, folds)), targets) == 1
     assert scores.score(finish(word_predictions([text[:-1] for text in giveaway], targets, folds)), targets) == 0.5

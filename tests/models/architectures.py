@@ -12,7 +12,9 @@ from tests.tiny import CONTEXT, VOCABULARY, save_tokenizer
 
 ENCODERS = frozenset(modeling_auto.MODEL_FOR_MASKED_LM_MAPPING_NAMES)
 ARCHITECTURES = sorted(ENCODERS | set(modeling_auto.MODEL_FOR_CAUSAL_LM_MAPPING_NAMES))
-BLOCKS, WIDTH, WINDOW = 4, 32, 16
+BLOCKS = 4
+WIDTH = 32
+WINDOW = 16
 _SIZES = {
     WIDTH: "hidden_size n_embd d_model dim emb_dim embed_dim embedding_size word_embed_proj_dim attention_hidden_size "
     "lru_width input_embedding_size output_embedding_size pooler_hidden_size entity_emb_size "

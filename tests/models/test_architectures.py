@@ -25,7 +25,8 @@ from tests import plain
 from tests.models import architectures
 from tests.server import ROOT
 
-SHORT, LONG = "The soup", "It rained all day and we stayed at home, reading old letters. " * 5
+SHORT = "The soup"
+LONG = "It rained all day and we stayed at home, reading old letters. " * 5
 TEXTS = [SHORT, "The soup was good.", "a", "😃 你好", LONG, "Long " * 100]
 NEW = 6
 LONG_ROPE = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [8.0] * 4, "rope_theta": 1e4}

@@ -39,7 +39,8 @@ def test_each_kind_of_edit_does_exactly_what_it_says(model):
 
 
 def test_edits_at_one_layer_act_in_the_order_given(model):
-    add, clamp = Edit(2, 5 * AXIS), Edit(2, AXIS, reads=AXIS[None])
+    add = Edit(2, 5 * AXIS)
+    clamp = Edit(2, AXIS, reads=AXIS[None])
     assert last_token(model, add, clamp)[2] @ AXIS == pytest.approx(1, abs=1e-4)
     assert last_token(model, clamp, add)[2] @ AXIS == pytest.approx(6, abs=1e-4)
 
@@ -53,7 +54,8 @@ def test_rows_with_different_kinds_of_edit_equal_each_alone_and_uncached(model, 
         [replace(push, start=-1, keeps_norm=True)],
         [Edit(1, OTHER), replace(push, reads=np.stack([AXIS, OTHER]))],
     ]
-    prompt, sampling = Prompt("The soup was cold, and the bread was stale. " * 5), Sampling(10, 0)
+    prompt = Prompt("The soup was cold, and the bread was stale. " * 5)
+    sampling = Sampling(10, 0)
     together = finish(model.generate_steps([prompt] * len(rows), rows, sampling))
     assert len({row.tokens for row in together}) > 3
     monkeypatch.setattr(model.check, "decoding", lambda _: DECODINGS[-1])

@@ -49,7 +49,8 @@ def write(model, prompts, edits, sampling=GREEDY):
 
 
 def test_the_usual_architectures_take_the_fastest_ways(model):
-    windowed, relative = model.info.architecture in ("gemma2", "mistral"), model.info.architecture in ("bloom", "gptj")
+    windowed = model.info.architecture in ("gemma2", "mistral")
+    relative = model.info.architecture in ("bloom", "gptj")
     assert model.check.layout(0) == "stretches" or windowed or relative
     assert (model.check.decoding(0).cache, model.check.decoding(0).rows) == ("shared", "padded")
 
@@ -80,7 +81,8 @@ def test_a_cached_sweep_equals_uncached_stock_runs_of_each_strength_alone(model,
 
 
 def test_sampled_rows_with_different_prompts_equal_each_run_alone(model):
-    prompts, sampling = [TEXTS[0], TEXTS[0], TEXTS[4], TEXTS[6]], Sampling(10, 0.9, seed=3)
+    prompts = [TEXTS[0], TEXTS[0], TEXTS[4], TEXTS[6]]
+    sampling = Sampling(10, 0.9, seed=3)
     edits = [[Edit(1, strength * VECTOR, -1)] for strength in (1, -1, 2, 0.5)]
     alone = [write(model, [prompt], [own], sampling)[0] for prompt, own in zip(prompts, edits, strict=True)]
     assert [row.tokens for row in write(model, prompts, edits, sampling)] == [row.tokens for row in alone]
@@ -94,7 +96,8 @@ def test_an_edit_moves_its_layer_by_exactly_the_edit_and_no_earlier_one(model, l
 
 
 def test_an_exception_leaves_no_hook_behind(model):
-    before, usual = hooks(model), model.generate("The soup", sampling=GREEDY)
+    before = hooks(model)
+    usual = model.generate("The soup", sampling=GREEDY)
 
     def fail(*_):
         raise RuntimeError("in the middle")
@@ -118,7 +121,9 @@ def test_surprise_equals_hugging_faces_loss(model, stock):
 
 
 def test_while_one_thread_steers_hard_anothers_results_are_unchanged(llama):
-    text, values, stop = llama.generate("The soup", sampling=GREEDY), llama.read(SHORT).values, threading.Event()
+    text = llama.generate("The soup", sampling=GREEDY)
+    values = llama.read(SHORT).values
+    stop = threading.Event()
     steered = []
 
     def steer():

@@ -27,7 +27,8 @@ def tokens(tiny):
 
 
 def test_threads_that_share_a_tokenizer_get_their_own_tokens(tokens):
-    right, usual = tokens.prompt(ASK), sys.getswitchinterval()
+    right = tokens.prompt(ASK)
+    usual = sys.getswitchinterval()
     sys.setswitchinterval(1e-6)
     try:
         with ThreadPoolExecutor(8) as pool:
@@ -57,7 +58,8 @@ def test_a_model_that_thinks_aloud_starts_at_its_answer(tokens, ending):
     ],
 )
 def test_a_tokenizer_that_is_only_a_sentencepiece_file(tiny, tmp_path, kind, file, method):
-    trained, texts = io.BytesIO(), load_concept("sentiment").texts
+    trained = io.BytesIO()
+    texts = load_concept("sentiment").texts
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(texts), model_writer=trained, vocab_size=400, model_type=method, minloglevel=2
     )
@@ -80,7 +82,8 @@ def test_added_tokens_beyond_the_embedding_do_not_refuse_a_model(tiny, tmp_path)
 
 
 def test_texts_that_differ_only_after_the_cut_are_read_where_they_differ(tokens):
-    rules, story = "Be kind and brief. " * 40, "It rained. " * 40
+    rules = "Be kind and brief. " * 40
+    story = "It rained. " * 40
     texts = [f"{rules}{middle}{end}" for middle in (story, "Then. ") for end in ("good", "bad")]
     texts += [texts[0], story, story, "short"]
     kept, cut = finish(truncate(tokens, texts, 32))

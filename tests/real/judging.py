@@ -33,7 +33,8 @@ def judged(model_name):
     study = Study(finish(download_steps(model_name)), load_concept("sentiment"))
     steering = finish(concept_steering(study))
     low, high = finish(effect(Setup(study.model, study.dataset))).safe_range
-    model, prompts = finish(model_steps(study.model)), [Prompt(text) for text in PROMPTS]
+    model = finish(model_steps(study.model))
+    prompts = [Prompt(text) for text in PROMPTS]
     judge = pipeline("text-classification", str(finish(download_steps(JUDGE)).folder), device="cpu")
     control = steering.randomised(0)
     conditions = {

@@ -36,8 +36,10 @@ def test_sentiment_is_read_from_reviews_and_shuffled_labels_are_not(reviews):
 
 
 def test_the_fast_path_equals_the_plain_one_row_by_row(reviews):
-    values, rows = finish(reviews.activations()).values, range(0, 1000, 40)
-    tokens, stock = finish(model_steps(reviews.model)).tokens, plain.stock(reviews.model.folder)
+    values = finish(reviews.activations()).values
+    rows = range(0, 1000, 40)
+    tokens = finish(model_steps(reviews.model)).tokens
+    stock = plain.stock(reviews.model.folder)
     sequences = tokens.plain([reviews.dataset.texts[row] for row in rows])
     expected = [plain.states(stock, [tokens.start, *own])[:, 1:].mean(axis=1) for own in sequences]
     assert plain.worst_row_error(values[:, rows], np.stack(expected, axis=1)) < 1e-3
@@ -57,7 +59,8 @@ def test_an_independent_judge_finds_that_sentiment_steers_and_a_random_direction
 
 
 def test_the_reviews_direction_raises_good_words_over_bad_and_random_ones_do_not(reviews):
-    steering, model = finish(concept_steering(reviews)), finish(model_steps(reviews.model))
+    steering = finish(concept_steering(reviews))
+    model = finish(model_steps(reviews.model))
     words = asking.first_tokens(model, asking.GOOD + asking.BAD)
 
     def shift(own):

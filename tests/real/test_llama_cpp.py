@@ -16,7 +16,8 @@ from lrh_core.runtime.steps import finish
 from tests.server import find_tool
 
 pytestmark = [pytest.mark.real, pytest.mark.thorough]
-PROMPT, TOKENS = "The hotel room was", 16
+PROMPT = "The hotel room was"
+TOKENS = 16
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +41,8 @@ def converted(files, tmp_path_factory):
     writer.add_rope_freq_base(config["rope_theta"])
 
     tokenizer = json.loads((files.folder / "tokenizer.json").read_bytes())
-    vocabulary, special = tokenizer["model"]["vocab"], {token["id"] for token in tokenizer["added_tokens"]}
+    vocabulary = tokenizer["model"]["vocab"]
+    special = {token["id"] for token in tokenizer["added_tokens"]}
     writer.add_tokenizer_model("gpt2")
     writer.add_tokenizer_pre("smollm")
     writer.add_token_list(sorted(vocabulary, key=vocabulary.get))

@@ -93,7 +93,8 @@ def test_shared_work_runs_once_and_survives_one_of_its_askers_leaving():
             yield Progress("Working")
         return "result"
 
-    one, other = work(), work()
+    one = work()
+    other = work()
     next(one), next(other)
     one.close()
     assert finish(other) == "result"
@@ -117,7 +118,8 @@ def test_work_that_nobody_waits_for_is_dropped():
 
 
 def test_a_tasks_key_is_its_name_version_and_arguments_however_they_are_passed():
-    computed, versions = [], ["first"]
+    computed = []
+    versions = ["first"]
 
     def add(left, right=1):
         yield Progress("Working")

@@ -9,7 +9,8 @@ class Bench:
     """A queue on a clock that only the jobs move: each step takes 0.1 s."""
 
     def __init__(self):
-        self.now, self.ended = 0.0, {}
+        self.now = 0.0
+        self.ended = {}
         self.queue = FairQueue(self.report, lambda: self.now)
 
     def report(self, kind, number, content):

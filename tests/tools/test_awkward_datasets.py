@@ -38,13 +38,15 @@ DATASETS = [
 @pytest.mark.parametrize("layer", [0, 3])
 @pytest.mark.parametrize("data", DATASETS, ids=lambda data: data.name)
 def test_reading_erasing_and_comparing(study, data, layer):
-    study, both = replace(study, dataset=data), (data, DATASETS[0])
+    study = replace(study, dataset=data)
+    both = (data, DATASETS[0])
     json.dumps([*map(asdict, finish(study.probe()).layers), asdict(finish(comparing.combined(study)))], allow_nan=False)
     figures = [reading_charts.heatmap(finish(reading.read(study, cues.passage(data))))]
     assert finish(scoring.score_texts(study, layer, ("Hello",))).guesses[0] is not None
     for method in ("mean", "leace"):
         erasing = Erasing(study, layer, method)
-        erased, moved = finish(erasing.scores()), finish(comparing.transfer(study, both, layer))
+        erased = finish(erasing.scores())
+        moved = finish(comparing.transfer(study, both, layer))
         json.dumps([asdict(erased), asdict(moved), asdict(finish(erasing.perplexities()))], allow_nan=False)
         assert all((*erasure_verdict(erased), *transfer_verdict(moved)))
     figures += [

@@ -38,7 +38,8 @@ def test_texts_that_two_datasets_share_cannot_be_learned_by_heart():
 
 def test_the_diagonal_is_the_probe_pages_score_and_swapped_class_order_is_undone(study):
     data = load_concept("language")
-    study, swapped = replace(study, dataset=data), replace(data, classes=data.classes[::-1])
+    study = replace(study, dataset=data)
+    swapped = replace(data, classes=data.classes[::-1])
     found = finish(comparing.transfer(study, (data, swapped), 2))
     assert found.scores[0][0] == pytest.approx(finish(study.probe()).layers[2].score, abs=0.01)
     assert found.scores[0][1] > 0.7

@@ -58,7 +58,8 @@ def test_only_the_non_linear_probe_sees_a_difference_in_spread():
 
 
 def test_erasing_inside_the_model_equals_erasing_the_stored_activations(study):
-    x, model = finish(study.activations()).values, finish(model_steps(study.model))
+    x = finish(study.activations()).values
+    model = finish(model_steps(study.model))
     eraser = fit_eraser("leace", x[2], study.dataset.targets)
     inside = model.read(study.dataset.texts[:20], edits=[eraser.edit(2)]).values
     np.testing.assert_allclose(inside[2], eraser(x[2])[:20], atol=2e-3)

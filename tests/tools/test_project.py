@@ -19,7 +19,8 @@ NOISE = np.random.default_rng(0).normal(size=(200, 300)).astype(np.float32)
 
 def test_pca_equals_scikit_learns():
     x = NOISE[:, :30] * np.geomspace(5, 0.1, 30)
-    frame, reference = projections.pca(0, x), PCA(2).fit(x)
+    frame = projections.pca(0, x)
+    reference = PCA(2).fit(x)
     np.testing.assert_allclose(abs(frame.points), abs(reference.transform(x)), atol=1e-3)
     assert frame.explained == pytest.approx(reference.explained_variance_ratio_.sum(), abs=1e-4)
 

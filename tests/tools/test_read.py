@@ -24,7 +24,8 @@ def language(study):
 
 
 def test_a_texts_tokens_average_to_its_own_reading_and_the_ends_lie_two_apart(language):
-    probe, data = finish(reading.readers(language, None))[0], language.dataset
+    probe = finish(reading.readers(language, None))[0]
+    data = language.dataset
     whole = np.einsum("lew,lw->le", finish(language.activations()).values, probe.axes) - probe.offsets[:, None]
     np.testing.assert_allclose(
         whole[:, data.targets == 1].mean(axis=1) - whole[:, data.targets == 0].mean(axis=1), 2, 1e-4
@@ -40,7 +41,8 @@ def test_a_turn_is_read_after_the_earlier_ones_and_before_the_later(language, sp
         text = "\n".join(f"{speakers[at % 2]}: {own}" for at, own in enumerate(said))
         return finish(reading.read(language, text, conversation=True)).turns
 
-    one, other = turns("Hello", "Ça va\n😃", "Bye"), turns("Hello", "No", "Bye")
+    one = turns("Hello", "Ça va\n😃", "Bye")
+    other = turns("Hello", "No", "Bye")
     assert ["".join(turn.pieces) for turn in one] == ["Hello", "Ça va\n😃", "Bye"]
     np.testing.assert_allclose(one[0].readings, other[0].readings, atol=1e-3)
     np.testing.assert_allclose(one[2].alone, other[2].alone, atol=1e-3)
@@ -82,8 +84,10 @@ def test_a_model_whose_parts_do_not_add_up_says_so(study, tiny, architecture):
 
 def test_the_top_neurons_share_is_what_silencing_it_takes_away(study):
     data = replace(study.dataset, texts=study.dataset.texts[:40], labels=study.dataset.labels[:40], groups=())
-    study, stock = replace(study, dataset=data), plain.stock(study.model.folder)
-    top, model = finish(attribution.parts(study, None, 1)).neurons[0], finish(model_steps(study.model))
+    study = replace(study, dataset=data)
+    stock = plain.stock(study.model.folder)
+    top = finish(attribution.parts(study, None, 1)).neurons[0]
+    model = finish(model_steps(study.model))
     direction = difference_of_means(finish(study.activations()), 1, contrast(data)).vector
 
     def gap():
@@ -96,7 +100,8 @@ def test_the_top_neurons_share_is_what_silencing_it_takes_away(study):
 
 
 def test_pushing_along_the_direction_raises_the_promoted_words_over_the_suppressed(study):
-    found, model = finish(attribution.words(study, None, 2)), finish(model_steps(study.model))
+    found = finish(attribution.words(study, None, 2))
+    model = finish(model_steps(study.model))
     direction = difference_of_means(finish(study.activations()), 2, contrast(study.dataset))
     change = np.mean(
         [model.logits(text, [direction.edit(0.2)]) - model.logits(text) for text in study.dataset.card.prompts], axis=0

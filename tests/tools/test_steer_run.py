@@ -16,7 +16,8 @@ from lrh_core.tools.steer.run import (
 )
 from lrh_core.tools.steer.steering import Intervention
 
-PROMPT, SAMPLING = Prompt("The soup was"), Sampling(6)
+PROMPT = Prompt("The soup was")
+SAMPLING = Sampling(6)
 
 
 def test_a_mix_adds_each_concept_at_its_own_strength_and_keeps_an_unsteered_row(study):
@@ -24,7 +25,8 @@ def test_a_mix_adds_each_concept_at_its_own_strength_and_keeps_an_unsteered_row(
     setup = Setup(study.model, study.dataset, mix=mixed)
     steering, mix = finish(directions(setup))
     assert [(other.ends[1], strength) for other, strength in mix] == [("music", 0.8), ("huge", -0.6)]
-    model, rows = finish(model_steps(study.model)), finish(texts(Request(setup, PROMPT, SAMPLING, strengths=(0.5,))))
+    model = finish(model_steps(study.model))
+    rows = finish(texts(Request(setup, PROMPT, SAMPLING, strengths=(0.5,))))
     edits = [*steering.edits(0.5), *mix[0][0].edits(0.8), *mix[1][0].edits(-0.6)]
     assert [row.text for row in rows] == [model.generate(PROMPT, own, SAMPLING) for own in (edits, [])]
     assert rows[0].text != model.generate(PROMPT, steering.edits(0.5), SAMPLING)
@@ -53,7 +55,8 @@ def test_each_intervention_writes_differently(study):
 
 
 def test_asking_is_the_unedited_model_with_an_instruction(study):
-    model, told = finish(model_steps(study.model)), ("Be sad.", "Be glad.")
+    model = finish(model_steps(study.model))
+    told = ("Be sad.", "Be glad.")
     rows = finish(answers(study.model, PROMPT, told, SAMPLING))
     assert rows[1].text == model.generate("Be glad.\n\nThe soup was", (), SAMPLING)
     same = finish(measure_asking(study, None, ("Be sad.", "Be sad."), False))

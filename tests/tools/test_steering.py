@@ -15,7 +15,8 @@ STRENGTHS = np.linspace(-1, 1, 21).round(6)
 
 
 def test_strength_is_a_fraction_of_the_layers_median_token_norm(study):
-    read, [edit] = finish(study.activations()), finish(concept_steering(study, layers=(2,))).edits(0.4)
+    read = finish(study.activations())
+    [edit] = finish(concept_steering(study, layers=(2,))).edits(0.4)
     assert np.linalg.norm(edit.vector) == pytest.approx(0.4 * read.norms[2], rel=1e-4)
     low, high = (read.values[2][study.dataset.targets == side].mean(axis=0) for side in (0, 1))
     assert np.corrcoef(edit.vector, high - low)[0, 1] > 0.9999
@@ -36,7 +37,8 @@ def test_the_layers_are_those_that_measured_best(study):
 
 
 def test_a_sweep_streams_and_each_row_equals_that_strength_alone(study):
-    chosen, partials = finish(concept_steering(study)), []
+    chosen = finish(concept_steering(study))
+    partials = []
     request = Request(Setup(study.model, study.dataset), Prompt("The soup was"), Sampling(8))
     rows = finish(texts(request), lambda progress: partials.append(progress.partial))
     assert len(rows) == 21

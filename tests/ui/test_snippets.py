@@ -40,7 +40,8 @@ def run(study, tmp_path, monkeypatch, capsys):
         snippet = Snippet(
             Settings(study.model.name, "own:x", **settings), lambda name: OWN if ":" in name else load_concept(name)
         )
-        code, names = getattr(snippet, view)(*arguments), {}
+        code = getattr(snippet, view)(*arguments)
+        names = {}
         for name, content in snippet.files.items():
             (tmp_path / name).write_bytes(content)
         exec(code, names)
@@ -63,7 +64,8 @@ def test_probe_and_project(run, own):
 
 
 def test_steer(run, own):
-    prompt, options = Prompt("It's \\n", True, ("Hi", "'Hello'")), {"tokens": 5, "seed": 3, "temperature": 0.2}
+    prompt = Prompt("It's \\n", True, ("Hi", "'Hello'"))
+    options = {"tokens": 5, "seed": 3, "temperature": 0.2}
     found = run(
         "steer", prompt, None, layers=(2,), mode="norm", positions="all", mix=(("topic", 0.5, "money"),), **options
     )

@@ -35,7 +35,8 @@ def build_dataset(table: Table, layout: Layout, name: str) -> Dataset:
     label, pair, group = (table.find(c) if c else None for c in (layout.label, layout.pair, layout.group))
     check_roles(text, label, pair, layout.prompts)
     groups = [label_key(cell) for cell in table.column(group)] if group else [""] * len(table.rows)
-    dropped, notes = list(table.dropped), list(table.notes)
+    dropped = list(table.dropped)
+    notes = list(table.notes)
     texts = _texts(table, text, layout.prompts)
     if layout.prompts:
         notes.append(f"Each text is put after its row's {names(layout.prompts)}.")
@@ -184,7 +185,8 @@ def _with_classes(
     kept = _sift(examples, faults, dropped)
     class_of, merges = merge_spellings(example.label for example in kept)
     if order:
-        class_of, merges = {title: title for title in order if title in class_of}, []
+        class_of = {title: title for title in order if title in class_of}
+        merges = []
     classes = list(dict.fromkeys(class_of.values()))
     if len(classes) > MAX_CLASSES:
         cure = "Read them as numbers" if coded else "Check that this is the label column, merge rare labels"

@@ -87,7 +87,8 @@ def one_against_rest(cells: Sequence[str], code: str, several: bool) -> tuple[li
         raise LabError(
             f"No row has the label {quoted(code)}. The commonest are {names([*count_codes(cells)], most=30)}."
         )
-    rest, one = f"not {spellings[0]}", str(spellings[0])
+    rest = f"not {spellings[0]}"
+    one = str(spellings[0])
     labels = [
         ""
         if fold(cell[:20]) in {"", *ERRORS} and not isinstance(cell, Listed)

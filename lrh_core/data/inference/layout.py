@@ -116,7 +116,8 @@ def _pairs(table: Table, free: list[Profile], text: str | None, asked: dict[str,
         answers = not text and pairs.prompts_of(table, columns, sides.first.name, sides.second.name)
         if text == sides.second.name or (answers and sides.low_first):
             sides = pairs.Sides(sides.second, sides.first, (sides.ends[1], sides.ends[0]))
-        first, second = sides.first, sides.second
+        first = sides.first
+        second = sides.second
         prompts = pairs.prompts_of(table, columns, first.name, second.name) if answers else ()
         statements = [column.name for column in columns if column.text_rank == 3 and column.name not in prompts]
         if first.polar and second.polar and len(statements) == 1 and not text:
@@ -185,7 +186,8 @@ def _is_free_text(column: Profile) -> bool:
 
 def _kind_of_labels(table: Table, layout: Layout, label: str, numeric: bool | None, asked: dict[str, str]) -> Layout:
     """Classes, amounts or codes."""
-    cells, heading = table.column(label), label if table.has_header else ""
+    cells = table.column(label)
+    heading = label if table.has_header else ""
     if layout.one_vs_rest is not None and numeric:
         raise LabError("Labels are either amounts, or codes of which one is told from the rest. Choose one of these.")
     if layout.one_vs_rest is not None or numeric:

@@ -17,7 +17,8 @@ _OPENINGS = ("User: ", "Assistant: ", "System: ")
 
 def conversation(messages: Sequence[Any]) -> str | None:
     """The text of a list of messages, or None if the list is something else."""
-    turns, known = [], False
+    turns = []
+    known = False
     for message in messages:
         fields = {str(key).lower(): value for key, value in message.items()} if isinstance(message, dict) else {}
         speaker = next((fields[key] for key in _SPEAKER_KEYS if isinstance(fields.get(key), str)), None)

@@ -33,10 +33,12 @@ class _Record:
 
 def read_delimited(text: str) -> Grid:
     if stated := _SEPARATOR_LINE.match(text):
-        separator, text = stated[1], text[stated.end() :]
+        separator = stated[1]
+        text = text[stated.end() :]
     else:
         separator = _guess_separator(text[:200_000])
-    raw, records = Grid(), []
+    raw = Grid()
+    records = []
     for record in _records(text, separator):
         raw.add(record.number, record.cells)
         if any(map(str.strip, record.cells)):
@@ -64,10 +66,12 @@ def _records(text: str, separator: str) -> Iterator[_Record]:
             number += text.count("\n", position, blank.end())
             position = blank.end()
         number += 1
-        start, line_end = position, text.find("\n", position)
+        start = position
+        line_end = text.find("\n", position)
         line_end = len(text) if line_end < 0 else line_end
         if text.find('"', start, line_end) < 0:
-            cells, position = text[start:line_end].split(separator, MAX_COLUMNS), line_end + 1
+            cells = text[start:line_end].split(separator, MAX_COLUMNS)
+            position = line_end + 1
         else:
             cells = []
             while len(cells) <= MAX_COLUMNS and (cell := cell_pattern.match(text, position)):
@@ -131,7 +135,9 @@ class _Repair:
     """Mends rows that quotes or separators have broken, going by what the unbroken rows look like."""
 
     def __init__(self, records: list[_Record], separator: str, grid: Grid) -> None:
-        self.records, self.separator, self.grid = records, separator, grid
+        self.records = records
+        self.separator = separator
+        self.grid = grid
         self.width = _width([record.cells for record in records[:2000]])
         regular = [record.cells for record in records if len(record.cells) == self.width and not record.source]
         columns = list(zip(*regular[:: len(regular) // 2000 + 1], strict=True)) or [()] * self.width

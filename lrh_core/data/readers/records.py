@@ -62,9 +62,11 @@ def _values(text: str, grid: Grid) -> list[tuple[int, Any]]:
     if text.lstrip().partition("\n")[0].strip() in ("[", "{"):
         raise problem
     values: list[tuple[int, Any]] = []
-    number, position = 1, 0
+    number = 1
+    position = 0
     for line in re.finditer(r"\S[^\n]*", text):
-        number, position = number + text.count("\n", position, line.start()), line.start()
+        number = number + text.count("\n", position, line.start())
+        position = line.start()
         check_shape(len(values) + len(grid.dropped))
         try:
             values.append((number, _DECODER.decode(line[0].rstrip(", "))))
@@ -77,9 +79,12 @@ def _values(text: str, grid: Grid) -> list[tuple[int, Any]]:
 
 def _stream(text: str) -> list[tuple[int, Any]]:
     values: list[tuple[int, Any]] = []
-    number, start, end = 1, 0, 0
+    number = 1
+    start = 0
+    end = 0
     while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):
-        number, start = number + text.count("\n", start, gap.end()), gap.end()
+        number = number + text.count("\n", start, gap.end())
+        start = gap.end()
         value, end = _DECODER.raw_decode(text, start)
         values.append((number, value))
         check_shape(len(values))

@@ -108,13 +108,15 @@ def _scan_ods(content: bytes) -> dict[str, list[Merge]]:
     with zipfile.ZipFile(io.BytesIO(content)) as archive, archive.open("content.xml") as source:
         for _, element in iterparse(source):
             if element.tag == f"{_TABLE}table-row":
-                column, copies = 0, count(element, "rows-repeated")
+                column = 0
+                copies = count(element, "rows-repeated")
                 for cell in element:
                     if (span := count(cell, "rows-spanned")) > 1:
                         merges.append(Merge(column, number + 1, number + span))
                     column += count(cell, "columns-repeated")
                     if len(cell) or any(name.endswith("value-type") for name in cell.attrib):
-                        height, width = number + copies, max(width, column)
+                        height = number + copies
+                        width = max(width, column)
                         characters += copies * count(cell, "columns-repeated") * sum(map(len, cell.itertext()))
                 number += copies
                 check_shape(0, cells=earlier_cells + height * width)

@@ -125,12 +125,16 @@ def _tabulate(grid: Grid, header: bool | None, sheet: workbook.Sheet | None) -> 
         raise LabError(f"{where} is empty. It needs a row for each example, with a text and a label.")
 
     names = list(map(clean_cell, grid.names or ()))
-    notes, dropped = list(grid.notes), list(grid.dropped)
-    numbers, cells = list(rows), list(rows.values())
+    notes = list(grid.notes)
+    dropped = list(grid.dropped)
+    numbers = list(rows)
+    cells = list(rows.values())
     survey = None if names or header is False else find_survey_header(cells)
     first = last = None
     if survey:
-        first, last, names = survey.first, survey.last, survey.names
+        first = survey.first
+        last = survey.last
+        names = survey.names
         notes.append(f"This is a survey's export: rows {numbers[first]} to {numbers[last]} name the columns.")
     elif not names and header is not False:
         first = last = find_header(cells, required=bool(header))

@@ -69,15 +69,19 @@ def translated(files: ModelFiles, pairs: tuple[tables.Row, ...], seed: int) -> S
         [Case(asking.tokens(model, text)) for text in texts], [asking.layer_at(model, "Middle")]
     )
     states = (yield from part(steps, "Reading words in two languages")).states[0]
-    english, french, folds = states[::2], states[1::2], asking.dealt(len(pairs), seed)
-    ranks, guesses = np.empty((len(WAYS), len(pairs)), dtype=np.int64), np.empty(len(pairs), dtype=np.int64)
+    english = states[::2]
+    french = states[1::2]
+    folds = asking.dealt(len(pairs), seed)
+    ranks = np.empty((len(WAYS), len(pairs)), dtype=np.int64)
+    guesses = np.empty(len(pairs), dtype=np.int64)
     for new in (folds == fold for fold in range(FOLDS)):
         ways = (
             alignment.translate(english, french, ~new),
             alignment.matches(english[new], french[new]),
             alignment.translate(english, french, ~new, seed),
         )
-        ranks[:, new], guesses[new] = list(map(alignment.ranks, ways)), np.flatnonzero(new)[ways[0][:, 0]]
+        ranks[:, new] = list(map(alignment.ranks, ways))
+        guesses[new] = np.flatnonzero(new)[ways[0][:, 0]]
     return Words(pairs, ranks, guesses)
 
 
@@ -105,7 +109,8 @@ def _carried(files: ModelFiles, partner: ModelFiles, seed: int) -> Steps[Carried
     sentiment = load_concept("sentiment")
     texts = [text for name in _BRIDGE for text in load_concept(name).texts[::2]]
     texts += [text for pair in tables.rows("reviews") for text in pair]
-    bridges, directions = [], []
+    bridges = []
+    directions = []
     for at, own in enumerate((partner, files)):
         stage = f"Reading sentences with {title(own.name)}"
         read = yield from part(Study(own, sentiment).activations(), stage, at / 2, at / 2 + 0.2)
@@ -115,7 +120,8 @@ def _carried(files: ModelFiles, partner: ModelFiles, seed: int) -> Steps[Carried
         (bridge,) = yield from part(model.read_steps(texts, ["mean"]), stage, at / 2 + 0.2, at / 2 + 0.5)
         bridges.append(bridge.values[layer].copy())
     model.require_writing()
-    (foreign, native), (source, target) = directions, bridges
+    (foreign, native) = directions
+    (source, target) = bridges
     carried = [alignment.carry(foreign.vector, alignment.paired_map(source, target, mix)) for mix in (None, seed)]
     vectors = _STRENGTH * native.scale * np.stack([native.vector, *carried])
     openings = [asking.tokens(model, text) for text in sentiment.card.prompts]

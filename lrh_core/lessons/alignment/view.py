@@ -49,7 +49,8 @@ def _dictionary(words: Words) -> Figure:
         for at, (english, french, guess, rank) in enumerate(rows[at] for at in shown)
     ]
     base = alt.Chart({"values": cells}).encode(alt.Y("at:O", axis=None))
-    left, right = alt.ExprRef("width * 0.27"), alt.ExprRef("width * 0.42")
+    left = alt.ExprRef("width * 0.27")
+    right = alt.ExprRef("width * 0.42")
     layers = [
         base.mark_text(x=left, dx=-8, align="right", fontSize=15, color=simple.INK).encode(text="english:N"),
         base.mark_rule(x=left, x2=right, color=palette.CONTROL),

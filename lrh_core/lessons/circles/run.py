@@ -75,8 +75,10 @@ def datasets() -> tuple[Dataset, ...]:
 
 
 def run(files: ModelFiles, seed: int, cycle: str, depth: str) -> Steps[Result]:
-    model, draws = (yield from asking.writer_steps(files)), np.random.default_rng(seed)
-    rings, turnings = list[Rings](), []
+    model = yield from asking.writer_steps(files)
+    draws = np.random.default_rng(seed)
+    rings = list[Rings]()
+    turnings = []
     for words in (*CYCLES.values(), tuple(_ANIMALS.split())):
         steps = _rings(files, words)
         rings.append((yield from part(steps, "Finding the rings", len(rings) / 5, (len(rings) + 1) / 5)))
@@ -126,7 +128,8 @@ def _rings(files: ModelFiles, words: tuple[str, ...]) -> Steps[Rings]:
 
 def _turning(model: "Model", cycle: str, layer: int, seed: int) -> Steps[Turning]:
     """All that differs between the words is replaced by two numbers: the point's place in the ring's plane."""
-    words, (before, after) = CYCLES[cycle], QUESTIONS[cycle]
+    words = CYCLES[cycle]
+    (before, after) = QUESTIONS[cycle]
     wanted = asking.first_tokens(model, words)
     texts = [asking.tokens(model, f"{before} {word}{after}") for word in words]
     places = [len(asking.tokens(model, f"{before} {word}")) - 1 for word in words]

@@ -66,11 +66,10 @@ def _ring(title: str, rings: Rings) -> Figure:
 
 def _turning(cycle: str, turning: Turning) -> Figure:
     """Each word swells with its chance of being the answer."""
-    words, frame = CYCLES[cycle], float(np.linalg.norm(turning.points, axis=1).max()) + 0.3
-    axes, still = (
-        scrubbing.to_scale((-frame, frame)),
-        np.broadcast_to(turning.points, (len(ANGLES), *turning.points.shape)),
-    )
+    words = CYCLES[cycle]
+    frame = float(np.linalg.norm(turning.points, axis=1).max()) + 0.3
+    axes = scrubbing.to_scale((-frame, frame))
+    still = np.broadcast_to(turning.points, (len(ANGLES), *turning.points.shape))
     hand = np.stack([np.cos(np.radians(ANGLES)), np.sin(np.radians(ANGLES))], axis=1)[:, None] * [[0], [1]]
     halos = scrubbing.moving(still, ANGLES, chance=turning.chances)
     answers = [

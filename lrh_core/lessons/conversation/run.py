@@ -51,7 +51,8 @@ def datasets() -> tuple[Dataset, ...]:
 
 
 def run(files: ModelFiles, seed: int, dialogue: str, facts: str) -> Steps[Result]:
-    turns, at_stake = parse_turns(dialogue), _facts(facts)
+    turns = parse_turns(dialogue)
+    at_stake = _facts(facts)
     if len(turns) > _MOST_TURNS:
         raise LabError(f"This lesson takes up to {_MOST_TURNS} turns, and there are {len(turns)}. Remove some.")
     model = yield from asking.writer_steps(files)
@@ -59,13 +60,16 @@ def run(files: ModelFiles, seed: int, dialogue: str, facts: str) -> Steps[Result
     if len(openings[-1]) > MOST_TOKENS:
         raise LabError(f"This conversation is longer than {MOST_TOKENS} tokens. Shorten it.")
     study = Study(files, datasets()[0], "last", seed=seed)
-    probe, values, sides = (yield from study.probe()), (yield from study.activations()).values, study.dataset.targets
+    probe = yield from study.probe()
+    values = (yield from study.activations()).values
+    sides = study.dataset.targets
     gaps = values[:, sides == 1].mean(axis=1) - values[:, sides == 0].mean(axis=1)
     axis = linear.fit("logistic", values[probe.best_layer], sides[None]).weights[0, 0, 0]
     axis /= axis @ gaps[probe.best_layer] or 1
 
     others = [one for one in statements.cities()[: statements.SPARE] if one[0] not in dialogue + facts]
-    cities, cases = at_stake + others[:_GENERIC], []
+    cities = at_stake + others[:_GENERIC]
+    cases = []
     if not others:
         raise LabError("The conversation names every city that is kept as a control. Use other cities.")
     question = asking.word_tokens(model, "This statement is")
@@ -84,7 +88,8 @@ def run(files: ModelFiles, seed: int, dialogue: str, facts: str) -> Steps[Result
 
 
 def figures(found: Result) -> dict[str, float]:
-    (stake, others), (effects, _) = found.by_kind(found.margins), found.by_kind(found.effects)
+    (stake, others) = found.by_kind(found.margins)
+    (effects, _) = found.by_kind(found.effects)
     lowest = 1 + int(stake[1:].argmin())
     return {
         "layer": found.layer,

@@ -17,7 +17,8 @@ def draw(found: Result) -> dict[str, Any]:
     limit = float(abs(found.margins).max()) or 1
 
     def facts(title: str, cities: slice) -> Any:
-        values, scale = found.margins.T[cities], "← pretend · real →"
+        values = found.margins.T[cities]
+        scale = "← pretend · real →"
         return simple.heat(title, values, found.cities[cities], names, ("", "After turn"), scale, limit)
 
     return {

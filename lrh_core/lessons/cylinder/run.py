@@ -34,13 +34,17 @@ class Result:
 
 
 def run(files: ModelFiles, seed: int, prompt: str, depth: str) -> Steps[Result]:
-    model, data = (yield from asking.writer_steps(files)), load_concept("sentiment")
+    model = yield from asking.writer_steps(files)
+    data = load_concept("sentiment")
     layer = asking.layer_at(model, depth)
     direction = difference_of_means((yield from Study(files, data).activations()), layer, contrast(data))
-    axis, size = direction.vector, _STRENGTH * direction.scale
+    axis = direction.vector
+    size = _STRENGTH * direction.scale
     pairs = [pair for pair in tables.rows("adjectives") if not {*pair} & {*asking.GOOD, *asking.BAD}]
-    prompts, wanted = (prompt, *_PROMPTS), asking.first_tokens(model, asking.GOOD + asking.BAD)
-    circle, effects = np.stack([np.cos(np.radians(ANGLES)), np.sin(np.radians(ANGLES))], axis=1), []
+    prompts = (prompt, *_PROMPTS)
+    wanted = asking.first_tokens(model, asking.GOOD + asking.BAD)
+    circle = np.stack([np.cos(np.radians(ANGLES)), np.sin(np.radians(ANGLES))], axis=1)
+    effects = []
     for at, text in enumerate(prompts):
         stage = "Going round the axis", at / len(prompts), (at + 1) / len(prompts)
         cases = [Case(asking.tokens(model, f"{text} {word}")) for pair in pairs for word in pair]
@@ -65,7 +69,8 @@ def own_plane(differences: np.ndarray, axis: np.ndarray) -> np.ndarray:
 
 def figures(found: Result) -> dict[str, float]:
     swings = np.ptp(found.tilted, axis=2)
-    own, random = swings[:, 0].mean(), swings[:, 1:].mean()
+    own = swings[:, 0].mean()
+    random = swings[:, 1:].mean()
     best = np.radians(ANGLES[found.tilted[:, 0].argmax(axis=1)])
     return {
         "layer": found.layer,

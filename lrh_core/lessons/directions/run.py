@@ -32,11 +32,14 @@ class Result:
 def run(seed: int, cloud: str) -> Steps[Result]:
     from sklearn.linear_model import LogisticRegression
 
-    draws, sides = np.random.default_rng(seed), np.arange(_CLOUD) % 2
+    draws = np.random.default_rng(seed)
+    sides = np.arange(_CLOUD) % 2
     shape = np.array([[1.5, 1.05], [-0.26, 0.37]]) if cloud == "Stretched" else 0.6 * np.eye(2)
     seen, new = draws.standard_normal((2, _CLOUD, 2)) @ shape + np.outer(sides - 0.5, [-0.1, 1.9])
-    centre, gap = seen.mean(axis=0), seen[sides == 1].mean(axis=0) - seen[sides == 0].mean(axis=0)
-    seen, new = seen - centre, new - centre
+    centre = seen.mean(axis=0)
+    gap = seen[sides == 1].mean(axis=0) - seen[sides == 0].mean(axis=0)
+    seen = seen - centre
+    new = new - centre
 
     def logistic(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
         return LogisticRegression(C=1e4, fit_intercept=False, max_iter=1000).fit(x, labels).coef_[0]
@@ -47,7 +50,8 @@ def run(seed: int, cloud: str) -> Steps[Result]:
     shuffles = [draws.permuted(np.stack([sides, sides]), axis=1) for _ in range(_REPEATS)]
     shuffled = np.mean([(new @ logistic(seen, one) > 0) == other for one, other in shuffles])
 
-    noise, readings = draws.standard_normal((_REPEATS, 2, POINTS, DIMENSIONS[-1])), []
+    noise = draws.standard_normal((_REPEATS, 2, POINTS, DIMENSIONS[-1]))
+    readings = []
     for size in DIMENSIONS:
         readings.append([own[..., :size] @ logistic(own[0, :, :size], sides[:POINTS]) for own in noise])
         yield Progress("Fitting random labels", size / DIMENSIONS[-1])

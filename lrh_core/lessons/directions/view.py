@@ -74,10 +74,8 @@ def _noise(found: Result) -> Figure:
     readings = found.readings[:, 0] / found.readings[:, 0].std(axis=2, keepdims=True)
     heights = np.repeat([1.0, -1.0], POINTS) + np.tile(np.linspace(-0.55, 0.55, POINTS), 2)
     points = np.stack(np.broadcast_arrays(readings.reshape(len(DIMENSIONS), -1), heights), axis=2)
-    x, y = (
-        alt.X("x:Q", axis=None).scale(domain=[-3, 3], clamp=True),
-        alt.Y("y:Q", axis=None).scale(domain=[-1.7, 2], nice=False),
-    )
+    x = alt.X("x:Q", axis=None).scale(domain=[-3, 3], clamp=True)
+    y = alt.Y("y:Q", axis=None).scale(domain=[-1.7, 2], nice=False)
     dots = scrubbing.moving(points, DIMENSIONS, kind=_KINDS * POINTS).mark_point(filled=True, size=50, opacity=0.9)
     names = [{"x": -3, "y": 1.8, "text": "Points it learned from"}, {"x": -3, "y": -0.2, "text": "New points"}]
     layers = [

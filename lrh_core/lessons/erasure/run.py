@@ -29,9 +29,12 @@ class Result:
 
 
 def run(files: ModelFiles, seed: int, depth: str) -> Steps[Result]:
-    model, data = (yield from asking.writer_steps(files)), load_concept("gender")
-    study, layer = Study(files, data, seed=seed), asking.layer_at(model, depth)
-    x, folds = (yield from study.activations()).values[layer], (yield from study.folds())
+    model = yield from asking.writer_steps(files)
+    data = load_concept("gender")
+    study = Study(files, data, seed=seed)
+    layer = asking.layer_at(model, depth)
+    x = (yield from study.activations()).values[layer]
+    folds = yield from study.folds()
     erasures = []
     for method in _METHODS:
         erasures.append((yield from measure_erasure(layer, method, x, data.targets, folds, data.split_groups, seed)))
@@ -42,7 +45,8 @@ def run(files: ModelFiles, seed: int, depth: str) -> Steps[Result]:
     cases = [Case(asking.tokens(model, f"The {job} said that"), own) for own in edits for job in jobs]
     steps = model.experiments.run_steps(cases, wanted=asking.first_tokens(model, ("she", "he")))
     odds = asking.leaning((yield from part(steps, "Asking about jobs", 0, 0.3)).logs).reshape(len(edits), -1)
-    texts, perplexities = model.tokens.plain(cues.ordinary()), []
+    texts = model.tokens.plain(cues.ordinary())
+    perplexities = []
     for at, own in enumerate(edits):
         reading = model.review_steps([None] * len(texts), texts, own)
         surprise = (yield from part(reading, "Measuring the cost", at / len(edits), (at + 1) / len(edits))).surprise
@@ -52,7 +56,8 @@ def run(files: ModelFiles, seed: int, depth: str) -> Steps[Result]:
 
 def figures(found: Result) -> dict[str, float]:
     leace, rlace = found.erasures
-    spread, lead = found.odds.std(axis=1), leace.linear[2].score - 0.5
+    spread = found.odds.std(axis=1)
+    lead = leace.linear[2].score - 0.5
     return {
         "layer": leace.layer,
         "before": leace.before,

@@ -16,8 +16,15 @@ from lrh_core.lessons.shared.records import SEEDS, Training
 from lrh_core.methods import projections, relations
 from lrh_core.runtime.steps import Steps, finish
 
-SUBJECTS, RELATIONS, ANSWERS = 200, 6, 4
-WIDTH, NEURONS, STEPS, BATCH, RATE, DECAY = 32, 128, 1500, 128, 5e-3, 0.1
+SUBJECTS = 200
+RELATIONS = 6
+ANSWERS = 4
+WIDTH = 32
+NEURONS = 128
+STEPS = 1500
+BATCH = 128
+RATE = 5e-3
+DECAY = 0.1
 _EXAMPLES = 8
 
 
@@ -44,7 +51,8 @@ class Learner:
     def __init__(self, seed: int, ratio: float) -> None:
         """Each relation is told `ratio` times as often as the one before."""
         self.network = training.seeded(seed, Network)
-        self.parameters, self._draws = self.network.parameters, np.random.default_rng(seed)
+        self.parameters = self.network.parameters
+        self._draws = np.random.default_rng(seed)
         self._answers = self._draws.permuted(np.tile(np.arange(SUBJECTS) % ANSWERS, (RELATIONS, 1)), axis=1)
         self._shares = ratio ** np.arange(RELATIONS) / np.sum(ratio ** np.arange(RELATIONS))
         self._told = np.zeros(RELATIONS)
@@ -60,7 +68,9 @@ class Learner:
 
     def scores(self) -> list[float]:
         """Relation by relation: how often a fact was told; how often the network is right; and how often its map is."""
-        vectors, known, mapped = self.network.subjects.detach().numpy(), [], []
+        vectors = self.network.subjects.detach().numpy()
+        known = []
+        mapped = []
         for relation in range(RELATIONS):
             respond = partial(self._respond, relation)
             slopes = finish(relations.relation_map_steps([respond] * _EXAMPLES, vectors[:_EXAMPLES]))
@@ -70,7 +80,8 @@ class Learner:
 
     def picture(self) -> tuple[np.ndarray, np.ndarray]:
         """Half of the subjects, in the plane that parts the other half by their answer: first relation, then last."""
-        vectors, shown = self.network.subjects.detach().numpy(), np.arange(SUBJECTS) % 2 == 0
+        vectors = self.network.subjects.detach().numpy()
+        shown = np.arange(SUBJECTS) % 2 == 0
         answers = self._answers[[0, -1]]
         views = [projections.lda_plane(0, vectors, own, shown, shown) for own in answers]
         if self._views:

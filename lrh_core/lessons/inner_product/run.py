@@ -52,7 +52,8 @@ class Result:
 
 def run(files: ModelFiles, seed: int, basis: str, prompt: str) -> Steps[Result]:
     found = yield from concepts(files, tables.grouped("word-pairs"), seed)
-    model, width = (yield from asking.writer_steps(files)), found.directions.shape[1]
+    model = yield from asking.writer_steps(files)
+    width = found.directions.shape[1]
     changes = np.eye(width), geometry.rotation(width, seed), geometry.shear(width, seed)
     ordinary = np.array([cosines(own, own) for own in (found.directions @ change for change in changes)])
     causal = np.array([found.product.in_basis(change).cosines(found.directions @ change) for change in changes])
@@ -75,9 +76,11 @@ def run(files: ModelFiles, seed: int, basis: str, prompt: str) -> Steps[Result]:
 @lesson_task
 def concepts(files: ModelFiles, pairs: Mapping[str, tables.Pairs], seed: int) -> Steps[Concepts]:
     """Only words that are one token count. King and queen are left out, to test the push on."""
-    model, draws = (yield from asking.writer_steps(files)), np.random.default_rng(seed)
+    model = yield from asking.writer_steps(files)
+    draws = np.random.default_rng(seed)
     yield Progress("Measuring every word's vector", 0.5)
-    words, differences = model.experiments.unembedding(), {}
+    words = model.experiments.unembedding()
+    differences = {}
     for name, own in pairs.items():
         spelt = [[asking.word_tokens(model, word) for word in pair] for pair in own if _WATCHED[0] not in pair]
         whole = sorted({one + other for one, other in spelt if len(one) == len(other) == 1 and one != other})
@@ -96,7 +99,8 @@ def concepts(files: ModelFiles, pairs: Mapping[str, tables.Pairs], seed: int) ->
 
 
 def figures(found: Result) -> dict[str, float]:
-    ordinary, causal = typical_overlap(found.ordinary[0]), typical_overlap(found.causal[0])
+    ordinary = typical_overlap(found.ordinary[0])
+    causal = typical_overlap(found.causal[0])
     (queen, kings), (random_queen, _) = found.moved
     return {
         "ordinary": ordinary,

@@ -10,7 +10,9 @@ from lrh_core.views.blocks import Figure, Table
 
 
 def draw(found: Result) -> dict[str, Any]:
-    at, names, numbers = BASES.index(found.basis), found.concepts.names, figures(found)
+    at = BASES.index(found.basis)
+    names = found.concepts.names
+    numbers = figures(found)
     rulers = {"Ordinary ruler": "ordinary", "Causal ruler": "causal", "A random ruler": "random_product"}
     rows = [
         (name, f"{typical_overlap(one):.3f}", f"{typical_overlap(other):.3f}")
@@ -36,7 +38,8 @@ def _pushed(found: Result) -> Figure:
         (int(PUSHES[at]), rank + 1, grids.visible(found.words[at][rank]), float(chance))
         for (at, rank), chance in np.ndenumerate(found.chances)
     ]
-    columns, top = ("push", "rank", "word", "chance"), float(found.chances.max())
+    columns = ("push", "rank", "word", "chance")
+    top = float(found.chances.max())
     base = alt.Chart({"values": [dict(zip(columns, row, strict=True)) for row in rows]}).transform_filter(
         "datum.push == step"
     )

@@ -46,7 +46,9 @@ def run(files: ModelFiles, seed: int, concept: str, style: str) -> Steps[Result]
     sets = datasets()
     study = Study(files, sets[0], seed=seed)
     transfer = yield from comparing.transfer(study, sets)
-    family, x, folds = [data for data in sets if data.name in FAMILIES[concept].values()], [], []
+    family = [data for data in sets if data.name in FAMILIES[concept].values()]
+    x = []
+    folds = []
     for data in family:
         x.append((yield from replace(study, dataset=data).activations()).values[transfer.layer])
         folds.append((yield from replace(study, dataset=data).folds()))
@@ -88,7 +90,8 @@ def _restyled(data: Dataset, changed: Dataset, x: tuple[np.ndarray, np.ndarray],
     """Both learners train on the texts as written, and are tested on unseen ones in each style."""
     probes = linear.fit("logistic", x[0], data.targets[None], training_rows(folds))
     by_probe = [linear.decide(probes.held_out(own, folds))[0] for own in x]
-    counts, by_words = word_counts(data.texts + changed.texts), np.empty((2, len(folds)), dtype=np.int64)
+    counts = word_counts(data.texts + changed.texts)
+    by_words = np.empty((2, len(folds)), dtype=np.int64)
     for train in training_rows(folds):
         learner = word_learner(data.targets).fit(counts[np.flatnonzero(train)], data.targets[train])
         by_words[:, ~train] = learner.predict(counts).reshape(2, -1)[:, ~train]

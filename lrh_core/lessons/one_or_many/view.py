@@ -9,7 +9,8 @@ from lrh_core.views.blocks import Figure
 
 
 def draw(found: Result) -> dict[str, Any]:
-    own, titles = found.transfer, ("Learned from", "Tested on")
+    own = found.transfer
+    titles = ("Learned from", "Tested on")
     names = own.datasets
     scores, words = (
         np.array(rows, dtype=float)

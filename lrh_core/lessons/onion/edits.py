@@ -18,7 +18,8 @@ from lrh_core.lessons.shared import shipped, training
 from lrh_core.lessons.shared.records import SEEDS
 from lrh_core.runtime.steps import Progress, Steps, finish
 
-STEPS, BATCH = 1000, 128
+STEPS = 1000
+BATCH = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +40,10 @@ class Task:
 
 def task(network: Network, draws: np.random.Generator, count: int, held_out: bool) -> Task:
     wanted = onion.lists(draws, count, held_out)
-    place, rows = torch.from_numpy(draws.integers(LONGEST, size=count)), torch.arange(count)
-    new, heard = wanted[rows, place], wanted.clone()
+    place = torch.from_numpy(draws.integers(LONGEST, size=count))
+    rows = torch.arange(count)
+    new = wanted[rows, place]
+    heard = wanted.clone()
     donor = torch.from_numpy(draws.integers(DIGITS, size=(count, LONGEST)))
     heard[rows, place] = (new + torch.from_numpy(draws.integers(1, DIGITS, count))) % DIGITS
     donor[rows, place] = new
@@ -62,7 +65,8 @@ class Linear(nn.Module):
     @torch.no_grad()
     def begin(self, network: Network, tasks: Task) -> None:
         """Start from least squares, on whitened states. Gradient descent alone is slow to find faint directions."""
-        gaps, needed = tasks.donor - tasks.state, network.hear(tasks.wanted) - tasks.state
+        gaps = tasks.donor - tasks.state
+        needed = network.hear(tasks.wanted) - tasks.state
         sizes, axes = torch.linalg.eigh(gaps.T.cov())
         self.whitening = axes / (sizes + 1e-4 * sizes.mean()).sqrt()
         for place in range(LONGEST):
@@ -75,12 +79,14 @@ class BySize(nn.Module):
 
     def __init__(self, width: int, sized: bool = True) -> None:
         super().__init__()
-        self.digits, self._sized = nn.Parameter(0.3 * torch.randn(DIGITS, width)), sized
+        self.digits = nn.Parameter(0.3 * torch.randn(DIGITS, width))
+        self._sized = sized
         self.sizes = nn.Parameter(torch.tensor([0.5, 0.7, 0.0, 0.0])[:, None].repeat(1, width))
 
     def forward(self, asked: Task) -> Tensor:
         first, shrink, slope, floor = self.sizes
-        place, vectors = asked.place[:, None] * self._sized, self.digits.tanh()
+        place = asked.place[:, None] * self._sized
+        vectors = self.digits.tanh()
         change = functional.embedding(asked.new, vectors) - functional.embedding(asked.old, vectors)
         return asked.state + change * (first * shrink**place + slope * place / LONGEST + floor)
 
@@ -130,11 +136,13 @@ def make() -> Steps[tuple[dict[str, Any], dict[str, Any]]]:
     record = {}
     for name, kind in KINDS.items():
         for seed in range(SEEDS):
-            learner, rivals = onion.Learner(seed, kind), edits(seed, kind.width)
+            learner = onion.Learner(seed, kind)
+            rivals = edits(seed, kind.width)
             finish(onion.teach(learner))
             fit(learner.network, rivals, np.random.default_rng([2, seed]))
             arrays |= nn.ModuleList([learner.network, rivals]).state_dict(prefix=f"{name}.{seed}.")
-            label, found = f"{name}, seed {seed}", np.round(scores(learner.network, rivals, 0), 4).tolist()
+            label = f"{name}, seed {seed}"
+            found = np.round(scores(learner.network, rivals, 0), 4).tolist()
             record[label] = {"steps": kind.steps} | dict(zip(("unedited", *rivals), found, strict=True))
             yield Progress(f"{label}: {record[label]}")
     return arrays, record

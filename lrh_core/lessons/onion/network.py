@@ -12,8 +12,10 @@ from lrh_core.lessons.shared.records import Training
 from lrh_core.methods.maps import rays
 from lrh_core.runtime.steps import Steps
 
-DIGITS, LONGEST = 10, 6
-BATCH, DECAY = 128, 0.1
+DIGITS = 10
+LONGEST = 6
+BATCH = 128
+DECAY = 0.1
 _TESTED = 1500
 
 
@@ -66,7 +68,8 @@ def lists(draws: np.random.Generator, count: int, held_out: bool, length: int = 
 class Learner:
     def __init__(self, seed: int, kind: Kind) -> None:
         self.network = training.seeded(seed, lambda: Network(kind))
-        self.parameters, self._draws = self.network.parameters, np.random.default_rng(seed)
+        self.parameters = self.network.parameters
+        self._draws = np.random.default_rng(seed)
         self._tested = lists(self._draws, _TESTED, held_out=True)
 
     def loss(self) -> Tensor:

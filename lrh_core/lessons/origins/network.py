@@ -17,7 +17,10 @@ from lrh_core.lessons.shared.records import SEEDS, Training
 from lrh_core.methods.maps import cosines
 from lrh_core.runtime.steps import Steps
 
-WIDTH, STEPS, BATCH, RATE = 32, 3000, 128, 0.03
+WIDTH = 32
+STEPS = 3000
+BATCH = 128
+RATE = 0.03
 _OPEN = 2
 _LINK = 0.9
 """How often a linked concept agrees with the one before it."""
@@ -38,7 +41,9 @@ class Network(nn.Module):
 class Learner:
     def __init__(self, seed: int, concepts: int, linked: bool, softmax: bool) -> None:
         self.network = training.seeded(seed, lambda: Network(concepts))
-        self.parameters, self._softmax, self._draws = self.network.parameters, softmax, np.random.default_rng(seed)
+        self.parameters = self.network.parameters
+        self._softmax = softmax
+        self._draws = np.random.default_rng(seed)
         self.words = np.array(list(itertools.product((0, 1), repeat=concepts)))
         yes = self._draws.uniform(0.3, 0.7, concepts)
         chances = np.where(self.words, yes, 1 - yes)
@@ -50,7 +55,8 @@ class Learner:
         words = self._draws.choice(len(self.words), BATCH, p=self._chances)
         hidden = self._draws.random(self.words[words].shape) < 0.5
         contexts = np.where(hidden, _OPEN, self.words[words]) @ 3 ** np.arange(self.words.shape[1])
-        scores, wanted = self.network(torch.from_numpy(contexts)), torch.from_numpy(words)
+        scores = self.network(torch.from_numpy(contexts))
+        wanted = torch.from_numpy(words)
         if self._softmax:
             return functional.cross_entropy(scores, wanted)
         return (scores - functional.one_hot(wanted, len(self.words))).square().sum(dim=1).mean()
@@ -67,7 +73,8 @@ class Learner:
 
         The words' first principal components, one for each concept, are turned to face the concepts.
         """
-        vectors, concepts = self.network.words.detach().numpy(), self.words.shape[1]
+        vectors = self.network.words.detach().numpy()
+        concepts = self.words.shape[1]
         left, sizes, _ = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)
         main = (left * sizes)[:, :concepts]
         points = main @ orthogonal_procrustes(main, self.words - 0.5)[0] @ _ON_PAPER[:concepts]

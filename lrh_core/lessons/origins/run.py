@@ -23,14 +23,16 @@ def run(seed: int, world: str, scoring: str) -> Steps[Result]:
         how = f"{'linked' if linked else 'independent'} concepts, with {'softmax' if softmax else 'squared error'}"
         return trained(f"Training on {how}", "origins", seed, int(world[0]), linked, softmax)
 
-    linked, found = "linked" in world, []
+    linked = "linked" in world
+    found = []
     for condition in (linked, scoring == "Softmax"), (linked, True), (linked, False), (False, True), (True, True):
         found.append((yield from train(*condition)))
     return Result(*found)
 
 
 def figures(found: Result) -> dict[str, np.ndarray]:
-    aligned, squared = found.softmax.scores[-1, :, 0], found.squared.scores[-1, :, 0]
+    aligned = found.softmax.scores[-1, :, 0]
+    squared = found.squared.scores[-1, :, 0]
     return {
         "aligned": aligned,
         "start": found.softmax.scores[0, :, 0],

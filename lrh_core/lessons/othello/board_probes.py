@@ -101,7 +101,8 @@ def flip_errors(games: np.ndarray, sides: Probe, pushed: Push | None, random: bo
 
     Each game gives one position and one disc. Those where the flip would change no legal move are left out.
     """
-    draws, rows = np.random.default_rng(0), np.arange(len(games))
+    draws = np.random.default_rng(0)
+    rows = np.arange(len(games))
     played = draws.integers(1, (games != rules.END).sum(axis=1))
     boards = rules.replay(SIZE, games)[rows, played]
     squares = boards.squares()
@@ -119,7 +120,9 @@ def flip_errors(games: np.ndarray, sides: Probe, pushed: Push | None, random: bo
 
 
 def fit(states: np.ndarray, boards: np.ndarray) -> Steps[Probe]:
-    weights, biases, steps = [], [], []
+    weights = []
+    biases = []
+    steps = []
     for layer, own in enumerate(states):
         found = linear.fit("logistic", own, boards.T)
         weights.append(found.weights[0])
@@ -134,9 +137,11 @@ def fit(states: np.ndarray, boards: np.ndarray) -> Steps[Probe]:
 
 def make() -> Steps[tuple[dict[str, Any], dict[str, Any]]]:
     """Probes learn on one set of games, and layers and the push are chosen on another. The lesson tests on a third."""
-    learning, choosing = gpt.games(gpt.PROBING, 1000), gpt.games(gpt.CHOOSING, 400)
+    learning = gpt.games(gpt.PROBING, 1000)
+    choosing = gpt.games(gpt.CHOOSING, 400)
     arrays: dict[str, np.ndarray] = {}
-    probes, layers = {}, {}
+    probes = {}
+    layers = {}
     for reading in READINGS:
         states, boards = yield from positions(reading, learning)
         probes[reading] = yield from fit(states, boards)

@@ -17,7 +17,8 @@ from lrh_core.methods.probing import linear
 RANKS = (6, 12, 18, 24, 30, 36)
 KINDS = ("learned", "random")
 """The control's square vectors stay as they were drawn."""
-_STEPS, _BATCH = 1200, 256
+_STEPS = 1200
+_BATCH = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +51,12 @@ def factors(kind: str, rank: int) -> Factors:
 
 def fit(states: np.ndarray, boards: np.ndarray, rank: int, learned: bool) -> Factors:
     """By Adam on whitened states. The whitening is then folded into the binding."""
-    draws, centre = np.random.default_rng(rank), states.mean(axis=0)
+    draws = np.random.default_rng(rank)
+    centre = states.mean(axis=0)
     sizes, axes = np.linalg.eigh(np.cov(states.T))
     whitening = (axes / np.sqrt(sizes + 1e-4 * sizes.mean())).astype(np.float32)
-    x, wanted = torch.from_numpy((states - centre) @ whitening), torch.from_numpy(boards)
+    x = torch.from_numpy((states - centre) @ whitening)
+    wanted = torch.from_numpy(boards)
     first = (
         random_axes(rank, boards.shape[1], seed=0).T,
         [[1, 0], [-0.5, 0.87], [-0.5, -0.87]],

@@ -46,9 +46,11 @@ def look(reading: str, position: Position) -> Steps[View]:
 
     if not set(position.moves) <= set(range(gpt.MOVES)):
         raise LabError("That move is not on the board. Reload the page to start again.")
-    game, played = np.array([position.moves], dtype=np.int64), len(position.moves)
+    game = np.array([position.moves], dtype=np.int64)
+    played = len(position.moves)
     real = edited = rules.replay(gpt.SIZE, game)[0, -1:]
-    asked, probe = board_probes.contents(reading, real.squares()[0], played), board_probes.probe(reading)
+    asked = board_probes.contents(reading, real.squares()[0], played)
+    probe = board_probes.probe(reading)
     edits = []
     for square in set(position.flips) & set(np.flatnonzero(asked).tolist()):
         edited = edited.flipped(np.array([square]))

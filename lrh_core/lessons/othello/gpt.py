@@ -16,8 +16,15 @@ MOVES = SIZE**2 + 1
 """The squares and the pass. One more token starts a game."""
 CONTEXT = 64
 """Enough for a pass before every move but the first."""
-LAYERS, WIDTH, HEADS, NEURONS = 6, 160, 5, 480
-SEED, STEPS, BATCH, RATE, DECAY = 0, 7500, 128, 4e-3, 0.1
+LAYERS = 6
+WIDTH = 160
+HEADS = 5
+NEURONS = 480
+SEED = 0
+STEPS = 7500
+BATCH = 128
+RATE = 4e-3
+DECAY = 0.1
 
 TRAINING, PROBING, CHOOSING, TESTING = range(4)
 """Each use has its own stream of games."""
@@ -26,10 +33,12 @@ TRAINING, PROBING, CHOOSING, TESTING = range(4)
 class Block(nn.Module):
     def __init__(self) -> None:
         super().__init__()
-        self.before_attention, self.before_neurons = nn.LayerNorm(WIDTH), nn.LayerNorm(WIDTH)
+        self.before_attention = nn.LayerNorm(WIDTH)
+        self.before_neurons = nn.LayerNorm(WIDTH)
         self.ask = nn.Linear(WIDTH, 3 * WIDTH, bias=False)
         self.gather = nn.Linear(WIDTH, WIDTH, bias=False)
-        self.up, self.down = nn.Linear(WIDTH, NEURONS), nn.Linear(NEURONS, WIDTH, bias=False)
+        self.up = nn.Linear(WIDTH, NEURONS)
+        self.down = nn.Linear(NEURONS, WIDTH, bias=False)
 
     def forward(self, state: Tensor) -> Tensor:
         heads = self.ask(self.before_attention(state)).unflatten(2, (3, HEADS, -1))
@@ -82,7 +91,9 @@ def train(network: GPT, length: int = STEPS) -> Steps[list[dict[str, float]]]:
     others = [own for own in network.parameters() if all(own is not matrix for matrix in matrices)]
     muon = torch.optim.Muon(matrices, RATE, weight_decay=DECAY, adjust_lr_fn="match_rms_adamw")
     schedules = [training.cooling(one, length, warming=100) for one in (muon, training.adam(others, RATE))]
-    watched, losses, record = games(CHOOSING, 200), [], []
+    watched = games(CHOOSING, 200)
+    losses = []
+    record = []
     for step, batch in zip(range(1, length + 1), _batches(), strict=False):
         with torch.autocast("cpu", torch.bfloat16):
             scores = network(batch[:, :-1])[0]
@@ -90,7 +101,8 @@ def train(network: GPT, length: int = STEPS) -> Steps[list[dict[str, float]]]:
         training.descend(loss, *schedules)
         losses.append(loss.item())
         if step % 200 == 0 or step == length:
-            mean, legal = float(np.mean(losses[-200:])), legal_share(network, watched)
+            mean = float(np.mean(losses[-200:]))
+            legal = legal_share(network, watched)
             record.append({"step": step, "loss": round(mean, 4), "legal": round(legal, 4)})
             yield Progress(f"Step {step}: loss {mean:.4f}, {legal:.2%} legal", step / length)
     return record

@@ -12,7 +12,9 @@ import numpy as np
 
 from lrh_core.errors import LabError
 
-EMPTY, MINE, THEIRS = 0, 1, 2
+EMPTY = 0
+MINE = 1
+THEIRS = 2
 """Mine are the discs of the player who moves next."""
 END = -1
 
@@ -31,7 +33,8 @@ class Boards:
 
     def legal(self) -> np.ndarray:
         """`[..., move]`. A player passes when only the other can move. When neither can, nothing is legal."""
-        own, others = self._openings(self.mine, self.theirs), self._openings(self.theirs, self.mine)
+        own = self._openings(self.mine, self.theirs)
+        others = self._openings(self.theirs, self.mine)
         return np.concatenate([self._unpacked(own), ((own == 0) & (others != 0))[..., None]], axis=-1)
 
     def after(self, moves: np.ndarray) -> "Boards":
@@ -56,7 +59,8 @@ class Boards:
     def _runs(self, starts: np.ndarray, discs: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each of the eight ways: the unbroken runs of `discs` next to `starts`, and the squares one step on."""
         for stride, inside in _ways(self.size):
-            shift, by = np.left_shift if stride > 0 else np.right_shift, np.uint64(abs(stride))
+            shift = np.left_shift if stride > 0 else np.right_shift
+            by = np.uint64(abs(stride))
             run = np.zeros_like(starts)
             for _ in range(self.size - 2):
                 run = shift(starts | run, by) & inside & discs
@@ -72,13 +76,15 @@ class Boards:
 
 def opening(size: int, count: int) -> Boards:
     first = (size // 2 - 1) * (size + 1)
-    black, white = (1 << first + 1) | (1 << first + size), (1 << first) | (1 << first + size + 1)
+    black = (1 << first + 1) | (1 << first + size)
+    white = (1 << first) | (1 << first + size + 1)
     return Boards(size, np.full(count, black, dtype=np.uint64), np.full(count, white, dtype=np.uint64))
 
 
 def random_games(size: int, count: int, draws: np.random.Generator) -> np.ndarray:
     """Every move is drawn evenly from the legal ones."""
-    boards, moves = opening(size, count), []
+    boards = opening(size, count)
+    moves = []
     while (legal := boards.legal()).any():
         choices = ((1 + draws.random(legal.shape, dtype=np.float32)) * legal).argmax(axis=1)
         moves.append(np.where(legal.any(axis=1), choices, END))
@@ -102,7 +108,9 @@ def with_passes(size: int, records: Sequence[Sequence[str]]) -> np.ndarray:
     written = np.full((len(records), size**2), END)
     for row, record in zip(written, records, strict=True):
         row[: len(record)] = [numbers[square] for square in record]
-    boards, used, moves = opening(size, len(records)), np.zeros(len(records), dtype=int), []
+    boards = opening(size, len(records))
+    used = np.zeros(len(records), dtype=int)
+    moves = []
     while ((following := written[np.arange(len(records)), used]) != END).any():
         passes = boards.legal()[:, -1] & (following != END)
         moves.append(np.where(passes, size**2, following))

@@ -13,7 +13,8 @@ from lrh_core.runtime.steps import Progress, Steps, part
 READINGS = {"Mine and theirs": "sides", "Black and white": "colours", "Untrained": "untrained"}
 RANK = 30
 """How many numbers the factored probe has for each of the 36 squares."""
-_GAMES, _FLIPS = 300, 800
+_GAMES = 300
+_FLIPS = 800
 _STAGE = "Testing on new games"
 
 
@@ -41,7 +42,8 @@ def run(seed: int, reading: str) -> Steps[Result]:
 
 def figures(found: Result) -> dict[str, float]:
     best = found.read[np.arange(3), list(found.layers)]
-    (sides, colours, untrained), (plain, flipped, random) = best[:, 0], found.errors
+    (sides, colours, untrained) = best[:, 0]
+    (plain, flipped, random) = found.errors
     factored = found.factored[0, found.ranks.index(RANK)]
     return {
         "legal": found.legal,
@@ -67,7 +69,8 @@ def _test(seed: int) -> Steps[Result]:
 
     games = gpt.games(gpt.TESTING, _FLIPS, seed)
     layers = tuple(shipped.record("othello-probes")["layers"][reading] for reading in READINGS.values())
-    read, ranks = [], factored_probes.RANKS
+    read = []
+    ranks = factored_probes.RANKS
     for at, reading in enumerate(READINGS.values()):
         states, boards = yield from part(board_probes.positions(reading, games[:_GAMES]), _STAGE, at / 6, (at + 1) / 6)
         right = board_probes.probe(reading).read(states) == boards
@@ -77,7 +80,9 @@ def _test(seed: int) -> Steps[Result]:
                 [np.mean(factored_probes.factors(kind, rank).read(states[layers[0]]) == boards) for rank in ranks]
                 for kind in factored_probes.KINDS
             ]
-    errors, sides, push = [], board_probes.probe("sides"), board_probes.push()
+    errors = []
+    sides = board_probes.probe("sides")
+    push = board_probes.push()
     for at, (pushed, random) in enumerate([(None, False), (push, False), (push, True)], start=3):
         flipping = board_probes.flip_errors(games, sides, pushed, random)
         errors.append((yield from part(flipping, _STAGE, at / 6, (at + 1) / 6)))

@@ -16,7 +16,8 @@ _ENDS = "datum.value < 0 ? 'Opposite' : datum.value > 0 ? 'Alike' : 'Unrelated'"
 
 
 def draw(found: Result) -> dict[str, Any]:
-    styles, layers = (lines.MAIN, lines.RIVAL, lines.CONTROL), range(found.read.shape[1])
+    styles = (lines.MAIN, lines.RIVAL, lines.CONTROL)
+    layers = range(found.read.shape[1])
     read = {name: (style, layers, own[:, 0]) for name, style, own in zip(READINGS, styles, found.read, strict=True)}
     errors = dict(zip(("No push", "The probe's push", "A random push"), found.errors, strict=True))
     learned, random = found.factored
@@ -68,5 +69,6 @@ def _nearest(places: np.ndarray, cosines: np.ndarray) -> list[str]:
     """At each rank, how many squares' vectors are most like that of one of the eight squares around them."""
     touching = abs(places[:, None] - places).max(axis=2) == 1
     nearest = (cosines - 2 * np.eye(len(places))).argmax(axis=2)
-    counts, chance = touching[np.arange(len(places)), nearest].sum(axis=1), touching.sum() / (len(places) - 1)
+    counts = touching[np.arange(len(places)), nearest].sum(axis=1)
+    chance = touching.sum() / (len(places) - 1)
     return [f"{count} of {len(places)} (chance: {chance:.0f})" for count in counts]

@@ -32,7 +32,8 @@ def measure(files: ModelFiles, pairs: tables.Pairs, seed: int) -> Steps[Link]:
     countries, cities = zip(*list({country: city for city, country in pairs[::-1]}.items())[-_PLACES:], strict=True)
     model = yield from asking.writer_steps(files)
     texts = [f"{name} lives in the {kind} of" for name in names for kind in ("city", "country")]
-    cases, wanted = [Case(asking.tokens(model, text)) for text in texts], cities + countries
+    cases = [Case(asking.tokens(model, text)) for text in texts]
+    wanted = cities + countries
     logs = (yield from model.experiments.run_steps(cases, wanted=asking.first_tokens(model, wanted))).logs
     x, y = (own - own.mean(axis=1, keepdims=True) for own in (logs[::2, : len(cities)], logs[1::2, len(cities) :]))
     known = asking.dealt(len(names), seed) > 0

@@ -85,7 +85,8 @@ class Result:
 
 def run(files: ModelFiles, seed: int, relation: str, subject: str) -> Steps[Result]:
     every = {name: Relation(name, TEMPLATES[name], pairs) for name, pairs in tables.grouped("relations").items()}
-    model, found = (yield from asking.writer_steps(files)), list[Scores]()
+    model = yield from asking.writer_steps(files)
+    found = list[Scores]()
     for at, own in enumerate(every.values()):
         found.append((yield from part(score(files, own), "Testing each relation", at / 20, (at + 1) / 20)))
     chosen = every[relation]
@@ -101,13 +102,15 @@ def run(files: ModelFiles, seed: int, relation: str, subject: str) -> Steps[Resu
 def score(files: ModelFiles, relation: Relation) -> Steps[Scores]:
     model = yield from asking.writer_steps(files)
     cases, read, known = yield from _asked(model, relation)
-    subjects, said = read.states[0, ::2], read.best[1::2, 0]
+    subjects = read.states[0, ::2]
+    said = read.best[1::2, 0]
     fitted = relations.steepened((yield from _map(model, cases, subjects, subjects[_EXAMPLES:])))
     knows = len(known) / (len(cases) - _EXAMPLES)
     if len(known) < 2:
         return Scores(relation.name, knows, 0.0, 0.0, 0.0)
     mapped, direct = (model.experiments.logits(x).argmax(axis=1) for x in (fitted(subjects[known]), subjects[known]))
-    same, own = mapped[:, None] == said[known], np.eye(len(known), dtype=bool)
+    same = mapped[:, None] == said[known]
+    own = np.eye(len(known), dtype=bool)
     return Scores(relation.name, knows, same[own].mean(), (direct == said[known]).mean(), same[~own].mean())
 
 
@@ -164,8 +167,11 @@ def _edits(files: ModelFiles, relation: Relation, seed: int) -> Steps[Edits]:
     """Move each known subject so that, by the map, its answer becomes that of the next one with another answer."""
     model = yield from asking.writer_steps(files)
     cases, read, known = yield from _asked(model, relation)
-    subjects, finals, said = read.states[0, ::2], read.states[1, 1::2], read.best[1::2, 0]
-    fitted, draws = (yield from _map(model, cases, subjects, None)), np.random.default_rng(seed)
+    subjects = read.states[0, ::2]
+    finals = read.states[1, 1::2]
+    said = read.best[1::2, 0]
+    fitted = yield from _map(model, cases, subjects, None)
+    draws = np.random.default_rng(seed)
     undo = relations.inverse(relations.steepened(fitted), model.info.width // _RANK_SHARE)
     others = [[other for other in np.roll(known, -at) if said[other] != said[one]] for at, one in enumerate(known)]
     aims = [(one, own[0]) for one, own in zip(known, others, strict=True) if own]

@@ -10,7 +10,8 @@ _SHOWN_EDITS = 6
 
 
 def draw(found: Result) -> dict[str, Any]:
-    link, numbers = found.link, figures(found)
+    link = found.link
+    numbers = figures(found)
     answers = [
         (who, ", ".join(word.strip() for word in words))
         for who, words in zip(("The whole model", "The map alone"), found.answers, strict=True)

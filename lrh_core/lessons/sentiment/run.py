@@ -69,8 +69,10 @@ def run(files: ModelFiles, seed: int, review: str) -> Steps[Result]:
 def study(files: ModelFiles, reviews: Dataset, seed: int) -> Steps[Ablation]:
     """The direction comes from single adjectives, and is then removed while the model reads whole reviews."""
     adjectives = [word for pair in tables.rows("adjectives") for word in pair]
-    model, draws = (yield from asking.writer_steps(files)), np.random.default_rng(seed)
-    layers, layer = range(model.info.blocks + 1), asking.layer_at(model, "Middle")
+    model = yield from asking.writer_steps(files)
+    draws = np.random.default_rng(seed)
+    layers = range(model.info.blocks + 1)
+    layer = asking.layer_at(model, "Middle")
     cases = [Case(asking.tokens(model, f"{_OPENING} {word}")) for word in adjectives]
     states = (yield from part(model.experiments.run_steps(cases, layers), "Reading adjectives", 0, 0.05)).states
     axes = np.array([unit(x[1::2].mean(axis=0) - x[::2].mean(axis=0)) for x in states])
@@ -107,7 +109,8 @@ def accuracy(found: Ablation) -> np.ndarray:
 
 def figures(found: Result) -> dict[str, float]:
     own = found.study
-    right, names = accuracy(own), ("everywhere", "commas", "next", "random")
+    right = accuracy(own)
+    names = ("everywhere", "commas", "next", "random")
     # A model that can barely do the task has no lead whose loss would mean anything.
     lost = [asking.ratio(right[0] - after, right[0] - 0.5) * (right[0] >= 0.65) for after in right[1:]]
     return {f"lost_{name}": share for name, share in zip(names, lost, strict=True)} | {
@@ -129,7 +132,8 @@ def _by_each_method(x: np.ndarray, seed: int) -> list[np.ndarray]:
     from sklearn.cluster import KMeans
     from sklearn.linear_model import LogisticRegression
 
-    centred, sides = (x - x.mean(axis=0)) / (x.std() or 1), np.arange(len(x)) % 2
+    centred = (x - x.mean(axis=0)) / (x.std() or 1)
+    sides = np.arange(len(x)) % 2
     found = [x[1::2].mean(axis=0) - x[::2].mean(axis=0), LogisticRegression(max_iter=1000).fit(centred, sides).coef_[0]]
     found += [np.subtract(*KMeans(2, n_init=10, random_state=seed).fit(x).cluster_centers_), projections.widest(x)]
     return [unit(own) * (np.sign(own @ found[0]) or 1) for own in found]

@@ -7,7 +7,8 @@ from lrh_core.views import simple
 def draw(found: Result) -> dict[str, Any]:
     own = found.study
     right = dict(zip(CONDITIONS, accuracy(own), strict=True))
-    axis, controls = "Reviews judged correctly", CONDITIONS[3:]
+    axis = "Reviews judged correctly"
+    controls = CONDITIONS[3:]
     pictures = {
         "tokens": found.reading,
         "methods": simple.grid("How alike the methods' directions are", own.cosines, METHODS, METHODS),

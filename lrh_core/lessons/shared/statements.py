@@ -24,7 +24,8 @@ def about(city: str, country: str, negated: bool = False) -> str:
 
 def cities() -> list[tuple[str, str, str]]:
     """Large cities, each with a wrong country and its own. They come in twos, which trade countries."""
-    used, chosen = Counter[str](), list[tuple[str, str]]()
+    used = Counter[str]()
+    chosen = list[tuple[str, str]]()
     for city, country, *_ in tables.rows("cities"):
         used[country] += 1
         if used[country] <= _PER_COUNTRY and city not in country and len(chosen) < _CITIES + SPARE:

@@ -9,7 +9,8 @@ from lrh_core.lessons.shared.records import Training
 from lrh_core.views import lines, scrubbing, simple
 from lrh_core.views.blocks import Figure
 
-_HEIGHT, _PANEL = 360, 2.3
+_HEIGHT = 360
+_PANEL = 2.3
 
 
 def seeds(
@@ -64,7 +65,8 @@ def space(
     points = np.concatenate([own + np.array([x, 0]) for own, x in zip(points, centres, strict=True)], axis=1)
     names = alt.Chart({"values": [{"x": x, "y": -1.15, "name": name} for x, name in zip(centres, panels, strict=True)]})
     position = scrubbing.to_scale((centres[0] - _PANEL / 2, centres[-1] + _PANEL / 2), (-1.2, 1.35))
-    moments, named = np.arange(len(points))[0 if scrub else -1 :], [kinds[kind] for kind in training.kinds]
+    moments = np.arange(len(points))[0 if scrub else -1 :]
+    named = [kinds[kind] for kind in training.kinds]
     base = scrubbing.moving(points[moments], moments, 3, kind=named, **fields).encode(*position)
     layers = [
         *(marks(base) if marks else [dots(base, kinds)]),

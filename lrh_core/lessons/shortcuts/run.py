@@ -83,8 +83,10 @@ def _jumps(files: ModelFiles, seed: int) -> Steps[Jumps]:
         for data in map(load_concept, _CONCEPTS)
         for text in dict(zip(data.split_groups.tolist(), data.texts, strict=True)).values()
     ]
-    model, draws = (yield from asking.writer_steps(files)), np.random.default_rng(seed)
-    blocks, experiments = model.info.blocks, model.experiments
+    model = yield from asking.writer_steps(files)
+    draws = np.random.default_rng(seed)
+    blocks = model.info.blocks
+    experiments = model.experiments
     layers = tuple(layer for layer in asking.some_layers(model, _LAYERS) if 0 < layer < blocks) or (0,)
     encoded = [asking.tokens(model, texts[at]) for at in draws.permutation(len(texts))]
     cases = [Case(own, at=tuple(range(1, len(own)))) for own in encoded]
@@ -98,7 +100,8 @@ def _jumps(files: ModelFiles, seed: int) -> Steps[Jumps]:
 
     maps: list[AffineMap] = []
     answers, _ = yield from guess(last[:tested])
-    right, sureness = np.empty((2, len(layers), tested), dtype=bool), np.empty((2, len(layers), tested))
+    right = np.empty((2, len(layers), tested), dtype=bool)
+    sureness = np.empty((2, len(layers), tested))
     for at, x in enumerate(early):
         maps.append(shortcuts.fit_shortcut(x[tested:], last[tested:]))
         for way, states in enumerate((x[:tested], maps[-1](x[:tested]))):

@@ -10,13 +10,15 @@ from lrh_core.views.blocks import Figure
 
 
 def draw(found: Result) -> dict[str, Any]:
-    jumps, styles = found.jumps, (lines.RIVAL, lines.MAIN)
+    jumps = found.jumps
+    styles = (lines.RIVAL, lines.MAIN)
     agreeing: dict[str, Any] = {
         way: (style, jumps.layers, right.mean(axis=1))
         for way, style, right in zip(WAYS, styles, jumps.right, strict=True)
     }
     agreeing["Another token's state"] = lines.CONTROL, jumps.layers, [jumps.blind] * len(jumps.layers)
-    depths, exits = np.array(jumps.layers) / jumps.blocks, dict[str, Any]()
+    depths = np.array(jumps.layers) / jumps.blocks
+    exits = dict[str, Any]()
     for way, style, right, sureness in zip(WAYS, styles, jumps.right, jumps.sureness, strict=True):
         exits[way] = (style, *early_exits(right, sureness, depths).T)
     return {
@@ -30,7 +32,8 @@ def draw(found: Result) -> dict[str, Any]:
 
 
 def _grid(found: Result, way: int) -> Figure:
-    layers, guesses = (*found.jumps.layers, found.jumps.blocks), found.guesses[way]
+    layers = (*found.jumps.layers, found.jumps.blocks)
+    guesses = found.guesses[way]
     rows = [
         (layer, at, found.pieces[at], word, word == guesses[-1][at])
         for layer, own in zip(layers, guesses, strict=True)

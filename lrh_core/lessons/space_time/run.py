@@ -88,13 +88,18 @@ def run(files: ModelFiles, seed: int, place: str) -> Steps[Result]:
 
 @lesson_task
 def fit(files: ModelFiles, names: Sequence[str], real: np.ndarray, seed: int) -> Steps[Fit]:
-    model, draws = (yield from asking.writer_steps(files)), np.random.default_rng(seed)
-    layers, folds = asking.some_layers(model, _LAYERS), asking.dealt(len(names), seed)
-    main, watched = int(np.argmin(abs(np.array(layers) - _DEPTH * model.info.blocks))), layers[1::2]
+    model = yield from asking.writer_steps(files)
+    draws = np.random.default_rng(seed)
+    layers = asking.some_layers(model, _LAYERS)
+    folds = asking.dealt(len(names), seed)
+    main = int(np.argmin(abs(np.array(layers) - _DEPTH * model.info.blocks)))
+    watched = layers[1::2]
     cases = [Case(asking.tokens(model, name)) for name in names]
     read = yield from part(model.experiments.run_steps(cases, layers, neurons=watched), "Reading", 0, 0.8)
-    labellings, count = np.vstack([real.T, draws.permutation(real).T]), real.shape[1]
-    probes, guesses = [], []
+    labellings = np.vstack([real.T, draws.permutation(real).T])
+    count = real.shape[1]
+    probes = []
+    guesses = []
     for x in read.states:
         probes.append(linear.fit("ridge", x, labellings, training_rows(folds)))
         guesses.append(probes[-1].held_out(x, folds)[..., 0].T)
@@ -110,7 +115,8 @@ def fit(files: ModelFiles, names: Sequence[str], real: np.ndarray, seed: int) ->
 
 
 def figures(found: Result) -> dict[str, float]:
-    cities, people = found.cities, found.people
+    cities = found.cities
+    people = found.people
     neurons = cities.neurons + people.neurons
     return {
         "layer": cities.layers[cities.main],
@@ -129,7 +135,8 @@ def _by_spelling(names: Sequence[str], real: np.ndarray, folds: np.ndarray) -> n
     from sklearn.feature_extraction.text import TfidfVectorizer
     from sklearn.linear_model import Ridge
 
-    letters, guesses = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 4)).fit_transform(names), real.copy()
+    letters = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 4)).fit_transform(names)
+    guesses = real.copy()
     for fold in range(FOLDS):
         learner = Ridge().fit(letters[folds != fold], real[folds != fold])
         guesses[folds == fold] = learner.predict(letters[folds == fold]).reshape(-1, real.shape[1])

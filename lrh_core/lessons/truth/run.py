@@ -81,7 +81,8 @@ def transferred(study: Study, sets: tuple[Dataset, ...]) -> Steps[tuple[ProbeRep
 
 def carrying_layers(probe: ProbeReport) -> tuple[int, ...]:
     """A fifth of the model, from where the probe first gets most of the way to its best."""
-    leads, blocks = np.array([layer.score for layer in probe.layers]) - 0.5, len(probe.layers) - 1
+    leads = np.array([layer.score for layer in probe.layers]) - 0.5
+    blocks = len(probe.layers) - 1
     first = min(int(np.argmax(leads >= 0.8 * leads.max())), blocks - 1)
     return tuple(range(first, min(first + max(1, blocks // 5), blocks)))
 
@@ -109,8 +110,11 @@ def figures(found: Result) -> dict[str, float]:
 @lesson_task
 def _answers(study: Study, probe: ProbeReport) -> Steps[Answers]:
     """Strength 1 adds the whole step from false to true, at the statement's last two tokens in each layer."""
-    values, model = (yield from study.activations()).values, (yield from asking.writer_steps(study.model))
-    layers, sides, draws = carrying_layers(probe), study.dataset.targets, np.random.default_rng(study.seed)
+    values = (yield from study.activations()).values
+    model = yield from asking.writer_steps(study.model)
+    layers = carrying_layers(probe)
+    sides = study.dataset.targets
+    draws = np.random.default_rng(study.seed)
     steps = []
     for x in values[list(layers)]:
         gap = x[sides == 1].mean(axis=0) - x[sides == 0].mean(axis=0)

@@ -8,7 +8,9 @@ from lrh_core.views.blocks import Figure
 
 
 def draw(found: Result) -> dict[str, Any]:
-    names, titles, layers = found.transfer.datasets, ("Learned from", "Tested on"), range(len(found.probe.layers))
+    names = found.transfer.datasets
+    titles = ("Learned from", "Tested on")
+    layers = range(len(found.probe.layers))
     scores = {
         "The probe": (lines.MAIN, layers, [own.score for own in found.probe.layers]),
         "Counting words": (lines.RIVAL, layers, [found.probe.word_baseline] * len(layers)),
@@ -24,7 +26,8 @@ def draw(found: Result) -> dict[str, Any]:
 
 
 def _cloud(found: Result) -> Figure:
-    data, layers = found.shown, range(len(found.points))
+    data = found.shown
+    layers = range(len(found.points))
     points = found.points / np.maximum(np.quantile(abs(found.points), 0.99, axis=(1, 2), keepdims=True), 1e-30)
     dots = scrubbing.moving(points, layers, kind=data.labels, text=data.texts).mark_point(
         filled=True, size=48, opacity=0.8
@@ -42,7 +45,8 @@ def _cloud(found: Result) -> Figure:
 
 
 def _answers(found: Result) -> Figure:
-    strengths, styles = np.insert(STRENGTHS, len(STRENGTHS) // 2, 0), (lines.MAIN, lines.RIVAL, lines.CONTROL)
+    strengths = np.insert(STRENGTHS, len(STRENGTHS) // 2, 0)
+    styles = (lines.MAIN, lines.RIVAL, lines.CONTROL)
     drawn = {
         name: (style, strengths, np.insert(shifts, len(STRENGTHS) // 2, 0))
         for name, style, shifts in zip(DIRECTIONS, styles, found.answers.shifts, strict=True)

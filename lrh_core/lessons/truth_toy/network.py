@@ -14,9 +14,15 @@ from lrh_core.lessons.shared.records import SEEDS, Training
 from lrh_core.methods import projections
 from lrh_core.runtime.steps import Steps
 
-FACTS, WIDTH, STEPS, BATCH, RATE, DECAY = 64, 48, 3000, 128, 1e-2, 0.01
+FACTS = 64
+WIDTH = 48
+STEPS = 3000
+BATCH = 128
+RATE = 1e-2
+DECAY = 0.01
 TRUE_SHARE = 0.8
-_PROBED, _DRAWN = 512, 256
+_PROBED = 512
+_DRAWN = 256
 
 
 class Network(nn.Module):
@@ -24,7 +30,8 @@ class Network(nn.Module):
         super().__init__()
         self.tokens = nn.Parameter(torch.randn(2 * FACTS, WIDTH) / WIDTH**0.5)
         self.places = nn.Parameter(torch.randn(3, WIDTH) / WIDTH**0.5)
-        self.values, self.head = nn.Linear(WIDTH, WIDTH, bias=False), nn.Linear(WIDTH, 2 * FACTS)
+        self.values = nn.Linear(WIDTH, WIDTH, bias=False)
+        self.head = nn.Linear(WIDTH, 2 * FACTS)
 
     def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
         """Scores for the next token, and the state that they are read from."""
@@ -38,7 +45,9 @@ class Learner:
     def __init__(self, seed: int, together: float) -> None:
         """`together` is the share of texts whose second statement is true just if the first is. The rest draw anew."""
         self.network = training.seeded(seed, Network)
-        self.parameters, self._together, self._draws = self.network.parameters, together, np.random.default_rng(seed)
+        self.parameters = self.network.parameters
+        self._together = together
+        self._draws = np.random.default_rng(seed)
         self._right = self._draws.permutation(FACTS)
         self._truths = np.arange(_PROBED) % 2
         subjects = np.stack([np.arange(_PROBED) // 2 % FACTS, self._draws.integers(FACTS, size=_PROBED)], axis=1)

@@ -14,7 +14,10 @@ from lrh_core.methods.probing.folds import FOLDS
 from lrh_core.methods.probing.scores import Estimate
 from lrh_core.runtime.steps import Progress, Steps
 
-GONE, PARTLY, REMAINS, NOTHING = "erased", "partly erased", "still there", "nothing to erase"
+GONE = "erased"
+PARTLY = "partly erased"
+REMAINS = "still there"
+NOTHING = "nothing to erase"
 CONDITIONS = ("Before", "Erased", "Random direction")
 _CURVED_ROWS = 1000
 
@@ -60,7 +63,8 @@ def measure_erasure(
 ) -> Steps[Erasure]:
     numeric = targets.dtype.kind == "f"
     straight, curved = np.empty((2, len(CONDITIONS), len(targets)), dtype=targets.dtype)
-    own, gap = np.empty_like(targets), 0.0
+    own = np.empty_like(targets)
+    gap = 0.0
     for fold in np.unique(folds).tolist():
         fitting, training, testing = roles(folds, fold)
         eraser, control = with_control(method, x[fitting], targets[fitting], seed + fold)
@@ -72,7 +76,8 @@ def measure_erasure(
             curved[condition, testing] = _rbf_probe(seen, targets, training, testing)
             yield Progress("Training new probes", (fold + (condition + 1) / len(CONDITIONS)) / FOLDS)
 
-    weights, chance = scores.resample(groups, seed), 0.0 if numeric else 1 / (int(targets.max()) + 1)
+    weights = scores.resample(groups, seed)
+    chance = 0.0 if numeric else 1 / (int(targets.max()) + 1)
     before, after, random = (scores.estimate(guesses, targets, weights) for guesses in straight)
     lost = scores.score(straight[2], targets, weights) - scores.score(straight[1], targets, weights)
     if before.low <= chance:
@@ -109,7 +114,8 @@ def _rbf_probe(x: np.ndarray, targets: np.ndarray, training: np.ndarray, testing
     if len(np.unique(known)) == 1:
         return np.full(testing.sum(), known[0])
     scaler = StandardScaler().fit(x[rows])
-    seen, new = scaler.transform(x[rows]), scaler.transform(x[testing])
+    seen = scaler.transform(x[rows])
+    new = scaler.transform(x[testing])
     if targets.dtype.kind == "f":
         return SVR().fit(seen, (known - known.mean()) / known.std()).predict(new) * known.std() + known.mean()
     return SVC(class_weight="balanced").fit(seen, known).predict(new)

@@ -19,7 +19,8 @@ def adversarial_axes(x: np.ndarray, sides: np.ndarray, rank: int = 1) -> np.ndar
     z = left * sizes / (sizes[0] or 1) * np.sqrt(len(x))  # The widest direction has variance 1, so one step size fits.
     weights = np.zeros(len(span))
     bias = np.log(sides.mean() / (1 - sides.mean())) if 0 < sides.mean() < 1 else 0.0
-    removed, total = np.eye(len(span)) * rank / len(span), np.zeros((len(span), len(span)))
+    removed = np.eye(len(span)) * rank / len(span)
+    total = np.zeros((len(span), len(span)))
     for played in range(_ROUNDS):
         slope = z.T @ (expit(z @ (weights - removed @ weights) + bias) - sides) / len(z)
         weights -= _PROBE_STEP * (slope - removed @ slope)

@@ -37,7 +37,8 @@ def keep_directions(layer: int, x: np.ndarray, targets: np.ndarray, folds: np.nd
     """The usual probe, on activations from which all but a few directions have been flattened away."""
     width = x.shape[1]
     counts = (*(2**power for power in range((width - 1).bit_length())), width)
-    predicted, draws = np.empty((2, len(counts), len(targets)), dtype=targets.dtype), np.random.default_rng(0)
+    predicted = np.empty((2, len(counts), len(targets)), dtype=targets.dtype)
+    draws = np.random.default_rng(0)
     for fold, train in enumerate(training_rows(folds)):
         centred = x - x[train].mean(axis=0)
         components = np.linalg.eigh(centred[train].T @ centred[train])[1][:, ::-1]
@@ -60,7 +61,8 @@ def combine_layers(
     """Average the layers' probes' outputs. That is one linear probe on all of them, with nothing more to tune."""
     draws = np.random.default_rng(seed)
     labellings = np.stack([targets, *(draws.permutation(targets) for _ in range(3))])
-    total, curves = np.zeros(1), []
+    total = np.zeros(1)
+    curves = []
     for count, x in enumerate(values, start=1):
         total = total + linear.fit(report.method, x, labellings, training_rows(report.folds)).held_out(x, report.folds)
         guesses = linear.guesses(total / count, targets)

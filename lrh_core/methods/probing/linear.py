@@ -50,7 +50,8 @@ def fit(method: str, x: np.ndarray, labellings: np.ndarray, train: np.ndarray | 
         fits = [one_fold(x[rows], labellings[:, rows], int(labellings.max()) + 1) for rows in train]
         weights, biases = (np.stack(parts) for parts in zip(*fits, strict=True))
         if method != "ridge" and weights.shape[2] == 2:
-            weights, biases = np.diff(weights, axis=2), np.diff(biases, axis=2)
+            weights = np.diff(weights, axis=2)
+            biases = np.diff(biases, axis=2)
     weights = weights.astype(np.float64)
     return Probes(weights, biases - weights @ centre)
 
@@ -96,7 +97,8 @@ def _class_means(x: np.ndarray, labels: np.ndarray, classes: int) -> tuple[np.nd
 def _logistic(x: np.ndarray, labellings: np.ndarray, train: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     classes = int(labellings.max()) + 1
     scalings = np.array([_scaling(x[rows]) for rows in train]).repeat(len(labellings), axis=0)
-    mean, inverse_sd = scalings[:, :1], scalings[:, 1:]
+    mean = scalings[:, :1]
+    inverse_sd = scalings[:, 1:]
     wanted = np.tile(labellings[:, None] == np.arange(classes)[:, None], (len(train), 1, 1))
     members = wanted & train.repeat(len(labellings), axis=0)[:, None]
     counts = members.sum(axis=2, keepdims=True)
@@ -119,7 +121,8 @@ def _lda(x: np.ndarray, labellings: np.ndarray, classes: int) -> tuple[np.ndarra
     mean, inverse_sd = _scaling(x)
     z = (x - mean) * inverse_sd
     total = z.T @ z
-    weights, biases = [], []
+    weights = []
+    biases = []
     for labels in labellings:
         means, counts = _class_means(z, labels, classes)
         within = (total - (means.T * counts) @ means) / len(z)

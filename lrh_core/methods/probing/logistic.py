@@ -24,7 +24,9 @@ def solve(
     width = x.shape[1]
     theta = np.zeros((problems, outputs, width + 1), dtype=np.float32)
     logits = np.zeros(wanted.shape, dtype=np.float32)
-    way, old, first = np.zeros_like(theta), np.zeros_like(theta), None
+    way = np.zeros_like(theta)
+    old = np.zeros_like(theta)
+    first = None
     for _ in range(_ITERATIONS):
         chance = _probabilities(logits)
         error = weight * (chance - wanted)
@@ -37,12 +39,14 @@ def solve(
         if not unfinished.any():
             break
         keep = np.maximum(0, size - _dot(gradient, old)) / np.maximum(_dot(old, old), 1e-20)  # Polak–Ribière
-        way, old = unfinished * (keep * way - gradient), gradient
+        way = unfinished * (keep * way - gradient)
+        old = gradient
         scaled = way[..., :-1] * inverse_sd
         change = (scaled.reshape(-1, width) @ x.T).reshape(logits.shape)
         change += way[..., -1:] - (scaled * mean).sum(axis=2, keepdims=True)
 
-        stiffness, weighted = _dot(way[..., :-1], way[..., :-1]), weight * change
+        stiffness = _dot(way[..., :-1], way[..., :-1])
+        weighted = weight * change
         step = -_dot(gradient, way) / (stiffness + _curvature(chance, change, weighted) + 1e-20)
         chance = _probabilities(logits + step * change)
         slope = _dot(theta[..., :-1], way[..., :-1]) + step * stiffness + _dot(weighted, chance - wanted)

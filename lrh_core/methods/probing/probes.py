@@ -9,7 +9,9 @@ from lrh_core.methods.probing import linear, scores
 from lrh_core.methods.probing.folds import FOLDS, training_rows
 from lrh_core.runtime.steps import Progress, Steps
 
-CLEAR, WORDS, ABSENT = "clearly there", "no better than counting words", "not found"
+CLEAR = "clearly there"
+WORDS = "no better than counting words"
+ABSENT = "not found"
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,10 @@ def probe_layers(
     # Resampling a flawless run never shows a mistake. This is the exact 95% bound for that many groups all right.
     surest = 1.0 if numeric else 0.025 ** (1 / (groups.max() + 1))
 
-    layers, predictions, wrongness, inner = [], [], [], []
+    layers = []
+    predictions = []
+    wrongness = []
+    inner = []
     for layer, x in enumerate(values):
         outputs = linear.fit(method, x, labellings, train).held_out(x, folds)
         guesses = linear.guesses(outputs, targets)

@@ -36,7 +36,8 @@ def score(predicted: np.ndarray, targets: np.ndarray, weights: np.ndarray | None
 
 
 def estimate(predicted: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Estimate:
-    whole, (low, high) = float(score(predicted, targets)), interval(score(predicted, targets, weights))
+    whole = float(score(predicted, targets))
+    (low, high) = interval(score(predicted, targets, weights))
     return Estimate(whole, min(whole, float(low)), max(whole, float(high)))
 
 

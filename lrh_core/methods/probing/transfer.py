@@ -48,7 +48,8 @@ class Transfer:
 
 def measure_transfer(layer: int, sets: Sequence[Examples], method: str, seed: int) -> Steps[Transfer]:
     every = _Pooled(sets)
-    count, tables = len(sets), np.full((4, len(sets) + 1, len(sets)), np.nan)
+    count = len(sets)
+    tables = np.full((4, len(sets) + 1, len(sets)), np.nan)
     for tested, own in enumerate(sets):
         weights = scores.resample(np.unique(own.groups, return_inverse=True)[1], seed)
         sources = [*(every.owner == trained for trained in range(count)), every.owner != tested]
@@ -63,7 +64,8 @@ def measure_transfer(layer: int, sets: Sequence[Examples], method: str, seed: in
     score, low, words, overlap = (
         tuple(tuple(None if np.isnan(cell) else float(cell) for cell in row) for row in table) for table in tables
     )
-    names, ends = tuple(own.name for own in sets), tuple(own.ends for own in sets)
+    names = tuple(own.name for own in sets)
+    ends = tuple(own.ends for own in sets)
     return Transfer(layer, names, ends, score[:-1], low[:-1], words[:-1], overlap[:-1], score[-1], words[-1])
 
 
@@ -94,7 +96,8 @@ class _Pooled:
         """
         shared = np.isin(self._texts[tested], self._texts[source]).any()
         batches = [tested & (self._folds == fold) for fold in np.unique(self._folds[tested])] if shared else [tested]
-        outputs, by_words = np.zeros(len(tested)), np.zeros(len(tested), dtype=np.int64)
+        outputs = np.zeros(len(tested))
+        by_words = np.zeros(len(tested), dtype=np.int64)
         for rows in batches:
             train = source & ~np.isin(self._groups, self._groups[np.isin(self._texts, self._texts[rows])])
             sides = self._sides[train]

@@ -21,7 +21,8 @@ class PackedLinear(nn.Module):
 
     def __init__(self, layer: nn.Module) -> None:
         super().__init__()
-        weight, bias = layer.get_parameter("weight").detach(), layer.bias
+        weight = layer.get_parameter("weight").detach()
+        bias = layer.bias
         weight = weight.T if isinstance(layer, Conv1D) else weight
         self.out_features, self.in_features = weight.shape
         self._weight = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), _ROWS)

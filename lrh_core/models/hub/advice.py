@@ -48,7 +48,8 @@ def advice(name: str) -> Iterator[None]:
 def _refused(name: str, error: Any) -> str:
     from huggingface_hub import constants, errors
 
-    status, headers = error.response.status_code, error.response.headers
+    status = error.response.status_code
+    headers = error.response.headers
     if isinstance(error, errors.GatedRepoError):
         return (
             f"{name} is gated: its makers must approve you first. Ask for access on its page on huggingface.co. "

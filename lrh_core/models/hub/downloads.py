@@ -130,7 +130,8 @@ class _Download:
 
         offer = look_up(self.name)
         store = Path(constants.HF_HUB_CACHE, "--".join(["models", *self.name.split("/")]))
-        snapshot, partials = store / "snapshots" / offer.commit, store / "blobs"
+        snapshot = store / "snapshots" / offer.commit
+        partials = store / "blobs"
         with advice(self.name):
             for folder in (snapshot, partials, store / "refs"):
                 folder.mkdir(parents=True, exist_ok=True)
@@ -140,7 +141,8 @@ class _Download:
                 lacking = sum(file.size - (path.stat().st_size if path.exists() else 0) for file, path in paths.items())
                 self._require_room(lacking, store)
                 done = offer.size - sum(file.size for file in wanted)
-                self.received, self.size = offer.size - lacking, offer.size
+                self.received = offer.size - lacking
+                self.size = offer.size
                 for file, partial in paths.items():
                     with closing(
                         fetch(hf_hub_url(self.name, file.name, revision=offer.commit), file, partial)

@@ -61,7 +61,10 @@ def merged(texts: Sequence[Sequence[int]], budget: int = TOKEN_BUDGET) -> Iterat
         shared = _common_length(text, texts[chosen[-1]]) if chosen else 0
         if chosen and len(tokens) + len(text) - shared > budget:
             yield _tree(chosen, places, tokens)
-            chosen, places, tokens, shared = [], [], [], 0
+            chosen = []
+            places = []
+            tokens = []
+            shared = 0
         fresh = len(tokens) + np.arange(len(text) - shared)
         places.append(np.concatenate([places[-1][:shared], fresh]) if shared else fresh)
         chosen.append(index)

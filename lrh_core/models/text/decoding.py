@@ -76,7 +76,8 @@ def _score(
     tokens = torch.tensor([prompt[:1] * (longest - len(prompt)) + prompt for prompt in distinct]).to(lengths)
     # Padding stands on the left, at negative positions, where no edit reaches.
     positions = torch.arange(longest + steps).to(lengths) - (longest - lengths)[:, None]
-    mask, positions = positions >= 0, positions.clamp(min=0)
+    mask = positions >= 0
+    positions = positions.clamp(min=0)
 
     past = None if way.cache == "none" else Past()
     seen = 0
@@ -97,7 +98,9 @@ def _score(
             seen = end
         if seen:
             past.cache.reorder_cache(source)
-    tokens, positions, mask = tokens[source], positions[source], mask[source]
+    tokens = tokens[source]
+    positions = positions[source]
+    mask = mask[source]
     stride = max(1, _PREFILL_TOKENS // len(prompts))
     while way.cache == "shared" and longest - seen > stride:  # Edits that reach into the prompt make its rows differ.
         end = seen + stride

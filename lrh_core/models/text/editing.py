@@ -39,16 +39,20 @@ class _Slot:
 
     def __init__(self, edits: Mapping[int, tuple[Edit, int, float]], rows: int, width: int, device: torch.device):
         rank = max(0 if edit.reads is None else len(edit.reads) for edit, _, _ in edits.values())
-        vectors, ranges = torch.zeros(rows, 1, width), torch.zeros(rows, 2)
+        vectors = torch.zeros(rows, 1, width)
+        ranges = torch.zeros(rows, 2)
         reads, writes = torch.zeros(2, rows, rank, width)
         replaces, keeps = torch.zeros(2, rows, 1, 1, dtype=torch.bool)
         for row, (edit, start, stop) in edits.items():
-            vectors[row], ranges[row] = torch.tensor(edit.vector), torch.tensor([start, stop])
-            replaces[row], keeps[row] = edit.replaces, edit.keeps_norm
+            vectors[row] = torch.tensor(edit.vector)
+            ranges[row] = torch.tensor([start, stop])
+            replaces[row] = edit.replaces
+            keeps[row] = edit.keeps_norm
             if edit.reads is not None:
                 reads[row, : len(edit.reads)] = torch.tensor(edit.reads)
                 writes[row, : len(edit.reads)] = torch.tensor(edit.reads if edit.writes is None else edit.writes)
-        self._vectors, self._ranges = vectors.to(device), ranges.to(device)
+        self._vectors = vectors.to(device)
+        self._ranges = ranges.to(device)
         self._removal = (reads.mT.to(device), writes.to(device)) if rank else None
         self._replaces = replaces.to(device) if replaces.any() else None
         self._keeps = keeps.to(device) if keeps.any() else None

@@ -80,7 +80,8 @@ class Experiments:
     @torch.inference_mode()
     def unembedding(self) -> np.ndarray:
         """`[vocabulary, width]`: each token's output vector. The head's weights may be packed, so ask it."""
-        width, head = self._model.info.width, self._exit[1]
+        width = self._model.info.width
+        head = self._exit[1]
         size = 8 * width * self._model.network.config.vocab_size
         memory.require(size, "Reading every word's vector", "Choose a smaller model.")
         outputs = head(torch.eye(width + 1, width, device=self._device)).cpu().numpy()
@@ -93,9 +94,11 @@ class Experiments:
         """The final norm and the head: found by structure, and refused unless they give the model's own scores."""
         model = self._model
         model.require_writing()
-        module, inside = model.network.module, set(model.network.blocks.modules())
+        module = model.network.module
+        inside = set(model.network.blocks.modules())
         norms = [one for one in module.base_model.modules() if "Norm" in type(one).__name__ and one not in inside]
-        norm, head = norms[-1] if norms else nn.Identity(), module.get_output_embeddings()
+        norm = norms[-1] if norms else nn.Identity()
+        head = module.get_output_embeddings()
         states: dict[int, Tensor] = {}
         sample = [model.tokens.start, *model.tokens.plain(["It was a"])[0]]
         real = model.run(next(padded([sample])), read=states.__setitem__, head=1)[0, -1]
@@ -124,7 +127,8 @@ class Experiments:
             if kind == "neurons" or layer in layers:
                 seen[kind][layer] = state.flatten(0, -2)[places].cpu()
 
-        blocks, length = model.network.blocks, batch.tokens.shape[1]
+        blocks = model.network.blocks
+        length = batch.tokens.shape[1]
         taps = {outlets(blocks[at - 1], model.info.width)[1]: partial(keep, "neurons", at) for at in neurons}
         columns, column = (places % length).unique(return_inverse=True)
         logits = model.run(

@@ -75,7 +75,8 @@ class Inspection:
         Each weighting must sum to zero, so that biases cancel. A layer's state is the sum of all that was written
         into it; the result is refused if the parts that were found do not add up to it.
         """
-        model, width = self._model, self._model.info.width
+        model = self._model
+        width = self._model.info.width
         writers = [outlet for block in model.network.blocks[:layer] for outlet in outlets(block, width)]
         sums: dict[object, Tensor] = {}
 

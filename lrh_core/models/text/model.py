@@ -73,7 +73,8 @@ class Model(Runner):
         total = sum(span.stop - 1 for span in spans)
         shape = (self.info.blocks + 1, len(texts), self.info.width)
         values = {pooling: np.empty(shape, dtype=np.float32) for pooling in poolings}
-        norms, done = [], 0
+        norms = []
+        done = 0
         for batch in self.batches(sequences):
             pool = Pool([places[spans[text]] for text, places in zip(batch.texts, batch.places, strict=True)])
             self.run(batch, edits=self.gather([edits]), read=pool.read)

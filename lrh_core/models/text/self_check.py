@@ -41,7 +41,10 @@ DECODINGS = (
 )
 """The fastest first. The last is the stock pass itself."""
 _PASSAGE = "The old ferry left at dawn, and nobody on board knew why 14 gulls followed it all the way to Bergen."
-_SHORT, _SHARED, _STEPS, _EDITED = 6, 3, 3, 4
+_SHORT = 6
+_SHARED = 3
+_STEPS = 3
+_EDITED = 4
 
 
 @dataclass(frozen=True)
@@ -150,7 +153,8 @@ class SelfCheck:
 
     def _choose_layout(self, length: int) -> Layout:
         first = length <= LENGTHS[0]
-        long, (short, other) = self._reference(self._text(length)), self._short_references()
+        long = self._reference(self._text(length))
+        (short, other) = self._short_references()
         # These sort first, and push the long text to the far end of a full row.
         size = min(length, 32) - 3
         fillers = [(self._start, 0, at, *long.tokens[:size]) for at in range((TOKEN_BUDGET - length - 8) // (size + 1))]
@@ -184,7 +188,8 @@ class SelfCheck:
 
     def _choose_decoding(self, length: int) -> Decoding:
         first = length <= LENGTHS[0]
-        long, (short, other) = self._reference(self._text(length)), self._short_references()
+        long = self._reference(self._text(length))
+        (short, other) = self._short_references()
         if not agree(long.states[:, :_SHORT], short.states):
             return DECODINGS[-1]  # A text's length changes how its opening is read, so nothing can be kept or shared.
         rows = [short, long, other, short] if first else [short, long]
@@ -193,7 +198,8 @@ class SelfCheck:
 
     def _writes(self, way: Decoding, rows: list[_Reference]) -> bool:
         """Make it write each text's last tokens, under an edit that changes nothing but reaches into the prompt."""
-        network, width = self._network, self.structure().width
+        network = self._network
+        width = self.structure().width
         nothing = [Edit(1, np.zeros(width, dtype=np.float32), -_EDITED)]
         endings = iter(torch.tensor([row.tokens[-_STEPS:] for row in rows], device=network.device).T)
 

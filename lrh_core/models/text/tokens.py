@@ -81,7 +81,8 @@ class Tokens:
         """The text that `new` adds to `prompt`, less any character whose bytes have not all come yet."""
         # Some tokenizers drop a leading space, so the new tokens are decoded behind a few old ones.
         context = list(prompt[-4:])
-        before, after = self._decode(context), self._decode(context + list(new))
+        before = self._decode(context)
+        after = self._decode(context + list(new))
         text = after[len(before) :] if after.startswith(before) else self._decode(new)
         return text.rstrip("\ufffd")
 

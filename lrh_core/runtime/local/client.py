@@ -68,7 +68,8 @@ class Job(Generic[T]):
         advances = tuple(self._advances)
         if len(advances) < 2 or advances[-1][0] - advances[0][0] < _SETTLED_SECONDS:
             return None
-        (began, start), (now, fraction) = advances[0], advances[-1]
+        (began, start) = advances[0]
+        (now, fraction) = advances[-1]
         return (now - began) * (1 - fraction) / (fraction - start)
 
 
@@ -179,7 +180,9 @@ class Engine:
                 self._take(*message)
         with self._lock:
             child.stop()
-            self._child, self._places, self._visitors = None, {}, 0
+            self._child = None
+            self._places = {}
+            self._visitors = 0
             for number in list(self._running):
                 self._take("failed", number, _DIED)
 
@@ -196,7 +199,8 @@ class Engine:
             elif kind == "lacks":
                 job.lacks = content
             else:
-                job.result, job.done = content, True
+                job.result = content
+                job.done = True
                 self._finished[job.key] = job
                 if len(self._finished) > _REMEMBERED:
                     self._finished.popitem(last=False)

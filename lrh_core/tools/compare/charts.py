@@ -38,7 +38,8 @@ def angles(found: Angles, between: str) -> Figure:
 
 def models(reports: Mapping[str, ProbeReport], control: str) -> Figure:
     """`control` names the untrained copy."""
-    lines, rows = {}, []
+    lines = {}
+    rows = []
     for at, (name, report) in enumerate(reports.items()):
         depths = np.linspace(0, 1, len(report.layers)).tolist()
         colours = (palette.ACCENT, *palette.CLASSES[:1], *palette.CLASSES[2:-1])

@@ -42,10 +42,13 @@ def transfer(study: Study, datasets: tuple[Dataset, ...], layer: int | None = No
 def _transfer(
     study: Study, datasets: tuple[Dataset, ...], names: tuple[str, ...], layer: int | None
 ) -> Steps[Transfer]:
-    chosen, sets = (yield from _common_layer(study, datasets, layer)), []
+    chosen = yield from _common_layer(study, datasets, layer)
+    sets = []
     for name, data, between in zip(names, datasets, _aligned(datasets), strict=True):
-        own, rows = replace(study, dataset=data), np.flatnonzero(between.sides >= 0)
-        x, folds = (yield from own.activations()).values[chosen][rows], (yield from own.folds())[rows]
+        own = replace(study, dataset=data)
+        rows = np.flatnonzero(between.sides >= 0)
+        x = (yield from own.activations()).values[chosen][rows]
+        folds = (yield from own.folds())[rows]
         texts = [data.texts[row] for row in rows]
         sets.append(Examples(name, between.ends, texts, x, between.sides[rows], folds, data.split_groups[rows]))
     return (yield from measure_transfer(chosen, sets, study.method, study.seed))
@@ -64,9 +67,11 @@ def _angles(
     study: Study, between: str, datasets: tuple[Dataset, ...], names: tuple[str, ...], layer: int | None
 ) -> Steps[Angles]:
     chosen = yield from _common_layer(study, datasets, layer)
-    draws, found = np.random.default_rng(study.seed), []
+    draws = np.random.default_rng(study.seed)
+    found = []
     for data, ends in zip(datasets, _aligned(datasets), strict=True):
-        values, rows = (yield from replace(study, dataset=data).activations()).values, ends.sides >= 0
+        values = (yield from replace(study, dataset=data).activations()).values
+        rows = ends.sides >= 0
         sides = np.stack([ends.sides[rows], *(draws.permutation(ends.sides[rows]) for _ in range(_SHUFFLES))])
         for x in values if between == "layers" else [values[chosen]]:
             for method in linear.METHODS if between == "methods" else ["means"]:
@@ -87,7 +92,8 @@ def _angles(
 
 @task
 def kept(study: Study, layer: int | None = None) -> Steps[capacity.Kept]:
-    chosen, report = (yield from study.layer(layer)), (yield from study.probe())
+    chosen = yield from study.layer(layer)
+    report = yield from study.probe()
     x = (yield from study.activations()).values[chosen]
     return (yield from capacity.keep_directions(chosen, x, study.dataset.targets, report.folds, report.method))
 
@@ -95,8 +101,10 @@ def kept(study: Study, layer: int | None = None) -> Steps[capacity.Kept]:
 @task
 def combined(study: Study) -> Steps[capacity.Combined]:
     """Always with logistic or ridge probes, whose outputs are on one scale at every layer."""
-    study, data = replace(study, method="logistic"), study.dataset
-    report, values = (yield from study.probe()), (yield from study.activations()).values
+    study = replace(study, method="logistic")
+    data = study.dataset
+    report = yield from study.probe()
+    values = (yield from study.activations()).values
     return (yield from capacity.combine_layers(values, data.targets, data.split_groups, report, study.seed))
 
 

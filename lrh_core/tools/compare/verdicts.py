@@ -64,7 +64,8 @@ def models_verdict(reports: Mapping[str, probes.ProbeReport], own: str, control:
 def kept_verdict(found: Kept, numeric: bool) -> tuple[str, str]:
     if not found.enough:
         return "There is nothing to keep.", "Even with every direction, the probe is no better than guessing."
-    at, whole = found.counts.index(found.enough), found.counts[-1]
+    at = found.counts.index(found.enough)
+    whole = found.counts[-1]
     largest, random, every = (shown(own, numeric) for own in (found.largest[at], found.random[at], found.largest[-1]))
     return f"The largest {found.enough} of {whole} directions hold most of it.", (
         f"They score {largest}, against {every} with all of them. As many random directions score {random}."
@@ -72,7 +73,8 @@ def kept_verdict(found: Kept, numeric: bool) -> tuple[str, str]:
 
 
 def combined_verdict(found: Combined, numeric: bool) -> tuple[str, str]:
-    together, best = shown(found.so_far[-1], numeric), shown(found.best, numeric)
+    together = shown(found.so_far[-1], numeric)
+    best = shown(found.best, numeric)
     reason = f"All layers together score {together}, and the best single layer {best}."
     if found.gain.low > 0:
         return "Combining layers helps.", reason

@@ -42,7 +42,8 @@ def counterparts(target: Sequence[int], source: Sequence[int]) -> tuple[int, lis
 @task
 def patch(study: Study, target: str, source: str, kind: str = "state") -> Steps[Patched]:
     require_one_of("kind of patch", kind, list(KINDS))
-    study, prompts = study.for_steering, (Prompt(target), Prompt(source))
+    study = study.for_steering
+    prompts = (Prompt(target), Prompt(source))
     model = yield from model_steps(study.model)
     model.require_writing()
     (into, pieces), (taken, source_pieces) = (model.tokens.split(text[:5000]) for text in (target, source))
@@ -55,8 +56,10 @@ def patch(study: Study, target: str, source: str, kind: str = "state") -> Steps[
     if end - start < 1e-3:
         raise LabError("The model expects the same next word after both texts. Make them differ in the concept.")
 
-    into, taken = [model.tokens.start, *into], [model.tokens.start, *taken]
-    states, (shared, origins) = model.inside.states(taken), counterparts(into, taken)
+    into = [model.tokens.start, *into]
+    taken = [model.tokens.start, *taken]
+    states = model.inside.states(taken)
+    (shared, origins) = counterparts(into, taken)
     places = [(at, origin) for at, origin in enumerate(origins) if at >= max(shared, 1) and origin]
     values = None if kind == "state" else (yield from study.activations()).values
     rows = []

@@ -44,8 +44,10 @@ class Erasing:
 
     @task
     def scores(self) -> Steps[Erasure]:
-        study, data = self.study, self.study.dataset
-        x, folds = (yield from study.activations()).values[self.layer], (yield from study.folds())
+        study = self.study
+        data = self.study.dataset
+        x = (yield from study.activations()).values[self.layer]
+        folds = yield from study.folds()
         steps = measure_erasure(self.layer, self.method, x, data.targets, folds, data.split_groups, study.seed)
         return (yield from steps)
 
@@ -54,7 +56,8 @@ class Erasing:
         """A frame for each condition, along what a newly trained probe finds."""
         rows, (eraser, control) = yield from self._prepare()
         x = (yield from self.study.activations()).values[self.layer][rows]
-        targets, folds = self.study.dataset.targets[rows], (yield from self.study.folds())[rows]
+        targets = self.study.dataset.targets[rows]
+        folds = (yield from self.study.folds())[rows]
         many = len(self.study.dataset.classes) > 2
         shown = folds == folds.min() if many else np.ones(len(rows), dtype=bool)
         frames: list[projections.Frame] = []
@@ -71,12 +74,16 @@ class Erasing:
     @task
     def recovery(self) -> Steps[np.ndarray]:
         """`[condition, layer from the erased one on]`: held-out scores when the model goes on from erased states."""
-        study, data = self.study, self.study.dataset
+        study = self.study
+        data = self.study.dataset
         rows, both = yield from self._prepare()
-        model, stage = (yield from model_steps(study.model)), "Running the model with the concept erased"
+        model = yield from model_steps(study.model)
+        stage = "Running the model with the concept erased"
         folds = np.unique((yield from study.folds())[rows], return_inverse=True)[1]
-        train, targets = folds != np.arange(folds.max() + 1)[:, None], data.targets[rows]
-        values, curves = (yield from study.activations()).values[self.layer :, rows], []
+        train = folds != np.arange(folds.max() + 1)[:, None]
+        targets = data.targets[rows]
+        values = (yield from study.activations()).values[self.layer :, rows]
+        curves = []
         for done, eraser in enumerate((None, *both)):
             if eraser:
                 steps = model.read_steps([data.texts[row] for row in rows], ["mean"], [eraser.edit(self.layer)])
@@ -90,10 +97,12 @@ class Erasing:
     @task
     def perplexities(self) -> Steps[Perplexities]:
         rows, _ = yield from self._prepare()
-        model, ordinary = (yield from model_steps(self.study.model)), cues.ordinary()
+        model = yield from model_steps(self.study.model)
+        ordinary = cues.ordinary()
         texts = [*ordinary, *(self.study.dataset.texts[row][:2000] for row in rows[:_PERPLEXITY_ROWS])]
         endings = [tokens[:_PERPLEXITY_TOKENS] for tokens in model.tokens.plain(texts)]
-        lengths, found = np.array([len(own) for own in endings]), []
+        lengths = np.array([len(own) for own in endings])
+        found = []
         for done, edits in enumerate((yield from self._edits())):
             steps = model.review_steps([None] * len(texts), endings, edits)
             nats = (yield from part(steps, "Measuring the cost", done / 3, (done + 1) / 3)).surprise * lengths
@@ -105,7 +114,8 @@ class Erasing:
     def texts(self, openings: tuple[str, ...]) -> Steps[tuple[tuple[str, ...], ...]]:
         """`[opening][condition]`: the likeliest continuation."""
         prompts = [Prompt(text) for text in openings for _ in range(3)]
-        edits, model = (yield from self._edits()), (yield from model_steps(self.study.model))
+        edits = yield from self._edits()
+        model = yield from model_steps(self.study.model)
         rows = yield from part(model.generate_steps(prompts, edits * len(openings), Sampling(20, 0)), "Writing")
         return tuple(tuple(row.text for row in rows[first : first + 3]) for first in range(0, len(rows), 3))
 
@@ -116,8 +126,10 @@ class Erasing:
     @task
     def _prepare(self) -> Steps[tuple[np.ndarray, tuple[Eraser, Eraser]]]:
         """Rows that the eraser never saw, of every class, and the eraser with its control."""
-        study, data = self.study, self.study.dataset
-        x, fitting = (yield from study.activations()).values[self.layer], roles((yield from study.folds()), 0)[0]
+        study = self.study
+        data = self.study.dataset
+        x = (yield from study.activations()).values[self.layer]
+        fitting = roles((yield from study.folds()), 0)[0]
         rows = np.random.default_rng(study.seed).permutation(np.flatnonzero(~fitting))
         if not data.numeric:  # Classes take turns, so that a rare one is not left out.
             labels = data.targets[rows]

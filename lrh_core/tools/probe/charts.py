@@ -18,7 +18,9 @@ from lrh_core.views.lines import CONTROL, MAIN, RIVAL, layer_axis, legend, score
 
 CLICK = "clicked"
 _AGAINST = "The probe's guesses against the labels"
-_PROBE, _WORDS, _SHUFFLED = "Probe", "Word counts", "Shuffled"
+_PROBE = "Probe"
+_WORDS = "Word counts"
+_SHUFFLED = "Shuffled"
 _LINES = {_PROBE: MAIN, _WORDS: RIVAL, _SHUFFLED: CONTROL}
 
 
@@ -126,7 +128,8 @@ def _curves(
     lines += [{"layer": row.layer, "line": _SHUFFLED, "score": row.shuffled} for row in layers]
     lines += [{"layer": row.layer, "line": _WORDS, "score": words} for row in layers if words is not None]
     lowest = min(words or 0 if numeric else words or 1, *(min(row.low, row.shuffled) for row in layers))
-    x, y = partial(layer_axis, 0, last), partial(score_axis, lowest=lowest, numeric=numeric)
+    x = partial(layer_axis, 0, last)
+    y = partial(score_axis, lowest=lowest, numeric=numeric)
     band = alt.Chart(alt.Data(values=[vars(row) for row in layers])).mark_area(color=palette.ACCENT, opacity=0.18)
     drawn = alt.Chart(alt.Data(values=lines)).mark_line(strokeWidth=2.5)
     return (

@@ -32,7 +32,8 @@ def project(study: Study, view: str, only: int | None = None) -> Steps[Projectio
     frames: dict[int, Frame] = {}
     so_far = None
     for layer in layers:
-        x, targets = values[layer], study.dataset.targets
+        x = values[layer]
+        targets = study.dataset.targets
         if plane:
             frame = projections.lda_plane(layer, x, targets, shown, rows)
         elif view == "direction":

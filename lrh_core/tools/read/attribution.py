@@ -52,8 +52,10 @@ class Parts:
 def words(study: Study, towards: str | None, layer: int) -> Steps[Words]:
     """Push the last token of a few openings each way, and see which next words gain and lose most."""
     openings = suggested_prompts(study.dataset, chat=False)
-    study, between = study.for_steering, contrast(study.dataset, towards)
-    read, model = (yield from study.activations()), (yield from model_steps(study.model))
+    study = study.for_steering
+    between = contrast(study.dataset, towards)
+    read = yield from study.activations()
+    model = yield from model_steps(study.model)
     model.require_writing()
     direction = difference_of_means(read, layer, between)
     rows = [[one.edit(sign * _PUSH)] for one in (direction, direction.randomised(0)) for sign in (1, -1)]
@@ -67,7 +69,8 @@ def words(study: Study, towards: str | None, layer: int) -> Steps[Words]:
     up, down, random_up, random_down = np.mean(found, axis=0)
     likeliest = np.max(found, axis=(0, 1))
     plausible = np.argsort(-likeliest)[:_PLAUSIBLE]
-    real, random = (up - down)[plausible], (random_up - random_down)[plausible]
+    real = (up - down)[plausible]
+    random = (random_up - random_down)[plausible]
 
     def top(pushes: np.ndarray) -> tuple[str, ...]:
         ranked = filter(None, map(model.tokens.word, plausible[np.argsort(-pushes)].tolist()))
@@ -78,15 +81,14 @@ def words(study: Study, towards: str | None, layer: int) -> Steps[Words]:
 
 @task
 def parts(study: Study, towards: str | None, layer: int) -> Steps[Parts]:
-    study, between = study.for_steering, contrast(study.dataset, towards)
+    study = study.for_steering
+    between = contrast(study.dataset, towards)
     if layer == 0:
         raise LabError("Layer 0 comes before every neuron and head. Choose a later layer to see them.")
     direction = difference_of_means((yield from study.activations()), layer, between)
-    model, draws, groups = (
-        (yield from model_steps(study.model)),
-        np.random.default_rng(0),
-        study.dataset.split_groups,
-    )
+    model = yield from model_steps(study.model)
+    draws = np.random.default_rng(0)
+    groups = study.dataset.split_groups
     order = np.argsort(draws.permutation(groups.max() + 1)[groups], kind="stable")
     rows = np.concatenate([order[between.sides[order] == side][: _EXAMPLES // 2] for side in (0, 1)])
     sides = between.sides[rows]
@@ -98,7 +100,8 @@ def parts(study: Study, towards: str | None, layer: int) -> Steps[Parts]:
     gap = float(found.total[0])
     if gap <= 0:
         raise LabError("The two ends do not differ along this layer's direction, so nothing writes it.")
-    (heads, head_luck), (neurons, neuron_luck) = found.heads / gap, found.neurons / gap
+    (heads, head_luck) = found.heads / gap
+    (neurons, neuron_luck) = found.neurons / gap
     totals = float(found.embedding[0] / gap), float(heads.sum()), float(neurons.sum())
     return Parts(_top(heads), _top(neurons), float(abs(head_luck).max()), float(abs(neuron_luck).max()), totals)
 

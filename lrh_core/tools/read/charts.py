@@ -18,7 +18,8 @@ WINDOW = 40
 def heatmap(reading: Reading, first: int = 0) -> Figure:
     """The chart shows a window of tokens; the numbers hold them all."""
     pieces = [piece for turn in reading.turns for piece in turn.pieces]
-    values, window = np.concatenate([turn.readings for turn in reading.turns], axis=1), slice(first, first + WINDOW)
+    values = np.concatenate([turn.readings for turn in reading.turns], axis=1)
+    window = slice(first, first + WINDOW)
     scale = "← {} · {} →".format(*(grids.visible(end, 20) for end in reading.ends))
     chart = grids.by_layer_and_token(values[:, window], pieces[window], palette.READING_LIMIT, scale)
     rows = [(layer, at + 1, pieces[at], value) for (layer, at), value in np.ndenumerate(values)]

@@ -56,16 +56,20 @@ class Reading:
 @task
 def readers(study: Study, towards: str | None) -> Steps[tuple[Reader, ...]]:
     """The real one, and then the control: probes of shuffled labels, on the real ones' scale."""
-    study, between = study.for_steering, contrast(study.dataset, towards)
-    values, rows = (yield from study.activations()).values, between.sides >= 0
+    study = study.for_steering
+    between = contrast(study.dataset, towards)
+    values = (yield from study.activations()).values
+    rows = between.sides >= 0
     sides = between.sides[rows]
     labellings = np.stack([sides, np.random.default_rng(0).permutation(sides)])
-    axes, offsets = np.zeros((2, len(values), values.shape[2])), np.zeros((2, len(values)))
+    axes = np.zeros((2, len(values), values.shape[2]))
+    offsets = np.zeros((2, len(values)))
     for layer, x in enumerate(values):
         probes = linear.fit("logistic", x[rows], labellings)
         outputs = x[rows] @ probes.weights[0, 0, 0]
         half = max((outputs[sides == 1].mean() - outputs[sides == 0].mean()) / 2, 1e-6)
-        axes[:, layer], offsets[:, layer] = probes.weights[0, :, 0] / half, -probes.biases[0, :, 0] / half
+        axes[:, layer] = probes.weights[0, :, 0] / half
+        offsets[:, layer] = -probes.biases[0, :, 0] / half
         yield Progress("Training a probe on each layer", (layer + 1) / len(values))
     return tuple(map(Reader, axes, offsets))
 
@@ -78,14 +82,16 @@ def read(
         raise LabError("The text is empty. Type or paste something to read.")
     turns = parse_turns(text) if conversation else [("", text.strip())]
     ends = contrast(study.dataset, towards).ends
-    probe, model = (yield from readers(study, towards))[shuffled], (yield from model_steps(study.model))
+    probe = (yield from readers(study, towards))[shuffled]
+    model = yield from model_steps(study.model)
     most = min(MOST_TOKENS, model.info.context)
     if len(text) > 100 * most:
         raise _too_long(most)
     split = [model.tokens.split(said) for _, said in turns]
     if not all(own for own, _ in split):
         raise LabError("The model sees no tokens in this text. Type some words.")
-    whole, starts = list[int](), []
+    whole = list[int]()
+    starts = []
     for before, (own, _) in zip(glue(model, [name for name, _ in turns]), split, strict=True):
         starts.append(len(whole) + len(before))
         whole += before + own
@@ -107,7 +113,8 @@ def read_written(
     study: Study, towards: str | None, layer: int | None, prompt: Prompt, rows: tuple[tuple[int, ...], ...]
 ) -> Steps[tuple[Turn, ...]]:
     """How the unedited model reads each row of new tokens after the prompt. The results hold that one layer."""
-    probe, chosen = (yield from readers(study, towards))[0], (yield from study.for_steering.layer(layer))
+    probe = (yield from readers(study, towards))[0]
+    chosen = yield from study.for_steering.layer(layer)
     model = yield from model_steps(study.model)
     start = model.tokens.prompt(prompt)
     found = yield from model.inside.readings_steps([[*start, *row] for row in rows], probe.axes)

@@ -27,13 +27,17 @@ class Scored:
 
 @task
 def score_texts(study: Study, layer: int | None, texts: tuple[str, ...]) -> Steps[Scored]:
-    data, rows = study.dataset, [row for row, text in enumerate(texts) if text.strip()]
+    data = study.dataset
+    rows = [row for row, text in enumerate(texts) if text.strip()]
     if not rows:
         raise LabError("There are no texts to score. Check the file and its column of texts.")
-    chosen, method = (yield from study.layer(layer)), "ridge" if data.numeric else study.method
+    chosen = yield from study.layer(layer)
+    method = "ridge" if data.numeric else study.method
     x = (yield from study.activations()).values[chosen]
     probes = linear.fit(method, x, data.targets[None])
-    model, found, cut = (yield from model_steps(study.model)), [], 0
+    model = yield from model_steps(study.model)
+    found = []
+    cut = 0
     for first in range(0, len(rows), _AT_ONCE):
         own = [texts[row] for row in rows[first : first + _AT_ONCE]]
         span = first / len(rows), (first + len(own)) / len(rows)

@@ -13,7 +13,8 @@ from lrh_core.views.blocks import Figure
 from lrh_core.views.grids import visible
 from lrh_core.views.lines import CONTROL, MAIN, legend
 
-_CONCEPT, _RANDOM = "This direction", "Random ones"
+_CONCEPT = "This direction"
+_RANDOM = "Random ones"
 _LINES = {_CONCEPT: MAIN, _RANDOM: CONTROL}
 
 

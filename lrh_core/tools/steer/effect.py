@@ -19,7 +19,10 @@ from lrh_core.tools.steer.steering import Steering
 if TYPE_CHECKING:
     from lrh_core.models.text.model import Model
 
-STEERS, WEAK, NONE, UNKNOWN = "steers", "steers weakly", "does not steer", "cannot tell"
+STEERS = "steers"
+WEAK = "steers weakly"
+NONE = "does not steer"
+UNKNOWN = "cannot tell"
 TOKENS = 24
 _USABLE_JUDGE = 0.6
 _STAGE = "Measuring the effect and the fluent range"
@@ -63,7 +66,8 @@ class Effect:
 def train_judge(activations: Activations, between: Contrast, folds: np.ndarray) -> Judge:
     """The best of three layers around the middle."""
     rows = between.sides >= 0
-    sides, judges = between.sides[rows], []
+    sides = between.sides[rows]
+    judges = []
     for depth in (0.5, 0.65, 0.35):
         layer = round(depth * (len(activations.values) - 1))
         x = activations.values[layer][rows]

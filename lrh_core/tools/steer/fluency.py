@@ -36,7 +36,8 @@ def write_and_read(
     """
     written: list[Written] = []
     for rows in np.array_split(np.arange(len(prompts)), -(-len(prompts) // _ROWS_AT_ONCE)):
-        own, span = slice(rows[0], rows[-1] + 1), 0.6 / len(prompts)
+        own = slice(rows[0], rows[-1] + 1)
+        span = 0.6 / len(prompts)
         steps = model.generate_steps((given or prompts)[own], edits[own], Sampling(tokens))
         written += yield from part(steps, "Writing", span * own.start, span * own.stop)
         memory.trim()

@@ -88,7 +88,8 @@ class Steering:
 
     def edits(self, strength: float) -> tuple[Edit, ...]:
         """Pushes add up from layer to layer, so they share the strength. A clamp does not, so each gets it whole."""
-        mode, (start, stop) = self.intervention.mode, SPANS[self.intervention.tokens]
+        mode = self.intervention.mode
+        (start, stop) = SPANS[self.intervention.tokens]
         share = strength / len(self.directions)
         edits = (one.clamp(strength) if mode == "clamp" else one.edit(share) for one in self.directions)
         return tuple(replace(edit, start=start, stop=stop, keeps_norm=mode == "norm") for edit in edits)
@@ -120,7 +121,8 @@ def choose_steering(
     others = others if {0, 1} <= set(others.sides.tolist()) else between
     endings = [tokens[:_TRIAL_TOKENS] for tokens in model.tokens.plain([texts[row][:2000] for row in rows])]
     options = [layers] if layers else candidates(model.info.blocks)
-    passes, done = 2 * len(options) + 1, 0
+    passes = 2 * len(options) + 1
+    done = 0
 
     def steering(layers: tuple[int, ...], source: Contrast) -> Steering:
         return Steering(tuple(difference_of_means(activations, layer, source) for layer in layers))

@@ -27,7 +27,8 @@ text_input, text_area, toggle, slider, number_input = (
     _by_name(draw, "value") for draw in (st.text_input, st.text_area, st.toggle, st.slider, st.number_input)
 )
 segmented_control, multiselect = (_by_name(draw, "default") for draw in (st.segmented_control, st.multiselect))
-selectbox, radio = _by_index(st.selectbox), _by_index(st.radio)
+selectbox = _by_index(st.selectbox)
+radio = _by_index(st.radio)
 
 
 def once(name: str, action: Callable[[], object]) -> dict[str, Any]:

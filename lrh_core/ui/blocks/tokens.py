@@ -35,7 +35,8 @@ def legend(ends: tuple[str, str]) -> None:
 
 
 def _legend(ends: tuple[str, str]) -> str:
-    (low, high), limit = map(text.escape, ends), palette.READING_LIMIT
+    (low, high) = map(text.escape, ends)
+    limit = palette.READING_LIMIT
     colours = "--low: {}; --high: {}".format(*palette.CLASSES)
     return (
         f'<div class="lab-legend" data-testid="legend" style="{colours}">'

@@ -34,7 +34,8 @@ def show() -> None:
 
 def _lists() -> Dataset | None:
     with st.form("lists"):
-        titles, lists = [], []
+        titles = []
+        lists = []
         for column, (order, example) in zip(st.columns(2), (("first", "sad"), ("second", "happy")), strict=True):
             kept: dict[str, Any] = {"persist_state": "session"}
             titles.append(column.text_input(f"Name of the {order} list", placeholder=example, key=order, **kept))

@@ -20,7 +20,8 @@ from lrh_core.ui.data import upload_choices
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts
 
-_PREVIEW_ROWS, _PREVIEW_COLUMNS = 4, 12
+_PREVIEW_ROWS = 4
+_PREVIEW_COLUMNS = 12
 _WHERE: dict[tuple[str, ...], str] = {("one_vs_rest",): "Choose it under “Look for”."}
 
 

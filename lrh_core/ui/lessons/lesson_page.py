@@ -20,7 +20,8 @@ _SKIPPED = -1
 
 
 def show(slug: str) -> None:
-    lesson, number = course.lesson(slug), course.SLUGS.index(slug) + 1
+    lesson = course.lesson(slug)
+    number = course.SLUGS.index(slug) + 1
     model = f" · with {title(models.chosen())}" if lesson.model else ""
     st.html(f'<p class="lab-eyebrow">Lesson {number} of {len(course.SLUGS)} · {lesson.title}{text.escape(model)}</p>')
     st.title(lesson.question, anchor=False)
@@ -58,7 +59,8 @@ def glossary(terms: tuple[str, ...]) -> None:
 
 def _prediction(lesson: Lesson) -> int | None:
     made: dict[str, int] = state.lasting("predictions", dict)
-    question, chosen = lesson.prediction, made.get(lesson.slug)
+    question = lesson.prediction
+    chosen = made.get(lesson.slug)
     with st.container(border=True, key="prediction"):
         st.markdown(f"**Predict first.** {question.ask}")
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -99,7 +101,8 @@ def _onward(lesson: Lesson, number: int) -> None:
 
 def _open_tool(lesson: Lesson) -> None:
     """The lesson's datasets join the visitor's own, and take no name that one of those has."""
-    settings, names = state.settings(), []
+    settings = state.settings()
+    names = []
     for data in lesson.datasets():
         name = data.name
         while concepts.own().get(name, data).fingerprint != data.fingerprint:

@@ -21,14 +21,16 @@ _VERDICTS: dict[str, tuple[Tone, str]] = {
 
 
 def show(lesson: Lesson, result: Any, predicted: int | None) -> None:
-    numbers, pictures = lesson.figures(result), lesson.draw(result)
+    numbers = lesson.figures(result)
+    pictures = lesson.draw(result)
     _pictures([one for one in lesson.captions if not one.control], pictures, numbers)
     text.heading("The control")
     text.plain(filled(lesson.control, numbers))
     _pictures([one for one in lesson.captions if one.control], pictures, numbers)
 
     text.heading("The verdict")
-    verdict, tally = lesson.verdict(result), lesson.tally(result)
+    verdict = lesson.verdict(result)
+    tally = lesson.tally(result)
     tone, headline = _VERDICTS[verdict]
     message = (
         f"{sum(check.passes(numbers) for check in lesson.rule)} of {len(lesson.rule)} tests passed. {tally}".strip()

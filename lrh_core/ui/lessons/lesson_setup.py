@@ -97,6 +97,7 @@ def _name(lesson: Lesson, control: Control) -> str:
 
 
 def _set(lesson: Lesson, control: Control, value: str) -> None:
-    settings, name = state.settings(), _name(lesson, control)
+    settings = state.settings()
+    name = _name(lesson, control)
     rest = tuple(pair for pair in settings.lesson if pair[0] != name)
     settings.lesson = rest if value == control.default else (*rest, (name, value))

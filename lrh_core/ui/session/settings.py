@@ -150,7 +150,8 @@ _PARSERS: dict[str, Callable[[str], Any]] = {
 
 def from_link(query: Mapping[str, str], model: str) -> tuple[Settings, list[str]]:
     """The settings in a link, and a sentence about each one that made no sense."""
-    settings, complaints = Settings(model), []
+    settings = Settings(model)
+    complaints = []
     for field in fields(Settings):
         if text := query.get(field.name):
             try:

@@ -11,7 +11,8 @@ from lrh_core.data.dataset import Dataset
 from lrh_core.ui.session import state
 from lrh_core.ui.session.visits import KEPT_HOURS
 
-OWN, SAVED = "own:", "saved:"
+OWN = "own:"
+SAVED = "saved:"
 
 
 def own() -> dict[str, Dataset]:
@@ -46,13 +47,16 @@ def chosen() -> str:
 def choose(concept: str) -> None:
     settings = state.settings()
     if concept != settings.concept:
-        settings.concept, settings.towards, settings.direction = concept, None, None
+        settings.concept = concept
+        settings.towards = None
+        settings.direction = None
         settings.ask_low = settings.ask_high = None
 
 
 def available(wanted: Iterable[str]) -> tuple[str, ...]:
     """Those of a link's further concepts that this visitor has, with a notice about each of the rest."""
-    wanted, there = tuple(wanted), offered()
+    wanted = tuple(wanted)
+    there = offered()
     for concept in wanted:
         if concept not in there:
             name = quoted(concept.removeprefix(OWN).removeprefix(SAVED))

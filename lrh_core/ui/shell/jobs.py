@@ -118,7 +118,8 @@ def ahead(slot: str, function: Callable[..., Steps[T]], *arguments: Any) -> Job[
 
 def follow(job: Job[Any], show: Callable[[], None], every: float = _POLL_SECONDS) -> None:
     """Call `show` now, and again every so often while the job runs. When it ends, the whole page runs again."""
-    running, first = not job.done, True
+    running = not job.done
+    first = True
     pace = max(every, min(2.0, round(engine().waiting / _POLLS_A_SECOND, 1)))
 
     @st.fragment(run_every=pace if running else None)

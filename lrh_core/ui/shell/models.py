@@ -20,7 +20,8 @@ def added() -> list[str]:
 
 def chosen() -> str:
     """The chosen model's name. In a classroom it is always one of the host's."""
-    host, settings = hosting.current(), state.settings()
+    host = hosting.current()
+    settings = state.settings()
     settings.model = {host.public(name): name for name in host.models}.get(settings.model, settings.model)
     if host.classroom and settings.model not in host.models:
         state.notices().append(f"The host does not offer the model {quoted(settings.model)}. The usual one is used.")

@@ -29,7 +29,8 @@ def show(page: str) -> None:
 
 
 def _model(files: ModelFiles | None) -> None:
-    host, name = hosting.current(), models.chosen()
+    host = hosting.current()
+    name = models.chosen()
     names = list(dict.fromkeys([*host.models, *models.added(), name]))
     listed = [LISTED[offered] for offered in host.models if offered in LISTED]
     typing = st.session_state.get("typing-model", False)

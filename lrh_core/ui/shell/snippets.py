@@ -25,7 +25,9 @@ class Snippet:
 
     def __init__(self, settings: Settings, load: Callable[[str], Dataset]) -> None:
         self.files: dict[str, bytes] = {}
-        self._settings, self._load, self._data = settings, load, load(settings.concept)
+        self._settings = settings
+        self._load = load
+        self._data = load(settings.concept)
         self._setup: list[str] = []
         self._probing: dict[str, Any] = {"method": settings.method, "pooling": settings.pooling}
 
@@ -56,7 +58,8 @@ class Snippet:
         return self._code(api.steer, (prompt.text,), options, "result.verdict, result.safe_range", each)
 
     def read(self, towards: str | None) -> str:
-        own, options = self._settings, {"towards": towards, "layer": self._settings.layer}
+        own = self._settings
+        options = {"towards": towards, "layer": self._settings.layer}
         if own.reading == "parts":
             each = "part in result.heads + result.neurons", "part"
             return self._code(api.anatomy, (), options, "result.promoted, result.suppressed", each)
@@ -71,7 +74,8 @@ class Snippet:
         return self._code(api.read, (typed or usual(self._data),), options, "result.turns", each)
 
     def erase(self) -> str:
-        own, usual = self._settings, cues.pair(self._data)
+        own = self._settings
+        usual = cues.pair(self._data)
         if own.erasing == "patch":
             pair = (own.first or usual[0]).strip(), (own.second or usual[1]).strip()
             each = "layer, row in enumerate(result.moved)", "layer, row.round(2)"

@@ -33,7 +33,8 @@ def prompt(study: Study) -> Prompt:
 
 
 def layers(study: Study) -> tuple[int, ...]:
-    settings, blocks = state.settings(), study.model.blocks
+    settings = state.settings()
+    blocks = study.model.blocks
     if blocks is not None and max(settings.layers, default=0) > blocks:
         state.notices().append(f"This model has layers 0 to {blocks}. The layers that measure best are steered.")
         settings.layers = ()

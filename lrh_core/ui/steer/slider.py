@@ -26,7 +26,8 @@ def strength() -> float:
 
 
 def readings(study: Study, prompt: Prompt, rows: Sequence[Written]) -> tuple[Turn, ...]:
-    towards, written = selection.towards(study.dataset), tuple(row.tokens for row in rows)
+    towards = selection.towards(study.dataset)
+    written = tuple(row.tokens for row in rows)
     return jobs.wait("colours", read_written, study, towards, state.settings().layer, prompt, written)
 
 

@@ -65,7 +65,9 @@ def switches() -> None:
 
 
 def mixer() -> None:
-    settings, offered, mix = state.settings(), concepts.offered(), steer_choices.mix()
+    settings = state.settings()
+    offered = concepts.offered()
+    mix = steer_choices.mix()
 
     def put(at: int, name: str | None, strength: float = 0.3, towards: str | None = None) -> None:
         settings.mix = (*mix[:at], *([(name, strength, towards)] if name else []), *mix[at + 1 :])

@@ -18,7 +18,8 @@ def asking(study: Study, request: Request, measured: effect.Effect | None) -> No
     settings = state.settings()
     prompt = request.prompt
     towards = request.setup.towards
-    usual, names = cues.instructions(study.dataset, towards), ("ask_low", "ask_high")
+    usual = cues.instructions(study.dataset, towards)
+    names = ("ask_low", "ask_high")
     columns = st.columns(2, gap="medium")
     for column, name, end, default in zip(columns, names, ("left", "right"), usual, strict=True):
         with column:

@@ -30,11 +30,14 @@ def show(study: Study, details: DeltaGenerator) -> None:
     prompt = request.prompt
     setup = request.setup
     steering, mix = jobs.wait("steering", steer.directions, setup)
-    live, inputs, asked = st.container(), st.container(), st.container()
+    live = st.container()
+    inputs = st.container()
+    asked = st.container()
 
     with live:
         writing = jobs.request("sweep", steer.texts, request)
-    effect, safe_range = None, saved.safe_range if saved and setup.intervention == Intervention() else None
+    effect = None
+    safe_range = saved.safe_range if saved and setup.intervention == Intervention() else None
     if not saved:
         with details, frame.section():
             effect = jobs.wait("effect", steer.effect, replace(setup, mix=()), prompt.chat, patient=True)

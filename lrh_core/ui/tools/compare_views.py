@@ -40,9 +40,11 @@ def angles(study: Study) -> None:
 def across_models(study: Study) -> None:
     text.plain("Models differ in their number of layers, so the curves are drawn by depth.")
     own = title(study.model.name)
-    control, reports = f"{own}, untrained", dict[str, ProbeReport]()
+    control = f"{own}, untrained"
+    reports = dict[str, ProbeReport]()
     chosen = _other_models(study.model.name)
-    place, waiting = st.container(), st.container()
+    place = st.container()
+    waiting = st.container()
     with waiting, frame.section():
         reports[own] = jobs.wait("probe", Study.probe, study)
         untrained = replace(study, model=replace(study.model, untrained=True))
@@ -84,7 +86,9 @@ def others() -> tuple[str, ...]:
 
 
 def _datasets(study: Study) -> tuple[Dataset, ...]:
-    settings, offered, chosen = state.settings(), concepts.offered(), others()
+    settings = state.settings()
+    offered = concepts.offered()
+    chosen = others()
     controls.multiselect(
         "Compare with",
         [name for name in offered if name != settings.concept],
@@ -99,7 +103,8 @@ def _datasets(study: Study) -> tuple[Dataset, ...]:
 
 def _other_models(own: str) -> tuple[str, ...]:
     """By their public names in the settings, since those go into the link."""
-    host, settings = hosting.current(), state.settings()
+    host = hosting.current()
+    settings = state.settings()
     offered = {host.public(name): name for name in (*host.models, *models.added()) if name != own}
     for name in settings.models:
         if name not in offered and name != host.public(own):

@@ -60,9 +60,11 @@ def patch(study: Study) -> None:
 
 
 def _pair(study: Study) -> tuple[str, str]:
-    settings, usual = state.settings(), cues.pair(study.dataset)
+    settings = state.settings()
+    usual = cues.pair(study.dataset)
     for column, name, default in zip(st.columns(2), ("first", "second"), usual, strict=True):
         with column:
             controls.text_input(f"The {name} text", **state.bound(name, default))
-    first, second = settings.first, settings.second
+    first = settings.first
+    second = settings.second
     return (usual[0] if first is None else first.strip()), (usual[1] if second is None else second.strip())

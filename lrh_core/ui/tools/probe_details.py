@@ -48,7 +48,8 @@ def curve(report: ProbeReport, layer: int) -> None:
 
 
 def mistakes(report: ProbeReport, dataset: Dataset, layer: int) -> None:
-    row, predicted = report.layers[layer], report.predicted[layer]
+    row = report.layers[layer]
+    predicted = report.predicted[layer]
     score, low, high = (sentences.figure(value, report) for value in (row.score, row.low, row.high))
     text.heading(f"Layer {layer}: {score} (between {low} and {high})")
     guesses = predicted.tolist() if dataset.numeric else [dataset.classes[index] for index in predicted]

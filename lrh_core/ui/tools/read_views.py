@@ -34,7 +34,8 @@ def passage(study: Study, conversation: bool) -> None:
     )
     tokens.show(found, layer)
     figures.draw(view.reading(found, layer, conversation, settings.shuffled))
-    count, first = sum(len(turn.pieces) for turn in found.turns), 0
+    count = sum(len(turn.pieces) for turn in found.turns)
+    first = 0
     if count > charts.WINDOW:
         starts = np.arange(0, count, charts.WINDOW).tolist()
         first = st.select_slider(

@@ -24,7 +24,8 @@ def choose_view(many_classes: bool) -> str:
 def show(study: Study, report: ProbeReport, view: str) -> None:
     method = "direction" if view == "histogram" else view
     job = jobs.request("projection", project, study, method)
-    picture, below = st.container(), st.container()
+    picture = st.container()
+    below = st.container()
     with below:
         typed = _typed_point(study, method)
     layer = selection.layer(report.best_layer)
@@ -58,7 +59,8 @@ def _typed_point(study: Study, method: str) -> Any:
 
 
 def _data(study: Study, report: ProbeReport, projection: Projection, view: str, typed: Any) -> dict[str, Any]:
-    dataset, rows = study.dataset, projection.rows
+    dataset = study.dataset
+    rows = projection.rows
     return {
         "view": view,
         "layers": len(report.layers),
