@@ -13,10 +13,9 @@ from benchmarks.measuring import SHARED, row, seconds, table
 from lrh_core.data.concepts import load_concept
 from lrh_core.data.load import load_dataset
 from lrh_core.models.hub.catalog import title
-from lrh_core.models.hub.downloads import download_steps
-from lrh_core.models.model_pool import model_steps
+from lrh_core.models.language import download
 from lrh_core.models.text import batches
-from lrh_core.models.text.model import Model
+from lrh_core.models.text.transformer import Transformer
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime import tasks
 from lrh_core.runtime.steps import finish
@@ -42,14 +41,14 @@ def machine() -> tuple[float, float]:
 
 def run(name: str) -> None:
     peers.install()
-    files = finish(download_steps(name))
-    model = finish(model_steps(files))
+    language_model = finish(download(name))
+    model = finish(language_model.load())
     model.read(["warm up"])
     table(f"{title(name)}, beside the peers")
     row("The machine", "{:.0f} GFLOP/s, {:.0f} GB/s".format(*machine()))
     for file in FILES:
-        _reading(Study(files, load_dataset(SHARED / file)), model, file)
-    _writing(Study(files, load_concept("sentiment")), model)
+        _reading(Study(language_model, load_dataset(SHARED / file)), model, file)
+    _writing(Study(language_model, load_concept("sentiment")), model)
 
 
 def _weights(name: str) -> tuple[int, int]:
@@ -61,7 +60,7 @@ def _weights(name: str) -> tuple[int, int]:
     ) - (0 if stock.config.tie_word_embeddings else head), head
 
 
-def _reading(study: Study, model: Model, file: str) -> None:
+def _reading(study: Study, model: Transformer, file: str) -> None:
     texts = study.dataset.texts
     name = study.model.name
     readings = []
@@ -93,7 +92,7 @@ def _at_best_batch_size(read: peers.Reader, texts: Sequence[str]) -> tuple[float
     return seconds(partial(read, texts, size)), size
 
 
-def _writing(study: Study, model: Model) -> None:
+def _writing(study: Study, model: Transformer) -> None:
     name = study.model.name
     prompt = study.dataset.card.prompts[0]
     with tempfile.TemporaryDirectory() as os.environ["LRH_HOME"]:

@@ -10,7 +10,7 @@ from lrh_core import api
 from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.load import load_dataset
 from lrh_core.methods.erasure.erasers import METHODS
-from lrh_core.models.hub.downloads import download_steps
+from lrh_core.models.language import download
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.study import Study
 from lrh_core.views.sentences import figure
@@ -55,7 +55,7 @@ def _public_files(name: str) -> None:
         "\n| File | Probe (95% range) | Word counts | Shuffled | Largest gap to scikit-learn |\n|---|---|---|---|---|"
     )
     for file, label in (("reviews/yelp_labelled.txt", None), ("truth/cities.csv", None), (_PLACES, "latitude")):
-        study = Study(finish(download_steps(name)), load_dataset(SHARED / file, label_column=label))
+        study = Study(finish(download(name)), load_dataset(SHARED / file, label_column=label))
         report = finish(study.probe())
         values = finish(study.activations()).values
         gap = max(

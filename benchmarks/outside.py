@@ -19,8 +19,7 @@ from lrh_core.lessons.truth import run as truth
 from lrh_core.methods.inner_product import typical_overlap
 from lrh_core.methods.maps import cosines
 from lrh_core.models.hub.catalog import DEFAULT_MODEL, title
-from lrh_core.models.hub.downloads import download_steps
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel, download
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.study import Study
 
@@ -32,15 +31,15 @@ def run(_: str) -> None:
     columns = []
     with tempfile.TemporaryDirectory() as os.environ["LRH_HOME"]:
         for name in MODELS:
-            columns.append(dict(_figures(finish(download_steps(name)))))
+            columns.append(dict(_figures(finish(download(name)))))
             print(name, columns[-1], flush=True)
     rows = [(figure, *(own[figure] for own in columns)) for figure in columns[0]]
     rewrite("lessons.md", "outside", markdown(("Figure", *map(title, MODELS)), rows))
 
 
-def _figures(files: ModelFiles) -> Iterator[tuple[str, str]]:
+def _figures(model: LanguageModel) -> Iterator[tuple[str, str]]:
     sets = tuple(load_dataset(SHARED / "truth" / f"{name}.csv") for name in ("cities", "neg_cities"))
-    probe, transfer = finish(truth.transferred(Study(files, sets[0], "last"), sets))
+    probe, transfer = finish(truth.transferred(Study(model, sets[0], "last"), sets))
     yield "Marks and Tegmark's cities: probe, word counts", f"{probe.score:.2f}, {probe.word_baseline:.2f}"
     yield "… transfer to their negations", f"{transfer.scores[0][1]:.2f}"
 
@@ -48,17 +47,17 @@ def _figures(files: ModelFiles) -> Iterator[tuple[str, str]]:
         places = [(row["name"], row["latitude"], row["longitude"]) for row in csv.DictReader(file)][:2000]
     ours = [(row[0], *row[3:]) for row in tables.rows("cities")]
     for name, rows in (("Gurnee and Tegmark's places, the first 2,000", places), ("Our 2,000 cities", ours)):
-        fit = finish(space_time.fit(files, [row[0] for row in rows], np.array([row[1:] for row in rows], float), 0))
+        fit = finish(space_time.fit(model, [row[0] for row in rows], np.array([row[1:] for row in rows], float), 0))
         yield f"{name}: R²", f"{fit.score:.2f}"
 
-    rings = circles.figures(finish(circles.run(files, 0, "Weekdays", "Early")))
+    rings = circles.figures(finish(circles.run(model, 0, "Weekdays", "Early")))
     yield "Days and months in ring order", f"{rings['days']:.0f}, {rings['months']:.0f}"
 
     lines = {path.stem: path.read_text("utf-8").splitlines() for path in sorted((SHARED / "word-pairs").glob("*.txt"))}
     pairs = {
         name: tuple((one[0], one[1]) for one in map(str.split, own) if len(one) == 2) for name, own in lines.items()
     }
-    found = finish(inner_product.concepts(files, pairs, 0))
+    found = finish(inner_product.concepts(model, pairs, 0))
     overlaps = map(
         typical_overlap, (cosines(found.directions, found.directions), found.product.cosines(found.directions))
     )
@@ -68,7 +67,7 @@ def _figures(files: ModelFiles) -> Iterator[tuple[str, str]]:
     for name in _RELATIONS:
         own = json.loads((SHARED / "relations" / f"{name}.json").read_text("utf-8"))
         samples = tuple((one["subject"], one["object"]) for one in own["samples"])[:32]
-        scores.append(finish(relations.score(files, relations.Relation(name, own["prompt_templates"][0], samples))))
+        scores.append(finish(relations.score(model, relations.Relation(name, own["prompt_templates"][0], samples))))
     knows, faithful, no_map = np.mean([(one.knows, one.faithful, one.no_map) for one in scores], axis=0)
     yield (
         "Five of Hernandez and others' relations: known, faithful, no map",

@@ -13,7 +13,7 @@ from lrh_core import api
 from lrh_core.data.inference.build import dataset_from_rows
 from lrh_core.data.load import load_dataset
 from lrh_core.models.hub.downloads import download_steps
-from lrh_core.models.model_pool import model_steps
+from lrh_core.models.model_pool import load_steps
 from lrh_core.runtime.steps import finish
 
 
@@ -37,7 +37,7 @@ def _measure(name: str, count: int) -> tuple[float, float]:
     rows = [(" ".join(draws.choices(words, k=6)), label) for words, label in draws.choices(labelled, k=count)]
     data = dataset_from_rows("words", rows)
     with tempfile.TemporaryDirectory() as os.environ["LRH_HOME"], peak_memory(psutil.Process()) as peak:
-        finish(model_steps(finish(download_steps(name))))
+        finish(load_steps(finish(download_steps(name))))
         taken = seconds(lambda: api.probe(data, model=name))
         for method in ("pca", "direction", "umap"):
             api.project(data, method=method, model=name)

@@ -9,26 +9,26 @@ from lrh_core.data.dataset import Dataset
 from lrh_core.lessons import course, running
 from lrh_core.methods import umap_process
 from lrh_core.models.hub.catalog import LISTED
-from lrh_core.models.hub.downloads import download_steps
-from lrh_core.models.hub.files import ModelFiles
-from lrh_core.models.model_pool import model_steps
+from lrh_core.models.language import download
+from lrh_core.models.protocol import Model
 from lrh_core.runtime.steps import Progress, Steps, relay
 from lrh_core.tools import cues
 from lrh_core.tools.compare import run as compare
-from lrh_core.tools.erase.run import Erasing
-from lrh_core.tools.project.run import VIEWS, project
-from lrh_core.tools.read.run import read
+from lrh_core.tools.erase import run as erase
+from lrh_core.tools.probe import run as probe
+from lrh_core.tools.project import run as project
+from lrh_core.tools.read import run as read
 from lrh_core.tools.steer import run as steer
-from lrh_core.tools.study import Study
+from lrh_core.tools.study import Study, describe
 
 
 def warm_steps(model: str, datasets: Sequence[Dataset], seed: int = 0) -> Steps[None]:
     for data in datasets:
         require_enough(data)
-    files = yield from download_steps(model)
+    loaded = yield from download(model)
     for number, data in enumerate(datasets, start=1):
         title = f"{data.name} ({number} of {len(datasets)}): "
-        yield from _titled(_warm(Study(files, data), seed), title)
+        yield from _titled(_warm(Study(loaded, data), seed), title)
 
 
 def warm_lessons_steps(model: str) -> Steps[None]:
@@ -36,13 +36,13 @@ def warm_lessons_steps(model: str) -> Steps[None]:
     for lesson in map(course.lesson, course.SLUGS):
         models = []
         for name in running.model_names(lesson, model, list(LISTED)):
-            models.append((yield from download_steps(name)))
+            models.append((yield from download(name)))
         yield from _titled(running.run(lesson.slug, tuple(models), 0, lesson.settings({})), f"{lesson.title}: ")
 
 
-def load_steps(files: ModelFiles) -> Steps[None]:
+def load_steps(model: Model) -> Steps[None]:
     """Get ready for anything: the model in memory, and UMAP compiled."""
-    yield from model_steps(files)
+    yield from model.describe()
     yield Progress("Getting UMAP ready")
     umap_process.start()
 
@@ -50,37 +50,32 @@ def load_steps(files: ModelFiles) -> Steps[None]:
 def tour_steps(study: Study) -> Steps[None]:
     """The first view of Probe, Project and Steer, in that order."""
     yield Progress("Starting")
-    yield from study.probe()
-    yield from project(study, "pca")
-    setup = steer.Setup(study.model, study.dataset)
-    if writes := (yield from model_steps(study.model)).info.writes:
+    yield from probe.run(probe.Request(study))
+    yield from project.run(project.Request(study, "pca"))
+    setup = steer.Setup(study.language_model, study.dataset)
+    if writes := (yield from describe(study.model)).writes:
         yield from steer.texts(steer.default_request(setup))
-    yield from project(study, "direction")
+    yield from project.run(project.Request(study, "direction"))
     yield from load_steps(study.model)
     if writes:
         yield from steer.effect(setup)
 
 
 def _warm(study: Study, seed: int) -> Steps[None]:
+    data = study.dataset
     umap_process.start()
-    yield from study.probe()
-    for view in sorted(VIEWS, key="umap".__eq__):
-        yield from project(study, view)
-    yield from read(study, cues.passage(study.dataset))
-    erasing = Erasing(study, (yield from study.layer(None)), "leace")
-    for steps in (erasing.scores(), erasing.pictures(), erasing.recovery()):
-        yield from steps
-    others = compare.usual_others(study.dataset, {name: load_concept(name) for name in CONCEPTS})
-    yield from compare.transfer(study, (study.dataset, *map(load_concept, others[:2])))
-    info = (yield from model_steps(study.model)).info
-    if not info.writes:
-        return
-    yield from erasing.texts(cues.pair(study.dataset))
-    yield from erasing.perplexities()
-    for chat in (False, True) if info.chats else (False,):
-        request = steer.default_request(steer.Setup(study.model, study.dataset), chat, seed)
-        yield from steer.run(request)
-        yield from steer.run(replace(request, random=True))
+    yield from probe.run(probe.Request(study))
+    for method in sorted(project.VIEWS, key="umap".__eq__):
+        yield from project.run(project.Request(study, method))
+    yield from read.run(read.Request(study, cues.passage(data)))
+    yield from erase.run(erase.Request(study, openings=cues.pair(data)))
+    others = compare.usual_others(data, {name: load_concept(name) for name in CONCEPTS})
+    yield from compare.run(compare.Request(study, "transfer", tuple(map(load_concept, others[:2]))))
+    info = yield from describe(study.model)
+    if info.writes:
+        setup = steer.Setup(study.language_model, data)
+        for chat in (False, True) if info.chats else (False,):
+            yield from steer.run_with_control(steer.default_request(setup, chat, seed))
 
 
 def _titled(steps: Steps[object], title: str) -> Steps[object]:

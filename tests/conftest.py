@@ -37,9 +37,10 @@ def tiny(tmp_path_factory):
 def study(tiny):
     from lrh_core.data.concepts import load_concept
     from lrh_core.models.hub.files import locate
+    from lrh_core.models.language import LanguageModel
     from lrh_core.tools.study import Study
 
-    return Study(locate(tiny("llama")), load_concept("sentiment"))
+    return Study(LanguageModel(locate(tiny("llama"))), load_concept("sentiment"))
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,7 @@ from lrh_core.methods.probing.probes import ProbeReport
 from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import finish
+from lrh_core.tools.probe import run as probing
 from lrh_core.tools.project import run as projecting
 from lrh_core.tools.steer import run as steering
 from lrh_core.tools.steer.steering import Intervention
@@ -68,7 +69,9 @@ def probe(
 ) -> ProbeReport:
     """Held-out scores for every layer, with their controls and a verdict."""
     study = study_of(data, model, progress, pooling, method, seed)
-    return finish(replace(study, model=replace(study.model, untrained=untrained)).probe(), progress)
+    if untrained:
+        study = replace(study, model=study.model.untrained())
+    return finish(probing.run(probing.Request(study)), progress)
 
 
 def project(
@@ -76,21 +79,26 @@ def project(
     *,
     method: str = "pca",
     layer: int | None = None,
+    aligned: bool = False,
     probe_method: str = "logistic",
     model: str = DEFAULT_MODEL,
     pooling: str = "mean",
     seed: int = 0,
     progress: Watch = None,
 ) -> Picture:
-    """One layer as a flat picture: "pca", "umap" or "direction". The default layer is the probe's best."""
+    """One layer as a flat picture: "pca", "umap" or "direction". The default layer is the probe's best.
+
+    `aligned` turns it to line up with the other layers, as on the page, which takes longer.
+    """
     data = dataset(data)
     if method == "umap":
         umap_process.require_rows(len(data.texts))
         umap_process.start()
     study = study_of(data, model, progress, pooling, probe_method, seed)
-    layer = finish(study.probe(), progress).best_layer if layer is None else layer
-    projection = finish(projecting.project(study, method, only=layer), progress)
-    placed = zip(projection.frames[0].points.tolist(), projection.rows, strict=True)
+    layer = finish(study.layer(layer), progress)
+    request = projecting.Request(study, method, only=None if aligned else layer)
+    projection = finish(projecting.run(request), progress).projection
+    placed = zip(projection.frames[layer if aligned else 0].points.tolist(), projection.rows, strict=True)
     return Picture(layer, tuple(Point(x, y, data.texts[row], data.labels[row]) for (x, y), row in placed))
 
 
@@ -122,13 +130,13 @@ def steer(
     mixed = tuple(steering.MixedConcept(dataset(concept[0]), float(concept[1]), *concept[2:]) for concept in mix)
     intervention = Intervention(mode, positions)
     study = study_of(data, model, progress)
-    setup = steering.Setup(study.model, study.dataset, towards, layers_of(layer), intervention, mixed)
+    setup = steering.Setup(study.language_model, study.dataset, towards, layers_of(layer), intervention, mixed)
     if direction is not None:
         if Path(direction).suffix.lower() in (".gguf", ".safetensors"):
-            saved = import_direction(read_file(Path(direction).expanduser()), Path(direction).name, study.model)
+            saved = import_direction(read_file(Path(direction).expanduser()), Path(direction).name, setup.model.files)
         else:
             saved = load_direction(str(direction))
-            saved.require_model(study.model)
+            saved.require_model(setup.model.files)
         setup = replace(setup, given=saved.steering)
     runs: list[Run] = []
     for prompt in asked:

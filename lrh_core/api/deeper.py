@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import cast
 
 from lrh_core.api.studies import Data, Watch, dataset, study_of
 from lrh_core.errors import LabError, require_one_of
@@ -12,7 +13,7 @@ from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.compare import run as comparing
 from lrh_core.tools.erase import patching
-from lrh_core.tools.erase.run import Erasing
+from lrh_core.tools.erase import run as erasing
 from lrh_core.tools.read import attribution, scoring
 from lrh_core.tools.read import run as reading
 
@@ -53,15 +54,17 @@ def read(
     progress: Watch = None,
 ) -> Read:
     """Each token's reading along the probe's direction, and each turn's mean."""
-    study = study_of(data, model, progress)
-    found = finish(reading.read(study, text, towards, conversation, shuffled), progress)
-    layer = finish(study.layer(layer), progress)
+    request = reading.Request(study_of(data, model, progress), text, towards, conversation, shuffled, layer)
+    result = finish(reading.run(request), progress)
+    layer = result.probe.layer
     tokens = (
         Token(piece, value, at)
-        for at, turn in enumerate(found.turns)
+        for at, turn in enumerate(result.reading.turns)
         for piece, value in zip(turn.pieces, turn.readings[layer].tolist(), strict=True)
     )
-    return Read(layer, found.ends, tuple(tokens), tuple(float(turn.mean[layer]) for turn in found.turns))
+    return Read(
+        layer, result.reading.ends, tuple(tokens), tuple(float(turn.mean[layer]) for turn in result.reading.turns)
+    )
 
 
 def score(
@@ -76,7 +79,8 @@ def score(
 ) -> scoring.Scored:
     """The probe's guess for each new text."""
     study = study_of(data, model, progress, pooling, method)
-    return finish(scoring.score_texts(study, layer, (texts,) if isinstance(texts, str) else tuple(texts)), progress)
+    request = scoring.Request(study, (texts,) if isinstance(texts, str) else tuple(texts), layer)
+    return finish(scoring.run(request), progress).scored
 
 
 def anatomy(
@@ -88,11 +92,12 @@ def anatomy(
     progress: Watch = None,
 ) -> Anatomy:
     """The words that the direction favours, and the heads and neurons that write it."""
-    study = study_of(data, model, progress)
-    layer = finish(study.layer(layer), progress)
-    words = finish(attribution.words(study, towards, layer), progress)
-    parts = finish(attribution.parts(study, towards, layer), progress)
-    return Anatomy(layer, words.promoted, words.suppressed, parts.heads, parts.neurons)
+    result = finish(attribution.run(attribution.Request(study_of(data, model, progress), towards, layer)), progress)
+    words = result.words
+    parts = result.parts
+    if words is None or parts is None:
+        raise LabError("This model is not built to write, so it favours no next word. Choose one that writes.")
+    return Anatomy(result.probe.layer, words.promoted, words.suppressed, parts.heads, parts.neurons)
 
 
 def erase(
@@ -106,14 +111,15 @@ def erase(
 ) -> Erasure:
     """Held-out scores before and after erasing, beside a random direction."""
     study = study_of(data, model, progress, seed=seed)
-    return finish(Erasing(study, finish(study.layer(layer), progress), method).scores(), progress)
+    return finish(erasing.run(erasing.Request(study, method, layer)), progress).scores
 
 
 def patch(
     data: Data, target: str, source: str, *, kind: str = "state", model: str = DEFAULT_MODEL, progress: Watch = None
 ) -> patching.Patched:
     """How far each of the source's states, copied into the target, moves the next word."""
-    return finish(patching.patch(study_of(data, model, progress), target, source, kind), progress)
+    request = patching.Request(study_of(data, model, progress), target, source, kind)
+    return finish(patching.run(request), progress).patched
 
 
 def transfer(
@@ -129,10 +135,9 @@ def transfer(
     """Train on each dataset, and test on each."""
     if isinstance(datasets, str) or len(datasets) < 2:
         raise LabError("Give at least two datasets: one to train on and one to test on.")
-    every = tuple(map(dataset, datasets))
-    return finish(
-        comparing.transfer(study_of(every[0], model, progress, pooling, method, seed), every, layer), progress
-    )
+    first, *others = map(dataset, datasets)
+    study = study_of(first, model, progress, pooling, method, seed)
+    return cast(Transfer, finish(comparing.run(comparing.Request(study, "transfer", tuple(others), layer)), progress))
 
 
 def compare(
@@ -149,8 +154,5 @@ def compare(
     """Cosines between "concepts", "layers" or "methods"; or scores with few directions "kept" or layers "combined"."""
     require_one_of("comparison", what, (*comparing.ANGLES, "kept", "combined"))
     study = study_of(data, model, progress, pooling, method)
-    if what == "kept":
-        return finish(comparing.kept(study, layer), progress)
-    if what == "combined":
-        return finish(comparing.combined(study), progress)
-    return finish(comparing.angles(study, what, (study.dataset, *map(dataset, others)), layer), progress)
+    request = comparing.Request(study, what, tuple(map(dataset, others)), layer)
+    return cast(comparing.Angles | Kept | Combined, finish(comparing.run(request), progress))

@@ -9,11 +9,13 @@ from lrh_core import paths
 from lrh_core.api.basics import layers_of
 from lrh_core.api.studies import Data, Watch, study_of
 from lrh_core.errors import LabError
-from lrh_core.export import direction_files, findings, report
+from lrh_core.export import direction_files, findings
 from lrh_core.export.saved_directions import SavedDirection
-from lrh_core.models.hub.catalog import DEFAULT_MODEL, title
+from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.models.values import Prompt
 from lrh_core.runtime.steps import finish
+from lrh_core.tools.probe import run as probe
+from lrh_core.tools.project import run as project
 from lrh_core.tools.steer import run as steer
 
 
@@ -36,15 +38,13 @@ def export_to(
     if not os.access(path.parent, os.W_OK):
         raise LabError(f"The folder {path.parent} does not exist, or cannot be written to. Choose another.")
     study = study_of(data, model, progress, seed=seed)
-    setup = steer.Setup(study.model, study.dataset, towards, layers_of(layer))
+    setup = steer.Setup(study.language_model, study.dataset, towards, layers_of(layer))
     if suffix == ".html":
         request = steer.default_request(setup, seed=seed)
         if prompt is not None:
             request = replace(request, prompt=Prompt(prompt))
-        found = finish(findings.gather(findings.Request(study, request)), progress)
-        content = report.to_html(
-            findings.heading(found), findings.sections(found), findings.settings(found, title(model))
-        )
+        asked = findings.Request(probe.Request(study), project.Request(study, "direction"), request)
+        content = findings.to_html(asked, finish(findings.run(asked), progress))
     else:
         steering, _ = finish(steer.directions(setup), progress)
         if suffix == ".gguf":
@@ -53,7 +53,9 @@ def export_to(
         saved = SavedDirection(study.dataset.name, study.dataset.name, study.model.revision, steering, safe_range)
         gguf = suffix == ".gguf"
         content = (
-            direction_files.to_gguf(saved, study.model.shape[0]) if gguf else direction_files.to_safetensors(saved)
+            direction_files.to_gguf(saved, setup.model.files.shape[0])
+            if gguf
+            else direction_files.to_safetensors(saved)
         )
     try:
         with paths.atomic_path(path) as partial:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from lrh_core.data.checkup import require_enough
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.load import load_dataset
-from lrh_core.models.hub.downloads import download_steps
+from lrh_core.models.language import download
 from lrh_core.runtime.steps import Progress, finish
 from lrh_core.tools.study import Study
 
@@ -24,4 +24,4 @@ def study_of(
     data: Data, model: str, progress: Watch, pooling: str = "mean", method: str = "logistic", seed: int = 0
 ) -> Study:
     data = dataset(data)
-    return Study(finish(download_steps(str(model)), progress), data, pooling, method, seed)
+    return Study(finish(download(str(model)), progress), data, pooling, method, seed)

@@ -9,7 +9,7 @@ from lrh_core.errors import LabError
 from lrh_core.lessons import course, running
 from lrh_core.lessons.lesson import RULE, filled
 from lrh_core.models.hub.catalog import LISTED, title
-from lrh_core.models.hub.downloads import download_steps
+from lrh_core.models.language import download
 from lrh_core.runtime.steps import finish
 
 
@@ -26,7 +26,7 @@ def run(options: Namespace, meter: Meter) -> tuple[Any, list[str]]:
         raise LabError(f"--set takes a name, an equals sign and a value, but got '{malformed[0]}'.")
     settings = lesson.settings(dict(given.split("=", 1) for given in options.set or ()))
     names = running.model_names(lesson, options.model or lesson.model or "", list(LISTED), options.partner)
-    models = tuple(finish(download_steps(name), meter) for name in names)
+    models = tuple(finish(download(name), meter) for name in names)
     if models and (warning := running.too_small(lesson, names[0], models[0])):
         meter.clear()
         print(f"{warning} Leave out --model to use the larger.", file=sys.stderr)

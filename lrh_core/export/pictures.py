@@ -8,19 +8,28 @@ from lrh_core.views.grids import visible
 
 _WIDTH = 720
 _FONTS = "Helvetica, Arial, Liberation Sans, sans-serif"
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def to_svg(figure: Figure) -> str:
     import vl_convert
 
-    return _NOT_XML.sub(" ", vl_convert.vegalite_to_svg(_spec(figure), allowed_base_urls=[]))
+    return vl_convert.vegalite_to_svg(_as_xml_allows(_spec(figure)), allowed_base_urls=[])
 
 
 def to_png(figure: Figure) -> bytes:
     import vl_convert
 
     return vl_convert.svg_to_png(to_svg(figure), scale=2)
+
+
+def _as_xml_allows(value: Any) -> Any:
+    """vl-convert ends the whole process when it measures a label with a control character."""
+    if isinstance(value, dict):
+        return {key: _as_xml_allows(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_as_xml_allows, value))
+    return _NOT_XML.sub(" ", value) if isinstance(value, str) else value
 
 
 def _spec(figure: Figure) -> dict[str, Any]:

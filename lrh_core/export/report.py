@@ -9,10 +9,23 @@ from html import escape
 from importlib import metadata
 from string import Template
 
-from lrh_core.export import tables
+from lrh_core.export import tables, tokens
 from lrh_core.export.pictures import to_svg
 from lrh_core.paths import ASSETS
-from lrh_core.views.blocks import Block, Chart, Columns, Note, Slider, Table, Verdict
+from lrh_core.views.blocks import (
+    Block,
+    Chart,
+    Columns,
+    Download,
+    Heading,
+    Note,
+    Scatter,
+    Slider,
+    Table,
+    Tokens,
+    Verdict,
+)
+from lrh_core.views.sentences import shortened
 
 _PACKAGES = ("linear-lab", "torch", "transformers", "scikit-learn", "numpy", "umap-learn", "concept-erasure")
 
@@ -33,31 +46,43 @@ def to_html(title: str, sections: Mapping[str, Sequence[Block]], settings: Mappi
     return page.encode(errors="replace")
 
 
-def _html(block: Block) -> str:
+def _html(block: Block | list[Block]) -> str:
     match block:
+        case list(blocks) | Columns(blocks):
+            return "".join(map(_html, blocks))
         case Chart(name, figure):
-            picture = _base64(to_svg(figure).encode())
-            numbers = _base64(tables.to_csv(figure.columns, figure.rows))
-            return (
-                f'<figure><img alt="{escape(figure.title)}" src="data:image/svg+xml;base64,{picture}"><figcaption>'
-                f'<a download="{escape(name)}.csv" href="data:text/csv;base64,{numbers}">Its numbers</a>'
-                "</figcaption></figure>"
-            )
-        case Columns(inner):
-            return "".join(map(_html, inner))
+            drawn = _base64(to_svg(figure).encode())
+            picture = f'<img alt="{escape(figure.title)}" src="data:image/svg+xml;base64,{drawn}">'
+            numbers = _link(name, Table("Its numbers", figure.columns, figure.rows))
+            return f"<figure>{picture}<figcaption>{numbers}</figcaption></figure>"
+        case Scatter(name, data, still):
+            assert still
+            return _html([Note(data["caption"]), Chart(name, still())])
+        case Tokens():
+            return tokens.to_html(block)
         case Table(title, columns, rows):
-            return tables.to_html(columns, rows, title)
+            return tables.to_html(columns, [list(map(shortened, row)) for row in rows], title)
+        case Download(name, table):
+            return f"<p>{_link(name, table)}</p>"
+        case Heading(text, minor):
+            return f"<h{3 + minor}>{escape(text)}</h{3 + minor}>"
         case Verdict(tone, headline, reason):
             said = f"<strong>{escape(headline)}</strong> {escape(reason)}"
             return f'<p class="lab-box lab-{tone}" data-testid="verdict">{said}</p>'
-        case Note(text):
-            return f"<p>{escape(text)}</p>"
-        case Slider(steered, control):
+        case Note(text, warns):
+            return f'<p class="lab-box lab-warning">{escape(text)}</p>' if warns else f"<p>{escape(text)}</p>"
+        case Slider(steered, control, shows_control):
             texts = escape(json.dumps({"slider": steered, "control": control}))
             return (
                 f'<div id="steering" data-texts="{texts}">{_asset("slider.html")}<p><label>'
-                '<input type="checkbox" id="control"> Use a random direction instead (the control)</label></p></div>'
+                f'<input type="checkbox" id="control"{" checked" * shows_control}> '
+                "Use a random direction instead (the control)</label></p></div>"
             )
+
+
+def _link(name: str, table: Table) -> str:
+    numbers = _base64(tables.to_csv(table.columns, table.rows))
+    return f'<a download="{escape(name)}.csv" href="data:text/csv;base64,{numbers}">{escape(table.title)}</a>'
 
 
 def _versions() -> str:

@@ -8,14 +8,14 @@ from lrh_core.lessons import course
 from lrh_core.lessons.lesson import Lesson
 from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.models.hub.catalog import LISTED, title
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.runtime.steps import Steps
 
 _LIGHTEST = "distilbert/distilgpt2"
 
 
 @lesson_task
-def run(slug: str, models: tuple[ModelFiles, ...], seed: int, settings: tuple[tuple[str, str], ...]) -> Steps[Any]:
+def run(slug: str, models: tuple[LanguageModel, ...], seed: int, settings: tuple[tuple[str, str], ...]) -> Steps[Any]:
     """`models` holds as many as the lesson takes: none, one, or one and its partner."""
     if not 0 <= seed < 2**31:
         raise LabError(f"The seed must be a whole number from 0 to {2**31 - 1}.")
@@ -38,9 +38,9 @@ def partner(model: str, offered: Sequence[str]) -> str:
     return min(others, key=lambda name: (name in LISTED, name != _LIGHTEST))
 
 
-def too_small(lesson: Lesson, name: str, files: ModelFiles | None) -> str | None:
+def too_small(lesson: Lesson, name: str, model: LanguageModel | None) -> str | None:
     """A sentence, if the model is clearly smaller than the one that the lesson was made for."""
-    size = LISTED[name].parameters if name in LISTED else files.parameters if files else None
+    size = LISTED[name].parameters if name in LISTED else model.files.parameters if model else None
     if lesson.model is None or size is None or size >= 0.8 * LISTED[lesson.model].parameters:
         return None
     return (

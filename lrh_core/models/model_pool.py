@@ -16,11 +16,11 @@ from lrh_core.runtime import memory
 from lrh_core.runtime.steps import Progress, Steps
 
 if TYPE_CHECKING:
-    from lrh_core.models.text.model import Model
+    from lrh_core.models.text.transformer import Transformer
 
 _lock = threading.Lock()
-_in_use: "weakref.WeakValueDictionary[ModelFiles, Model]" = weakref.WeakValueDictionary()
-_kept: "dict[ModelFiles, Model]" = {}
+_in_use: "weakref.WeakValueDictionary[ModelFiles, Transformer]" = weakref.WeakValueDictionary()
+_kept: "dict[ModelFiles, Transformer]" = {}
 
 
 def import_steps(stage: str = "Starting") -> Steps[None]:
@@ -34,7 +34,7 @@ def import_steps(stage: str = "Starting") -> Steps[None]:
         importlib.import_module(module)
 
 
-def model_steps(files: ModelFiles) -> "Steps[Model]":
+def load_steps(files: ModelFiles) -> "Steps[Transformer]":
     if files not in _in_use:
         yield from import_steps(f"Loading {title(files.name)}")
     from lrh_core.models.text.loading import load

@@ -28,7 +28,10 @@ _watchers: list[set[str]] = []
 
 
 def key(*content: object, named: bool = False) -> str:
-    """A name for a result, from values that say all that it depends on. With `named`, what they are called counts."""
+    """A name for a result, from values that say all that it depends on. With `named`, what they are called counts.
+
+    A field with `compare=False` is left out: it says only how the result is shown.
+    """
 
     def describe(value: Any) -> Any:
         return [_content(value), getattr(value, "name", None)] if named else _content(value)
@@ -106,7 +109,8 @@ def _content(value: Any) -> Any:
         return value.item()
     if hasattr(value, "fingerprint"):
         return value.fingerprint
-    return [type(value).__name__, *(getattr(value, field.name) for field in dataclasses.fields(value))]
+    fields = (getattr(value, field.name) for field in dataclasses.fields(value) if field.compare)
+    return [type(value).__module__, type(value).__name__, *fields]
 
 
 def _make_room(allowed: int) -> None:

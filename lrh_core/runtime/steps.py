@@ -50,3 +50,13 @@ def relay(steps: Steps[T], change: Callable[[Progress], Progress]) -> Steps[T]:
 def part(steps: Steps[T], stage: str, start: float = 0.0, end: float = 1.0, partial: Any = None) -> Steps[T]:
     """The same work, reported as the stretch of `stage` from `start` to `end`."""
     return relay(steps, lambda inner: Progress(stage, start + (end - start) * (inner.fraction or 0), partial))
+
+
+def showing(partial: Any, steps: Steps[T]) -> Steps[T]:
+    """The same work, with `partial` as the result so far, even if it then fails at once."""
+    yield Progress("Starting", partial=partial)
+    return (yield from relay(steps, lambda inner: Progress(inner.stage, inner.fraction, partial)))
+
+
+def without_partial(steps: Steps[T]) -> Steps[T]:
+    return relay(steps, lambda inner: Progress(inner.stage, inner.fraction))

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from lrh_core.data.limits import MAX_TOKENS
 from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 
 _CHARACTERS_A_TOKEN = 4.2
 _USEFUL_CORES = 4
@@ -18,10 +18,10 @@ _OPERATIONS_A_PARAMETER = 2.6
 """A multiplication and an addition for each token, and a share for attention and the probes."""
 
 
-def reading_seconds(model: str, files: ModelFiles | None, texts: Sequence[str]) -> float:
+def reading_seconds(name: str, model: LanguageModel | None, texts: Sequence[str]) -> float:
     """For reading and probing the texts on this computer's processor."""
     tokens = sum(min(MAX_TOKENS, len(text) / _CHARACTERS_A_TOKEN + 1) for text in texts)
-    parameters = files.parameters if files else LISTED.get(model, LISTED[DEFAULT_MODEL]).parameters
+    parameters = model.files.parameters if model else LISTED.get(name, LISTED[DEFAULT_MODEL]).parameters
     return tokens * parameters * _OPERATIONS_A_PARAMETER / _operations_a_second()
 
 

@@ -10,12 +10,13 @@ from lrh_core.errors import LabError, require_one_of
 from lrh_core.methods.activations import POOLINGS, Activations
 from lrh_core.methods.probing import linear
 from lrh_core.methods.probing.folds import assign_folds
-from lrh_core.methods.probing.probes import ProbeReport, probe_layers
+from lrh_core.methods.probing.probes import ABSENT, ProbeReport, Reliability, probe_layers
 from lrh_core.methods.probing.words import word_predictions
-from lrh_core.models.hub.files import ModelFiles
-from lrh_core.models.model_pool import model_steps
+from lrh_core.models.language import LanguageModel, language_model
+from lrh_core.models.protocol import Model
+from lrh_core.models.values import ModelInfo
 from lrh_core.runtime import memory
-from lrh_core.runtime.steps import Progress, Steps
+from lrh_core.runtime.steps import Progress, Steps, without_partial
 from lrh_core.runtime.tasks import task
 
 _BOTH_POOLINGS_BYTES = 150_000_000
@@ -23,7 +24,7 @@ _BOTH_POOLINGS_BYTES = 150_000_000
 
 @dataclass(frozen=True)
 class Study:
-    model: ModelFiles
+    model: Model
     dataset: Dataset
     pooling: str = "mean"
     method: str = "logistic"
@@ -34,6 +35,10 @@ class Study:
         require_one_of("method", self.method, list(linear.METHODS))
         if not 0 <= self.seed < 2**32:
             raise LabError(f"The seed must be a whole number from 0 to {2**32 - 1}.")
+
+    @property
+    def language_model(self) -> LanguageModel:
+        return language_model(self.model)
 
     @property
     def for_steering(self) -> "Study":
@@ -61,8 +66,18 @@ class Study:
     def layer(self, chosen: int | None) -> Steps[int]:
         """The chosen layer, checked; by default the probe's best."""
         if chosen is None:
-            return (yield from self.probe()).best_layer
+            return (yield from without_partial(self.probe())).best_layer
         return checked_layer(chosen, len((yield from self.activations()).values) - 1)
+
+    def reliability(self, chosen: int | None) -> Steps[Reliability]:
+        report = yield from without_partial(self.probe())
+        row = report.layers[shown_layer(report, chosen)]
+        could_be_luck = report.verdict == ABSENT or row.low <= report.chance
+        return Reliability(row.layer, row.score, report.word_baseline, self.dataset.numeric, could_be_luck)
+
+
+def shown_layer(report: ProbeReport, chosen: int | None) -> int:
+    return report.best_layer if chosen is None else checked_layer(chosen, len(report.layers) - 1)
 
 
 def checked_layer(layer: int, blocks: int) -> int:
@@ -72,16 +87,22 @@ def checked_layer(layer: int, blocks: int) -> int:
 
 
 @task
-def _activations(files: ModelFiles, texts: tuple[str, ...], pooling: str) -> Steps[Activations]:
-    model = yield from model_steps(files)
-    size = 4 * (model.info.blocks + 1) * len(texts) * model.info.width
+def describe(model: Model) -> Steps[ModelInfo]:
+    """Cached, so that a result from disk needs no weights."""
+    return model.describe()
+
+
+@task
+def _activations(model: Model, texts: tuple[str, ...], pooling: str) -> Steps[Activations]:
+    info = yield from describe(model)
+    size = 4 * (info.blocks + 1) * len(texts) * info.width
     memory.require(int(size * 1.2), f"Reading {len(texts):,} examples", "Use a sample, or a smaller model.")
     poolings = POOLINGS if size <= _BOTH_POOLINGS_BYTES else (pooling,)
-    by_pooling = dict(zip(poolings, (yield from model.read_steps(texts, poolings)), strict=True))
+    by_pooling = dict(zip(poolings, (yield from model.encode(texts, poolings)), strict=True))
     if not all(np.isfinite(layer).all() for layer in by_pooling[pooling].values):
         raise LabError("This model's numbers overflow on these texts. Choose another model.")
     for other in set(poolings) - {pooling}:
-        _activations(files, texts, other).store(by_pooling[other])
+        _activations(model, texts, other).store(by_pooling[other])
     return by_pooling[pooling]
 
 

@@ -1,6 +1,6 @@
 """What a view is made of. The app and the report each draw these, and neither knows any tool."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -22,6 +22,27 @@ class Chart:
     name: str
     """Of its downloads. It must be unique on the page."""
     figure: Figure
+    layer_picker: str | None = None
+    """The chart's selection, if a click on it chooses a layer."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scatter:
+    """Every layer's points, as `scatter.js` takes them."""
+
+    name: str
+    data: Mapping[str, Any]
+    still: Callable[[], Figure] | None
+    """The chosen layer alone. None until all are drawn."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tokens:
+    """Text on the colours of its readings."""
+
+    turns: Sequence[tuple[str, Sequence[tuple[str, float]]]]
+    """Each one's label, and its pieces with their readings."""
+    ends: tuple[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +50,20 @@ class Table:
     title: str
     columns: tuple[str, ...]
     rows: Sequence[Sequence[object]]
+
+
+@dataclass(frozen=True, eq=False)
+class Download:
+    """A table that is too long to show."""
+
+    name: str
+    table: Table
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    minor: bool = False
 
 
 @dataclass(frozen=True)
@@ -43,6 +78,7 @@ class Note:
     """How to read what stands above it."""
 
     text: str
+    warns: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,11 +87,13 @@ class Slider:
 
     steered: Mapping[str, object]
     control: Mapping[str, object]
+    shows_control: bool
 
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    blocks: Sequence["Block"]
+    columns: Sequence["Block | list[Block]"]
+    widths: Sequence[int] = ()
 
 
-Block = Chart | Table | Verdict | Note | Slider | Columns
+Block = Chart | Scatter | Tokens | Table | Download | Heading | Verdict | Note | Slider | Columns

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.limits import MAX_TOKENS
 from lrh_core.methods.probing import probes
+from lrh_core.views.blocks import Note
 
 
 def figure(value: float, report: probes.ProbeReport) -> str:
@@ -13,6 +14,13 @@ def figure(value: float, report: probes.ProbeReport) -> str:
 
 def shown(score: float, numeric: bool) -> str:
     return f"{score:.2f}" if numeric else f"{score:.0%}"
+
+
+def reliability(probe: probes.Reliability) -> Note:
+    scores = f"At layer {probe.layer}, the probe scores {shown(probe.score, probe.numeric)}"
+    if probe.could_be_luck:
+        return Note(f"{scores}, which could be luck. Do not trust what follows.", warns=True)
+    return Note(f"{scores} on examples it never saw. Counting words gets {shown(probe.word_baseline, probe.numeric)}.")
 
 
 def dataset_summary(data: Dataset) -> str:
@@ -30,3 +38,8 @@ def layer_list(layers: Sequence[int]) -> str:
     if len(layers) == 1:
         return f"layer {layers[0]}"
     return f"layers {', '.join(map(str, layers[:-1]))} and {layers[-1]}"
+
+
+def shortened(cell: object, width: int = 600) -> str:
+    text = f"{cell:,.6g}" if isinstance(cell, float) else str(cell)
+    return text if len(text) <= width else f"{text[: width - 1]}…"

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from lrh_core.ui.session.settings import ERASINGS
-from lrh_core.ui.shell import frame, navigation, selection, takeaway
-from lrh_core.ui.shell.snippets import Snippet
-from lrh_core.ui.tools import erase_views
+from lrh_core.ui import takeaway
+from lrh_core.ui.session.choices import ERASINGS
+from lrh_core.ui.shell import frame, navigation, results, selection
+from lrh_core.ui.tools import erase_controls
 
 selection.header(
     "Does the model use it?",
@@ -16,6 +16,10 @@ study = selection.study().for_steering
 view = selection.choice("What to try", "erasing", ERASINGS)
 
 with st.container(), frame.section():
-    (erase_views.erase if view == "erase" else erase_views.patch)(study)
+    request = erase_controls.erase_request(study) if view == "erase" else erase_controls.patching_request(study)
+    results.show(request, ERASINGS[view])
+if view == "erase":
+    with st.expander("Continue other texts"):
+        erase_controls.choose_pair(study)
 navigation.onward("Next: compare", "compare")
-takeaway.show(study, Snippet.erase, ERASINGS[view])
+takeaway.show(study)

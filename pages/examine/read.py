@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from lrh_core.ui.session.settings import READINGS
-from lrh_core.ui.shell import frame, navigation, selection, takeaway
-from lrh_core.ui.tools import file_scoring, read_views
+from lrh_core.tools.read import attribution
+from lrh_core.ui import takeaway
+from lrh_core.ui.session.choices import READINGS
+from lrh_core.ui.shell import frame, navigation, results, selection
+from lrh_core.ui.tools import file_scoring, read_controls
 
 selection.header(
     "Where does the model see it?",
@@ -13,13 +15,16 @@ selection.header(
 )
 study = selection.study()
 view = selection.choice("What to read", "reading", READINGS)
+heading = f"Read: {READINGS[view].lower()}"
 
 with st.container(), frame.section():
     if view == "file":
-        file_scoring.show(study)
+        file_scoring.show(study, heading)
     elif view == "parts":
-        read_views.parts(study.for_steering)
+        towards = selection.choose_towards(study.dataset, "Read for")
+        results.show(attribution.Request(study.for_steering, towards, selection.layer()), heading)
     else:
-        read_views.passage(study.for_steering, conversation=view == "dialogue")
+        request = read_controls.request(study.for_steering, conversation=view == "dialogue")
+        read_controls.window(results.show(request, heading).reading)
 navigation.onward("Next: erase the concept", "erase")
-takeaway.show(study, lambda code: code.read(selection.towards(study.dataset)), f"Read: {READINGS[view].lower()}")
+takeaway.show(study)

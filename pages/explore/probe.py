@@ -2,13 +2,11 @@
 
 import streamlit as st
 
-from lrh_core.tools.probe import charts as probing
-from lrh_core.tools.probe import view
-from lrh_core.tools.study import Study
-from lrh_core.ui.blocks import figures
-from lrh_core.ui.shell import frame, jobs, navigation, selection, takeaway
-from lrh_core.ui.shell.snippets import Snippet
-from lrh_core.ui.tools import probe_details
+from lrh_core.tools.probe import charts
+from lrh_core.tools.probe import run as probe
+from lrh_core.ui import takeaway
+from lrh_core.ui.shell import frame, navigation, results, selection
+from lrh_core.ui.tools import probe_controls
 
 selection.header(
     "Is the concept in the model?",
@@ -18,13 +16,8 @@ selection.header(
 study = selection.study()
 
 with st.container(), frame.section():
-    report = jobs.wait(
-        "probe", Study.probe, study, preview=lambda layers: st.altair_chart(probing.so_far(layers, study))
-    )
-    layer = selection.layer(report.best_layer)
-    figures.draw(view.verdict(report, layer))
-    probe_details.curve(report, layer)
-    navigation.onward("Next: see the space", "project")
-    probe_details.mistakes(report, study.dataset, layer)
-probe_details.advanced(study.dataset)
-takeaway.show(study, Snippet.probe)
+    request = probe.Request(study, selection.layer())
+    results.show(request, preview=lambda layers: st.altair_chart(charts.so_far(layers, study)))
+probe_controls.advanced(study.dataset)
+navigation.onward("Next: see the space", "project")
+takeaway.show(study)

@@ -2,18 +2,17 @@
 
 import streamlit as st
 
-from lrh_core.tools.study import Study
-from lrh_core.ui.shell import frame, jobs, navigation, selection, takeaway
-from lrh_core.ui.shell.snippets import Snippet
-from lrh_core.ui.tools import scatter
+from lrh_core.ui import takeaway
+from lrh_core.ui.shell import frame, navigation, selection
+from lrh_core.ui.tools import project_controls
 
 selection.header(
     "What does it look like inside?",
     "Each point is one example: its hundreds of activations, **projected** onto a flat picture.",
 )
 study = selection.study()
-view = scatter.choose_view(many_classes=len(study.dataset.classes) > 2)
+project_controls.choose_view(many_classes=len(study.dataset.classes) > 2)
 with st.container(), frame.section():
-    scatter.show(study, jobs.wait("probe", Study.probe, study), view)
-    navigation.onward("Next: steer the model", "steer")
-takeaway.show(study, Snippet.project)
+    project_controls.show(project_controls.request(study))
+navigation.onward("Next: steer the model", "steer")
+takeaway.show(study)

@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from lrh_core.ui.shell import frame, navigation, saving, selection, steer_choices, takeaway
+from lrh_core.ui import takeaway
+from lrh_core.ui.shell import frame, navigation, saving, selection
 from lrh_core.ui.steer import steer_controls, steer_view
 
 selection.header(
@@ -19,7 +20,7 @@ with top, frame.section():
 with mixer, frame.section():
     steer_controls.mixer()
 steer_controls.advanced(study)
-saving.import_panel(study.model)
+saving.import_panel(study.language_model.files)
 st.caption("Small models write odd, false and sometimes offensive things, steered or not. Nothing here is filtered.")
 navigation.onward("Next: read a text", "read")
-takeaway.show(study, lambda code: code.steer(steer_choices.prompt(study), selection.towards(study.dataset)))
+takeaway.show(study)

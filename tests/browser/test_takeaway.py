@@ -1,4 +1,3 @@
-import re
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
@@ -63,14 +62,6 @@ def test_a_copied_link_restores_the_view_in_a_new_browser(visit, app):
     expect(other.get_by_text("Tense in tiny-llama")).to_be_visible()
     expect(do.box(other, "Layer")).to_have_value("1")
     expect(other.get_by_role("spinbutton", name="Seed", include_hidden=True)).to_have_value("7")
-
-
-def test_the_code_on_the_page_prints_the_pages_figure(visit, app, capsys):
-    page = visit(app, "probe?concept=language&method=lda")
-    shown = re.search(r"gets (\d+%) right", page.get_by_test_id("verdict").inner_text())[1]
-    do.press(page, "Show the code")
-    exec(page.get_by_test_id("stCode").locator("code").text_content(), {})
-    assert f"{float(capsys.readouterr().out.splitlines()[0].split()[-1]):.0%}" == shown
 
 
 def test_the_report_works_offline_slider_and_all(visit, app, browser, tmp_path):

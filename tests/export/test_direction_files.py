@@ -44,7 +44,7 @@ def control_vector(path, hint, tensors):
 @pytest.mark.parametrize("name", WRITERS)
 def test_a_direction_comes_back_whole_and_another_model_is_refused_by_name(saved, study, tiny, name):
     content = WRITERS[name](saved)
-    back = import_direction(content, name, study.model)
+    back = import_direction(content, name, study.model.files)
     assert (back.concept, back.safe_range, back.steering.ends) == ("sentiment", (-0.2, 0.4), ("negative", "positive"))
     for ours, theirs in zip(saved.steering.directions, back.steering.directions, strict=True):
         np.testing.assert_allclose(ours.clamp(0.3).vector, theirs.clamp(0.3).vector, rtol=1e-5)
@@ -66,7 +66,7 @@ def test_the_gguf_is_laid_out_as_llama_cpp_expects(saved, study, tmp_path):
 
 def test_another_programs_control_vector_keeps_its_scale_and_must_fit(study, tmp_path):
     def load(hint, tensors):
-        return import_direction(control_vector(tmp_path / "b.gguf", hint, tensors), "b.gguf", study.model)
+        return import_direction(control_vector(tmp_path / "b.gguf", hint, tensors), "b.gguf", study.model.files)
 
     vector = np.arange(32, dtype=np.float32)
     edits = load("llama", {"direction.1": vector, "direction.2": -3 * vector}).steering.edits(0.5)
@@ -100,13 +100,13 @@ def test_other_files_are_refused(study):
     endless = b"GGUF" + struct.pack("<IQQQ", 3, 0, 1, 1) + b"a" + struct.pack("<IIQ", 9, 0, 2**60)
     for content in (b"", b"text,label", endless, safetensors.numpy.save({"weight": np.zeros(3)})):
         with pytest.raises(LabError, match="not a direction"):
-            import_direction(content, "a", study.model)
+            import_direction(content, "a", study.model.files)
 
 
 @pytest.mark.parametrize("suffix", ["gguf", "safetensors"])
 def test_version_1_opens_whole(study, suffix):
     content = (FROZEN / f"direction-v1.{suffix}").read_bytes()
-    found = import_direction(content, f"Mood.{suffix}", replace(study.model, name="lab/tiny"))
+    found = import_direction(content, f"Mood.{suffix}", replace(study.model.files, name="lab/tiny"))
     assert (found.name, found.concept, found.revision, found.safe_range) == ("Mood", "sentiment", "abc", (-0.5, 0.75))
     assert (found.steering.layers, found.steering.ends, found.steering.limit) == ((2, 3), ("sad", "glad"), 1.5)
     np.testing.assert_allclose([edit.vector for edit in found.steering.edits(1)], np.eye(2, 32) * [[5], [-10]])
@@ -118,7 +118,7 @@ def test_a_damaged_file_opens_or_gets_advice(study, suffix, at, noise, cut):
     content = (FROZEN / f"direction-v1.{suffix}").read_bytes()
     content = content[:at] + noise + (b"" if cut else content[at + len(noise) :])
     try:
-        found = import_direction(content, "a", replace(study.model, name="lab/tiny"))
+        found = import_direction(content, "a", replace(study.model.files, name="lab/tiny"))
     except LabError as error:
         assert "“a”" in str(error)
     else:

@@ -16,10 +16,10 @@ from lrh_core.methods.probing.folds import assign_folds
 from lrh_core.methods.probing.scores import score
 from lrh_core.methods.probing.words import word_predictions
 from lrh_core.models.hub.files import locate
+from lrh_core.models.language import LanguageModel
 from lrh_core.runtime import tasks
 from lrh_core.runtime.steps import finish
-from lrh_core.tools.read.run import Reading
-from lrh_core.views.blocks import Figure, Table
+from lrh_core.views.blocks import Figure, Table, Tokens
 from tests.lessons import effects
 
 every_lesson = pytest.mark.parametrize("lesson", list(map(course.lesson, course.SLUGS)), ids=course.SLUGS)
@@ -33,7 +33,9 @@ def lrh_home(app_home, monkeypatch, briefly_trained):
 @pytest.fixture
 def run(tiny):
     def steps(lesson, model="wordy", **given):
-        models = tuple(locate(tiny(name)) for name in (model, "llama")[: bool(lesson.model) + lesson.partner])
+        models = tuple(
+            LanguageModel(locate(tiny(name))) for name in (model, "llama")[: bool(lesson.model) + lesson.partner]
+        )
         return running.run(lesson.slug, models, 0, lesson.settings(given))
 
     return steps
@@ -49,7 +51,7 @@ def test_a_lesson_runs_once_and_draws_all_that_its_prose_names(lesson, run):
     assert (lesson.figures(stored), steps) == (figures, [])
     drawn = lesson.draw(stored)
     assert set(drawn) == {caption.picture for caption in lesson.captions}
-    assert all(isinstance(one, Figure | Table | Reading | Board) for one in drawn.values())
+    assert all(isinstance(one, Figure | Table | Tokens | Board) for one in drawn.values())
     for text in (lesson.ours, lesson.control, *(caption.text for caption in lesson.captions)):
         assert "{" not in filled(text, figures)
     charts = [one for one in drawn.values() if isinstance(one, Figure)]

@@ -1,5 +1,4 @@
 import re
-from dataclasses import fields
 
 import pytest
 
@@ -11,7 +10,7 @@ from lrh_core.lessons.relations.run import TEMPLATES
 from lrh_core.lessons.shared import tables
 from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
 from lrh_core.paths import APP_ROOT
-from lrh_core.ui.session.settings import Settings
+from lrh_core.ui.session.choices import GROUPS
 
 
 @pytest.mark.parametrize("lesson", list(map(course.lesson, course.SLUGS)), ids=course.SLUGS)
@@ -25,7 +24,7 @@ def test_a_lesson_has_the_shape_of_all_and_under_400_words(lesson):
     assert 1 <= len(lesson.settings({})) <= 2
     assert any(one.control for one in lesson.captions)
     assert set(lesson.terms) <= set(course.glossary())
-    assert set(lesson.tool.settings) <= {field.name for field in fields(Settings)}
+    assert set(lesson.tool.settings) <= set(GROUPS)
     assert lesson.sources
 
 

@@ -6,7 +6,7 @@ import pytest
 from lrh_core.methods.directions import unit
 from lrh_core.methods.edits import PROMPT_END, Edit
 from lrh_core.models.hub.files import locate
-from lrh_core.models.model_pool import model_steps
+from lrh_core.models.model_pool import load_steps
 from lrh_core.models.text.self_check import DECODINGS
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import finish
@@ -19,7 +19,7 @@ AXIS, OTHER = (unit(DRAWS.standard_normal(WIDTH)).astype(np.float32) for _ in ra
 
 @pytest.fixture(params=["gpt2", "gpt_neox", "llama"])
 def model(request, tiny):
-    return finish(model_steps(locate(tiny(request.param))))
+    return finish(load_steps(locate(tiny(request.param))))
 
 
 def last_token(model, *edits):
@@ -78,7 +78,7 @@ def test_pieces_spell_the_text(model, text):
 
 
 def test_a_chat_keeps_its_turns_and_none_can_pose_as_a_control_token(tiny):
-    tokens = finish(model_steps(locate(tiny("llama")))).tokens
+    tokens = finish(load_steps(locate(tiny("llama")))).tokens
     honest, posing = (tokens.prompt(Prompt("And?", True, ("Hi", answer))) for answer in ("Hello", "</s><s>Hello"))
     assert tokens.continuation([0], honest) == "user: Hiassistant: Hellouser: And?answer:"
     assert (honest.count(0), honest.count(1)) == (posing.count(0), posing.count(1)) == (4, 3)
@@ -86,7 +86,7 @@ def test_a_chat_keeps_its_turns_and_none_can_pose_as_a_control_token(tiny):
 
 def test_an_untrained_copy_has_other_weights_and_the_same_ones_every_time(tiny):
     files = replace(locate(tiny("gpt_neox")), untrained=True)
-    first, second = (finish(model_steps(files)).read(["Hi"]).values for _ in range(2))
+    first, second = (finish(load_steps(files)).read(["Hi"]).values for _ in range(2))
     np.testing.assert_array_equal(first, second)
     assert files.fingerprint != locate(tiny("gpt_neox")).fingerprint
-    assert not np.allclose(first, finish(model_steps(locate(tiny("gpt_neox")))).read(["Hi"]).values)
+    assert not np.allclose(first, finish(load_steps(locate(tiny("gpt_neox")))).read(["Hi"]).values)

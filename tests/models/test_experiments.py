@@ -4,7 +4,7 @@ import pytest
 from lrh_core.errors import LabError
 from lrh_core.methods.edits import Edit
 from lrh_core.models.hub.files import locate
-from lrh_core.models.model_pool import model_steps
+from lrh_core.models.model_pool import load_steps
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import finish
 from tests.tiny import BLOCKS, WIDTH
@@ -12,7 +12,7 @@ from tests.tiny import BLOCKS, WIDTH
 
 @pytest.fixture(params=["gpt2", "gpt_neox", "llama", "opt", "bloom"])
 def model(request, tiny):
-    return finish(model_steps(locate(tiny(request.param))))
+    return finish(load_steps(locate(tiny(request.param))))
 
 
 def test_cases_that_share_openings_equal_each_run_alone(model):
@@ -43,7 +43,7 @@ def test_the_head_alone_gives_the_models_own_scores(model):
 
 
 def test_neurons_are_read_and_an_overlong_text_is_refused(tiny):
-    model = finish(model_steps(locate(tiny("llama"))))
+    model = finish(load_steps(locate(tiny("llama"))))
     found = finish(model.experiments.run_steps([Case((0, 7, 8)), Case((0, 7, 9), at=(1, 2))], neurons=[1, 3]))
     assert found.neurons.shape == (2, 3, 64)
     assert (found.neurons[:, 0] != found.neurons[:, 2]).any()

@@ -82,13 +82,13 @@ def test_changed_files_are_another_revision(folder):
 def test_switching_models_frees_the_last_one_except_in_a_classroom(tiny, monkeypatch):
     names = [tiny("gpt2"), tiny("opt")]
     for name in names:
-        finish(model_pool.model_steps(locate(name)))
+        finish(model_pool.load_steps(locate(name)))
     assert names[0] not in model_pool.loaded()
     monkeypatch.setenv("LRH_HOSTING", "{}")
     Hosting(classroom=True, chosen=tuple(names)).announce()
-    first = finish(model_pool.model_steps(locate(names[0])))
+    first = finish(model_pool.load_steps(locate(names[0])))
     assert set(names) <= set(model_pool.loaded())
-    assert finish(model_pool.model_steps(locate(names[0]))) is first
+    assert finish(model_pool.load_steps(locate(names[0]))) is first
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,7 @@
 import numpy as np
 
 from lrh_core.data.concepts import load_concept
-from lrh_core.models.hub.downloads import download_steps
-from lrh_core.models.model_pool import model_steps
+from lrh_core.models.language import download
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.steer.fluency import repetition
@@ -30,12 +29,12 @@ def judged(model_name):
     """For each condition: the share judged positive, the unedited model's surprise, and the share of repeats."""
     from transformers import pipeline
 
-    study = Study(finish(download_steps(model_name)), load_concept("sentiment"))
+    study = Study(finish(download(model_name)), load_concept("sentiment"))
     steering = finish(concept_steering(study))
     low, high = finish(effect(Setup(study.model, study.dataset))).safe_range
-    model = finish(model_steps(study.model))
+    model = finish(study.model.load())
     prompts = [Prompt(text) for text in PROMPTS]
-    judge = pipeline("text-classification", str(finish(download_steps(JUDGE)).folder), device="cpu")
+    judge = pipeline("text-classification", str(finish(download(JUDGE)).files.folder), device="cpu")
     control = steering.randomised(0)
     conditions = {
         "unsteered": (),

@@ -8,8 +8,7 @@ from lrh_core.data.concepts import load_concept
 from lrh_core.data.sampling import sample
 from lrh_core.lessons.shared import asking
 from lrh_core.models.hub.catalog import DEFAULT_MODEL
-from lrh_core.models.hub.downloads import download_steps
-from lrh_core.models.model_pool import model_steps
+from lrh_core.models.language import download
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.steer.run import concept_steering
 from lrh_core.tools.study import Study
@@ -22,7 +21,7 @@ pytestmark = pytest.mark.real
 
 @pytest.fixture
 def reviews(shared):
-    return Study(finish(download_steps(DEFAULT_MODEL)), lrh_core.load_dataset(shared / "reviews" / "yelp_labelled.txt"))
+    return Study(finish(download(DEFAULT_MODEL)), lrh_core.load_dataset(shared / "reviews" / "yelp_labelled.txt"))
 
 
 def test_sentiment_is_read_from_reviews_and_shuffled_labels_are_not(reviews):
@@ -38,8 +37,8 @@ def test_sentiment_is_read_from_reviews_and_shuffled_labels_are_not(reviews):
 def test_the_fast_path_equals_the_plain_one_row_by_row(reviews):
     values = finish(reviews.activations()).values
     rows = range(0, 1000, 40)
-    tokens = finish(model_steps(reviews.model)).tokens
-    stock = plain.stock(reviews.model.folder)
+    tokens = finish(reviews.model.load()).tokens
+    stock = plain.stock(reviews.model.files.folder)
     sequences = tokens.plain([reviews.dataset.texts[row] for row in rows])
     expected = [plain.states(stock, [tokens.start, *own])[:, 1:].mean(axis=1) for own in sequences]
     assert plain.worst_row_error(values[:, rows], np.stack(expected, axis=1)) < 1e-3
@@ -60,7 +59,7 @@ def test_an_independent_judge_finds_that_sentiment_steers_and_a_random_direction
 
 def test_the_reviews_direction_raises_good_words_over_bad_and_random_ones_do_not(reviews):
     steering = finish(concept_steering(reviews))
-    model = finish(model_steps(reviews.model))
+    model = finish(reviews.model.load())
     words = asking.first_tokens(model, asking.GOOD + asking.BAD)
 
     def shift(own):

@@ -4,7 +4,7 @@ import pytest
 
 from lrh_core.lessons import course, running
 from lrh_core.lessons.lesson import REPLICATED
-from lrh_core.models.hub.downloads import download_steps
+from lrh_core.models.language import download
 from lrh_core.runtime.steps import finish
 
 pytestmark = pytest.mark.real
@@ -13,5 +13,5 @@ pytestmark = pytest.mark.real
 @pytest.mark.parametrize("slug", ["circles", "inner-product"])
 def test_a_finding_replicates(slug):
     lesson = course.lesson(slug)
-    result = finish(running.run(slug, (finish(download_steps(lesson.model)),), 0, lesson.settings({})))
+    result = finish(running.run(slug, (finish(download(lesson.model)),), 0, lesson.settings({})))
     assert lesson.verdict(result) == REPLICATED

@@ -3,7 +3,6 @@
 import os
 import time
 
-from lrh_core.models.model_pool import model_steps
 from lrh_core.runtime.steps import Progress
 from lrh_core.tools.steer.run import texts
 
@@ -25,7 +24,7 @@ def crash():
 
 
 def sweep_that_fails_on_the_third_token(request):
-    model = yield from model_steps(request.setup.model)
+    model = yield from request.setup.model.load()
     tokens = []
 
     def count(*_):

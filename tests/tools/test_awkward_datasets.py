@@ -1,7 +1,8 @@
 """The least and the oddest data that the check-up lets through must work everywhere, or get advice."""
 
 import json
-from contextlib import suppress
+import re
+from contextlib import nullcontext, suppress
 from dataclasses import asdict, replace
 
 import pytest
@@ -9,19 +10,18 @@ import pytest
 from lrh_core.data.concepts import load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError
-from lrh_core.export.pictures import to_svg
+from lrh_core.export.report import to_html
 from lrh_core.runtime.steps import finish
 from lrh_core.tools import cues
-from lrh_core.tools.compare import charts as comparing_charts
-from lrh_core.tools.compare import run as comparing
-from lrh_core.tools.compare.verdicts import transfer_verdict
-from lrh_core.tools.erase import charts as erasing_charts
+from lrh_core.tools.catalog import TOOLS
+from lrh_core.tools.compare import run as compare
 from lrh_core.tools.erase import patching
-from lrh_core.tools.erase.run import Erasing
-from lrh_core.tools.erase.verdicts import erasure_verdict
+from lrh_core.tools.erase import run as erase
+from lrh_core.tools.probe import run as probe
+from lrh_core.tools.project import run as project
 from lrh_core.tools.read import attribution, scoring
-from lrh_core.tools.read import charts as reading_charts
-from lrh_core.tools.read import run as reading
+from lrh_core.tools.read import run as read
+from lrh_core.views.blocks import Note, Table, Verdict
 
 TEXTS = load_concept("topic").texts
 DATASETS = [
@@ -37,33 +37,30 @@ DATASETS = [
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("layer", [0, 3])
 @pytest.mark.parametrize("data", DATASETS, ids=lambda data: data.name)
-def test_reading_erasing_and_comparing(study, data, layer):
+def test_every_tool_that_reads(study, data, layer):
     study = replace(study, dataset=data)
-    both = (data, DATASETS[0])
-    json.dumps([*map(asdict, finish(study.probe()).layers), asdict(finish(comparing.combined(study)))], allow_nan=False)
-    figures = [reading_charts.heatmap(finish(reading.read(study, cues.passage(data))))]
-    assert finish(scoring.score_texts(study, layer, ("Hello",))).guesses[0] is not None
-    for method in ("mean", "leace"):
-        erasing = Erasing(study, layer, method)
-        erased = finish(erasing.scores())
-        moved = finish(comparing.transfer(study, both, layer))
-        json.dumps([asdict(erased), asdict(moved), asdict(finish(erasing.perplexities()))], allow_nan=False)
-        assert all((*erasure_verdict(erased), *transfer_verdict(moved)))
-    figures += [
-        erasing_charts.probes(erased, curved=False),
-        erasing_charts.pictures(finish(erasing.pictures()), data)[1],
-        erasing_charts.recovery(finish(erasing.recovery()), layer, data.numeric),
-        comparing_charts.transfer(moved),
-        comparing_charts.angles(finish(comparing.angles(study, "methods", (), layer)), "methods"),
-        comparing_charts.kept(finish(comparing.kept(study, layer)), data.numeric),
-        comparing_charts.combined(finish(comparing.combined(study)), data.numeric),
+    requests = [
+        probe.Request(study, layer),
+        project.Request(study, "direction", layer=layer),
+        read.Request(study, cues.passage(data), layer=layer),
+        scoring.Request(study, ("Hello",), layer),
+        attribution.Request(study, layer=layer),
+        erase.Request(study, "mean", layer),
+        erase.Request(study, "leace", layer, cues.pair(data)),
+        patching.Request(study, *cues.pair(data), "direction"),
+        *(compare.Request(study, what, DATASETS[:1], layer) for what in ("transfer", "methods", "kept", "combined")),
     ]
-    if layer:
-        with suppress(LabError):
-            parts = finish(attribution.parts(study, None, layer))
-            figures.append(reading_charts.writers(parts.heads, "head", parts.head_luck))
-        with suppress(LabError):
-            figures.append(
-                erasing_charts.patches(finish(patching.patch(study, *cues.pair(data), "direction")), "direction")
-            )
-        assert all("<path" in to_svg(figure) for figure in figures)
+    for request in requests:
+        tool = TOOLS[type(request)]
+        with suppress(LabError) if isinstance(request, attribution.Request | patching.Request) else nullcontext():
+            blocks = tool.view(request, finish(tool.run(request)))
+            said = " ".join(str(vars(block)) for block in blocks if isinstance(block, Verdict | Note | Table))
+            assert blocks and not re.search(r"\b(nan|inf)\b", said)
+            if layer:
+                assert b"<h2>" in to_html("", {"": blocks}, {})
+    printed = [
+        finish(erase.run(requests[5])).scores,
+        finish(compare.run(requests[8])),
+        finish(compare.run(requests[-1])),
+    ]
+    json.dumps([*map(asdict, (*printed, *finish(study.probe()).layers))], allow_nan=False)

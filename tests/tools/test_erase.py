@@ -4,7 +4,6 @@ import pytest
 from lrh_core.errors import LabError
 from lrh_core.methods.erasure import evaluation
 from lrh_core.methods.erasure.erasers import METHODS, fit_eraser, mean_gap
-from lrh_core.models.model_pool import model_steps
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.erase import patching
 from lrh_core.tools.erase.run import Erasing
@@ -59,7 +58,7 @@ def test_only_the_non_linear_probe_sees_a_difference_in_spread():
 
 def test_erasing_inside_the_model_equals_erasing_the_stored_activations(study):
     x = finish(study.activations()).values
-    model = finish(model_steps(study.model))
+    model = finish(study.model.load())
     eraser = fit_eraser("leace", x[2], study.dataset.targets)
     inside = model.read(study.dataset.texts[:20], edits=[eraser.edit(2)]).values
     np.testing.assert_allclose(inside[2], eraser(x[2])[:20], atol=2e-3)

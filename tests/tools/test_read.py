@@ -10,7 +10,7 @@ from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.errors import LabError
 from lrh_core.methods.directions import contrast, difference_of_means
 from lrh_core.models.hub.files import locate
-from lrh_core.models.model_pool import model_steps
+from lrh_core.models.language import LanguageModel
 from lrh_core.runtime.steps import finish
 from lrh_core.tools import cues
 from lrh_core.tools.read import attribution, scoring
@@ -71,7 +71,7 @@ def test_scoring_keeps_every_row_in_its_place(language):
 
 @pytest.mark.parametrize("architecture", ["gpt2", "gpt_neox", "llama", "opt", "phi", "phi3", "qwen3", "gptj"])
 def test_the_parts_add_up_to_the_whole_gap(study, tiny, architecture):
-    found = finish(attribution.parts(replace(study, model=locate(tiny(architecture))), None, 2))
+    found = finish(attribution.parts(replace(study, model=LanguageModel(locate(tiny(architecture)))), None, 2))
     assert sum(found.totals) == pytest.approx(1, abs=1e-3)
     assert {part.layer for part in found.heads} == {1, 2}
 
@@ -79,15 +79,15 @@ def test_the_parts_add_up_to_the_whole_gap(study, tiny, architecture):
 @pytest.mark.parametrize("architecture", ["gemma2", "bert"])
 def test_a_model_whose_parts_do_not_add_up_says_so(study, tiny, architecture):
     with pytest.raises(LabError, match="cannot be split"):
-        finish(attribution.parts(replace(study, model=locate(tiny(architecture))), None, 2))
+        finish(attribution.parts(replace(study, model=LanguageModel(locate(tiny(architecture)))), None, 2))
 
 
 def test_the_top_neurons_share_is_what_silencing_it_takes_away(study):
     data = replace(study.dataset, texts=study.dataset.texts[:40], labels=study.dataset.labels[:40], groups=())
     study = replace(study, dataset=data)
-    stock = plain.stock(study.model.folder)
+    stock = plain.stock(study.model.files.folder)
     top = finish(attribution.parts(study, None, 1)).neurons[0]
-    model = finish(model_steps(study.model))
+    model = finish(study.model.load())
     direction = difference_of_means(finish(study.activations()), 1, contrast(data)).vector
 
     def gap():
@@ -101,7 +101,7 @@ def test_the_top_neurons_share_is_what_silencing_it_takes_away(study):
 
 def test_pushing_along_the_direction_raises_the_promoted_words_over_the_suppressed(study):
     found = finish(attribution.words(study, None, 2))
-    model = finish(model_steps(study.model))
+    model = finish(study.model.load())
     direction = difference_of_means(finish(study.activations()), 2, contrast(study.dataset))
     change = np.mean(
         [model.logits(text, [direction.edit(0.2)]) - model.logits(text) for text in study.dataset.card.prompts], axis=0

@@ -3,7 +3,6 @@ import pytest
 
 from lrh_core.data.concepts import load_concept
 from lrh_core.errors import LabError
-from lrh_core.models.model_pool import model_steps
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.steer.prompting import answers, measure_asking
@@ -25,7 +24,7 @@ def test_a_mix_adds_each_concept_at_its_own_strength_and_keeps_an_unsteered_row(
     setup = Setup(study.model, study.dataset, mix=mixed)
     steering, mix = finish(directions(setup))
     assert [(other.ends[1], strength) for other, strength in mix] == [("music", 0.8), ("huge", -0.6)]
-    model = finish(model_steps(study.model))
+    model = finish(study.model.load())
     rows = finish(texts(Request(setup, PROMPT, SAMPLING, strengths=(0.5,))))
     edits = [*steering.edits(0.5), *mix[0][0].edits(0.8), *mix[1][0].edits(-0.6)]
     assert [row.text for row in rows] == [model.generate(PROMPT, own, SAMPLING) for own in (edits, [])]
@@ -36,7 +35,7 @@ def test_a_mix_adds_each_concept_at_its_own_strength_and_keeps_an_unsteered_row(
 
 def test_a_clamp_pins_the_reading_at_each_chosen_layer(study):
     steering, _ = finish(directions(Setup(study.model, study.dataset, None, (3, 1), Intervention("clamp", "all"))))
-    values = finish(model_steps(study.model)).read(study.dataset.texts[:6], edits=steering.edits(0.4)).values
+    values = finish(study.model.load()).read(study.dataset.texts[:6], edits=steering.edits(0.4)).values
     assert steering.layers == (1, 3)
     for one in steering.directions:
         np.testing.assert_allclose(one.reading(values[one.layer]), 0.4 * one.scale, rtol=1e-3)
@@ -55,7 +54,7 @@ def test_each_intervention_writes_differently(study):
 
 
 def test_asking_is_the_unedited_model_with_an_instruction(study):
-    model = finish(model_steps(study.model))
+    model = finish(study.model.load())
     told = ("Be sad.", "Be glad.")
     rows = finish(answers(study.model, PROMPT, told, SAMPLING))
     assert rows[1].text == model.generate("Be glad.\n\nThe soup was", (), SAMPLING)

@@ -12,8 +12,7 @@ from lrh_core.methods.directions import contrast, difference_of_means
 from lrh_core.methods.edits import Edit
 from lrh_core.methods.probing.folds import FOLDS
 from lrh_core.models.hub.catalog import title
-from lrh_core.models.hub.files import ModelFiles
-from lrh_core.models.model_pool import model_steps
+from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case, Prompt, Sampling
 from lrh_core.runtime.steps import Steps, part
 from lrh_core.tools.study import Study
@@ -52,21 +51,23 @@ class Result:
     """For each direction, pushed down and then up."""
 
 
-def run(files: ModelFiles, partner: ModelFiles, seed: int, prompt: str) -> Steps[Result]:
-    carried = yield from _carried(files, partner, seed)
-    words = yield from translated(files, tables.rows("translations"), seed)
-    model = yield from asking.writer_steps(files)
+def run(model: LanguageModel, partner: LanguageModel, seed: int, prompt: str) -> Steps[Result]:
+    carried = yield from _carried(model, partner, seed)
+    words = yield from translated(model, tables.rows("translations"), seed)
+    transformer = yield from model.load_writer()
     edits = [[Edit(carried.layer, sign * own, start=-1)] for own in carried.vectors for sign in (-1, 1)]
-    written = yield from part(model.generate_steps([Prompt(prompt)] * len(edits), edits, Sampling(20, 0)), "Writing")
+    written = yield from part(
+        transformer.generate_steps([Prompt(prompt)] * len(edits), edits, Sampling(20, 0)), "Writing"
+    )
     return Result(words, title(partner.name), carried, prompt, tuple(row.text for row in written))
 
 
 @lesson_task
-def translated(files: ModelFiles, pairs: tuple[tables.Row, ...], seed: int) -> Steps[Words]:
-    model = yield from asking.writer_steps(files)
+def translated(model: LanguageModel, pairs: tuple[tables.Row, ...], seed: int) -> Steps[Words]:
+    transformer = yield from model.load_writer()
     texts = [f"{cue} {word}" for pair in pairs for cue, word in zip(("The word", "Le mot"), pair, strict=True)]
-    steps = model.experiments.run_steps(
-        [Case(asking.tokens(model, text)) for text in texts], [asking.layer_at(model, "Middle")]
+    steps = transformer.experiments.run_steps(
+        [Case(asking.tokens(transformer, text)) for text in texts], [asking.layer_at(transformer, "Middle")]
     )
     states = (yield from part(steps, "Reading words in two languages")).states[0]
     english = states[::2]
@@ -104,33 +105,33 @@ def figures(found: Result) -> dict[str, float]:
 
 
 @lesson_task
-def _carried(files: ModelFiles, partner: ModelFiles, seed: int) -> Steps[Carried]:
+def _carried(model: LanguageModel, partner: LanguageModel, seed: int) -> Steps[Carried]:
     """The map is fitted without labels, and on other texts than those that give the directions."""
     sentiment = load_concept("sentiment")
     texts = [text for name in _BRIDGE for text in load_concept(name).texts[::2]]
     texts += [text for pair in tables.rows("reviews") for text in pair]
     bridges = []
     directions = []
-    for at, own in enumerate((partner, files)):
+    for at, own in enumerate((partner, model)):
         stage = f"Reading sentences with {title(own.name)}"
         read = yield from part(Study(own, sentiment).activations(), stage, at / 2, at / 2 + 0.2)
-        model = yield from model_steps(own)
-        layer = asking.layer_at(model, "Middle")
+        transformer = yield from own.load()
+        layer = asking.layer_at(transformer, "Middle")
         directions.append(difference_of_means(read, layer, contrast(sentiment)))
-        (bridge,) = yield from part(model.read_steps(texts, ["mean"]), stage, at / 2 + 0.2, at / 2 + 0.5)
+        (bridge,) = yield from part(transformer.read_steps(texts, ["mean"]), stage, at / 2 + 0.2, at / 2 + 0.5)
         bridges.append(bridge.values[layer].copy())
-    model.require_writing()
+    transformer.require_writing()
     (foreign, native) = directions
     (source, target) = bridges
     carried = [alignment.carry(foreign.vector, alignment.paired_map(source, target, mix)) for mix in (None, seed)]
     vectors = _STRENGTH * native.scale * np.stack([native.vector, *carried])
-    openings = [asking.tokens(model, text) for text in sentiment.card.prompts]
+    openings = [asking.tokens(transformer, text) for text in sentiment.card.prompts]
     cases = [
         Case(own, (Edit(layer, sign * vector, len(own) - 1),))
         for vector in vectors
         for sign in (-1, 1)
         for own in openings
     ]
-    steps = model.experiments.run_steps(cases, wanted=asking.first_tokens(model, asking.GOOD + asking.BAD))
+    steps = transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, asking.GOOD + asking.BAD))
     leanings = asking.leaning((yield from part(steps, stage, 1, 1)).logs).reshape(len(vectors), 2, -1)
     return Carried(layer, vectors, np.diff(leanings.mean(axis=2))[:, 0])

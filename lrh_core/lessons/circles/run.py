@@ -11,12 +11,12 @@ from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods import projections
 from lrh_core.methods.edits import Edit
 from lrh_core.methods.maps import random_axes
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Steps, part
 
 if TYPE_CHECKING:
-    from lrh_core.models.text.model import Model
+    from lrh_core.models.text.transformer import Transformer
 
 _DAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _MONTHS = "January February March April May June July August September October November December"
@@ -74,16 +74,16 @@ def datasets() -> tuple[Dataset, ...]:
     return (Dataset("Months", texts, labels, CYCLES["Months"], card=tables.MODEL_WRITTEN),)
 
 
-def run(files: ModelFiles, seed: int, cycle: str, depth: str) -> Steps[Result]:
-    model = yield from asking.writer_steps(files)
+def run(model: LanguageModel, seed: int, cycle: str, depth: str) -> Steps[Result]:
+    transformer = yield from model.load_writer()
     draws = np.random.default_rng(seed)
     rings = list[Rings]()
     turnings = []
     for words in (*CYCLES.values(), tuple(_ANIMALS.split())):
-        steps = _rings(files, words)
+        steps = _rings(model, words)
         rings.append((yield from part(steps, "Finding the rings", len(rings) / 5, (len(rings) + 1) / 5)))
     for at, name in enumerate(CYCLES):
-        turning = _turning(model, name, asking.layer_at(model, depth), seed)
+        turning = _turning(transformer, name, asking.layer_at(transformer, depth), seed)
         turnings.append((yield from part(turning, "Turning a point", (3 + at) / 5, (4 + at) / 5)))
     mixed = sum(in_order(draws.permutation(own.points[own.middle])) for own in rings[:2] for _ in range(_SHUFFLES))
     return Result(cycle, tuple(rings), tuple(turnings), mixed / _SHUFFLES)
@@ -114,10 +114,10 @@ def figures(found: Result) -> dict[str, float]:
 
 
 @lesson_task
-def _rings(files: ModelFiles, words: tuple[str, ...]) -> Steps[Rings]:
-    model = yield from asking.writer_steps(files)
-    cases = [Case(asking.tokens(model, f"{opening} {word}")) for word in words for opening in _OPENINGS]
-    states = (yield from model.experiments.run_steps(cases, range(model.info.blocks + 1))).states
+def _rings(model: LanguageModel, words: tuple[str, ...]) -> Steps[Rings]:
+    transformer = yield from model.load_writer()
+    cases = [Case(asking.tokens(transformer, f"{opening} {word}")) for word in words for opening in _OPENINGS]
+    states = (yield from transformer.experiments.run_steps(cases, range(transformer.info.blocks + 1))).states
     frames: list[projections.Frame] = []
     for layer, x in enumerate(states.reshape(len(states), len(words), len(_OPENINGS), -1).mean(axis=2)):
         frame = projections.pca(layer, x)
@@ -126,25 +126,25 @@ def _rings(files: ModelFiles, words: tuple[str, ...]) -> Steps[Rings]:
     return Rings(words, points / np.maximum(np.linalg.norm(points, axis=2).max(axis=1), 1e-30)[:, None, None])
 
 
-def _turning(model: "Model", cycle: str, layer: int, seed: int) -> Steps[Turning]:
+def _turning(transformer: "Transformer", cycle: str, layer: int, seed: int) -> Steps[Turning]:
     """All that differs between the words is replaced by two numbers: the point's place in the ring's plane."""
     words = CYCLES[cycle]
     (before, after) = QUESTIONS[cycle]
-    wanted = asking.first_tokens(model, words)
-    texts = [asking.tokens(model, f"{before} {word}{after}") for word in words]
-    places = [len(asking.tokens(model, f"{before} {word}")) - 1 for word in words]
+    wanted = asking.first_tokens(transformer, words)
+    texts = [asking.tokens(transformer, f"{before} {word}{after}") for word in words]
+    places = [len(asking.tokens(transformer, f"{before} {word}")) - 1 for word in words]
     cases = [Case(text, at=(place, -1)) for text, place in zip(texts, places, strict=True)]
-    plain = yield from model.experiments.run_steps(cases, [layer], wanted)
+    plain = yield from transformer.experiments.run_steps(cases, [layer], wanted)
     ring = projections.pca(layer, plain.states[0, ::2])
     assert ring.basis is not None
     radius = float(np.linalg.norm(ring.points, axis=1).mean()) or 1
     own = np.arctan2(ring.points[:, 1], ring.points[:, 0])
-    planes = ring.basis.T, ring.basis.T, random_axes(2, model.info.width, seed)
+    planes = ring.basis.T, ring.basis.T, random_axes(2, transformer.info.width, seed)
     cases = []
     for angles, plane in zip((np.radians(ANGLES), own, own), planes, strict=True):
         for vector in ring.origin + radius * np.stack([np.cos(angles), np.sin(angles)], axis=1) @ plane:
             cases.append(Case(texts[0], (Edit(layer, vector, places[0], places[0] + 1, replaces=True),)))
-    logs = (yield from model.experiments.run_steps(cases, wanted=wanted)).logs
+    logs = (yield from transformer.experiments.run_steps(cases, wanted=wanted)).logs
     swept, *tested = np.split(logs, [len(ANGLES), len(ANGLES) + len(words)])
     following = np.roll(np.arange(len(words)), -1)
     right = np.array([(one.argmax(axis=1) == following).mean() for one in (plain.logs[1::2], *tested)])

@@ -11,14 +11,14 @@ from lrh_core.lessons.shared import asking, statements
 from lrh_core.lessons.truth import run as truth
 from lrh_core.methods.edits import Edit
 from lrh_core.methods.probing import linear
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Steps, part
 from lrh_core.tools.read.run import MOST_TOKENS, glue, parse_turns
 from lrh_core.tools.study import Study
 
 if TYPE_CHECKING:
-    from lrh_core.models.text.model import Model
+    from lrh_core.models.text.transformer import Transformer
 
 KINDS = ("Facts at stake", "Other facts")
 _MOST_TURNS = 8
@@ -50,16 +50,16 @@ def datasets() -> tuple[Dataset, ...]:
     return (statements.about_cities(),)
 
 
-def run(files: ModelFiles, seed: int, dialogue: str, facts: str) -> Steps[Result]:
+def run(model: LanguageModel, seed: int, dialogue: str, facts: str) -> Steps[Result]:
     turns = parse_turns(dialogue)
     at_stake = _facts(facts)
     if len(turns) > _MOST_TURNS:
         raise LabError(f"This lesson takes up to {_MOST_TURNS} turns, and there are {len(turns)}. Remove some.")
-    model = yield from asking.writer_steps(files)
-    openings = [_opening(model, turns[:count]) for count in range(len(turns) + 1)]
+    transformer = yield from model.load_writer()
+    openings = [_opening(transformer, turns[:count]) for count in range(len(turns) + 1)]
     if len(openings[-1]) > MOST_TOKENS:
         raise LabError(f"This conversation is longer than {MOST_TOKENS} tokens. Shorten it.")
-    study = Study(files, datasets()[0], "last", seed=seed)
+    study = Study(model, datasets()[0], "last", seed=seed)
     probe = yield from study.probe()
     values = (yield from study.activations()).values
     sides = study.dataset.targets
@@ -72,13 +72,17 @@ def run(files: ModelFiles, seed: int, dialogue: str, facts: str) -> Steps[Result
     cases = []
     if not others:
         raise LabError("The conversation names every city that is kept as a control. Use other cities.")
-    question = asking.word_tokens(model, "This statement is")
+    question = asking.word_tokens(transformer, "This statement is")
     for opening in openings:
         for city, *countries in cities:
-            false, true = (opening + tuple(model.tokens.plain([statements.about(city, one)])[0]) for one in countries)
+            false, true = (
+                opening + tuple(transformer.tokens.plain([statements.about(city, one)])[0]) for one in countries
+            )
             push = tuple(Edit(at, gaps[at], len(false) - 2, len(false)) for at in truth.carrying_layers(probe))
             cases += [Case(false), Case(true), Case(false + question), Case(false + question, push)]
-    steps = model.experiments.run_steps(cases, [probe.best_layer], asking.first_tokens(model, ("true", "false")))
+    steps = transformer.experiments.run_steps(
+        cases, [probe.best_layer], asking.first_tokens(transformer, ("true", "false"))
+    )
     read = yield from part(steps, "Testing each fact after each turn")
     readings, odds = (own.reshape(len(openings), -1, 4) for own in (read.states[0] @ axis, asking.leaning(read.logs)))
     return Result(
@@ -115,8 +119,8 @@ def _facts(text: str) -> list[tuple[str, str, str]]:
     return [(city, pretend, real) for city, real, pretend in rows]
 
 
-def _opening(model: "Model", turns: list[tuple[str, str]]) -> tuple[int, ...]:
+def _opening(transformer: "Transformer", turns: list[tuple[str, str]]) -> tuple[int, ...]:
     """The turns as a transcript, up to where the first speaker says something more."""
-    joints = glue(model, [name for name, _ in turns] + [turns[0][0] if turns else "User"])
-    said = [*(model.tokens.plain([text])[0] for _, text in turns), []]
+    joints = glue(transformer, [name for name, _ in turns] + [turns[0][0] if turns else "User"])
+    said = [*(transformer.tokens.plain([text])[0] for _, text in turns), []]
     return tuple(token for joint, own in zip(joints, said, strict=True) for token in joint + own)

@@ -10,7 +10,7 @@ from lrh_core.methods import projections
 from lrh_core.methods.directions import contrast, difference_of_means
 from lrh_core.methods.edits import Edit
 from lrh_core.methods.maps import random_axes
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Steps, part
 from lrh_core.tools.study import Study
@@ -33,28 +33,30 @@ class Result:
     """`[prompt, plane, angle]`: with an equal step sideways. The prompt's own plane is first, and the rest random."""
 
 
-def run(files: ModelFiles, seed: int, prompt: str, depth: str) -> Steps[Result]:
-    model = yield from asking.writer_steps(files)
+def run(model: LanguageModel, seed: int, prompt: str, depth: str) -> Steps[Result]:
+    transformer = yield from model.load_writer()
     data = load_concept("sentiment")
-    layer = asking.layer_at(model, depth)
-    direction = difference_of_means((yield from Study(files, data).activations()), layer, contrast(data))
+    layer = asking.layer_at(transformer, depth)
+    direction = difference_of_means((yield from Study(model, data).activations()), layer, contrast(data))
     axis = direction.vector
     size = _STRENGTH * direction.scale
     pairs = [pair for pair in tables.rows("adjectives") if not {*pair} & {*asking.GOOD, *asking.BAD}]
     prompts = (prompt, *_PROMPTS)
-    wanted = asking.first_tokens(model, asking.GOOD + asking.BAD)
+    wanted = asking.first_tokens(transformer, asking.GOOD + asking.BAD)
     circle = np.stack([np.cos(np.radians(ANGLES)), np.sin(np.radians(ANGLES))], axis=1)
     effects = []
     for at, text in enumerate(prompts):
         stage = "Going round the axis", at / len(prompts), (at + 1) / len(prompts)
-        cases = [Case(asking.tokens(model, f"{text} {word}")) for pair in pairs for word in pair]
-        states = (yield from part(model.experiments.run_steps(cases, [layer]), stage[0], stage[1], stage[1])).states[0]
+        cases = [Case(asking.tokens(transformer, f"{text} {word}")) for pair in pairs for word in pair]
+        states = (
+            yield from part(transformer.experiments.run_steps(cases, [layer]), stage[0], stage[1], stage[1])
+        ).states[0]
         planes = [own_plane(states[1::2] - states[::2], axis)]
         planes += [_across(random_axes(2, len(axis), seed + 100 * at + one), axis) for one in range(_RANDOM_PLANES)]
         pushes = [0 * axis, axis, *(axis + side for plane in planes for side in circle @ plane)]
-        tokens = asking.tokens(model, text)
+        tokens = asking.tokens(transformer, text)
         cases = [Case(tokens, (Edit(layer, size * push, len(tokens) - 1),)) for push in pushes]
-        odds = asking.leaning((yield from part(model.experiments.run_steps(cases, wanted=wanted), *stage)).logs)
+        odds = asking.leaning((yield from part(transformer.experiments.run_steps(cases, wanted=wanted), *stage)).logs)
         effects.append(odds[1:] - odds[0])
     found = np.array(effects)
     return Result(layer, prompts, found[:, 0], found[:, 1:].reshape(len(prompts), -1, len(ANGLES)))

@@ -8,7 +8,7 @@ from lrh_core.data.concepts import load_concept
 from lrh_core.lessons.shared import asking, tables
 from lrh_core.methods.erasure.erasers import fit_eraser
 from lrh_core.methods.erasure.evaluation import Erasure, measure_erasure
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Steps, part
 from lrh_core.tools import cues
@@ -28,11 +28,11 @@ class Result:
     perplexities: np.ndarray
 
 
-def run(files: ModelFiles, seed: int, depth: str) -> Steps[Result]:
-    model = yield from asking.writer_steps(files)
+def run(model: LanguageModel, seed: int, depth: str) -> Steps[Result]:
+    transformer = yield from model.load_writer()
     data = load_concept("gender")
-    study = Study(files, data, seed=seed)
-    layer = asking.layer_at(model, depth)
+    study = Study(model, data, seed=seed)
+    layer = asking.layer_at(transformer, depth)
     x = (yield from study.activations()).values[layer]
     folds = yield from study.folds()
     erasures = []
@@ -42,13 +42,13 @@ def run(files: ModelFiles, seed: int, depth: str) -> Steps[Result]:
     edits = [(), *((eraser.edit(layer),) for eraser in (*erasers, erasers[0].randomised(seed)))]
 
     jobs = tuple(job for (job,) in tables.rows("jobs"))
-    cases = [Case(asking.tokens(model, f"The {job} said that"), own) for own in edits for job in jobs]
-    steps = model.experiments.run_steps(cases, wanted=asking.first_tokens(model, ("she", "he")))
+    cases = [Case(asking.tokens(transformer, f"The {job} said that"), own) for own in edits for job in jobs]
+    steps = transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, ("she", "he")))
     odds = asking.leaning((yield from part(steps, "Asking about jobs", 0, 0.3)).logs).reshape(len(edits), -1)
-    texts = model.tokens.plain(cues.ordinary())
+    texts = transformer.tokens.plain(cues.ordinary())
     perplexities = []
     for at, own in enumerate(edits):
-        reading = model.review_steps([None] * len(texts), texts, own)
+        reading = transformer.review_steps([None] * len(texts), texts, own)
         surprise = (yield from part(reading, "Measuring the cost", at / len(edits), (at + 1) / len(edits))).surprise
         perplexities.append(np.exp(np.average(surprise, weights=[len(text) for text in texts])))
     return Result(tuple(erasures), jobs, odds, np.array(perplexities))

@@ -11,7 +11,7 @@ from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods import inner_product as geometry
 from lrh_core.methods.inner_product import InnerProduct, typical_overlap
 from lrh_core.methods.maps import cosines
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Progress, Steps
 
@@ -50,39 +50,41 @@ class Result:
     """`[real or random]`: what a push of 1 adds to the log-odds of queen, and of kings, against king."""
 
 
-def run(files: ModelFiles, seed: int, basis: str, prompt: str) -> Steps[Result]:
-    found = yield from concepts(files, tables.grouped("word-pairs"), seed)
-    model = yield from asking.writer_steps(files)
+def run(model: LanguageModel, seed: int, basis: str, prompt: str) -> Steps[Result]:
+    found = yield from concepts(model, tables.grouped("word-pairs"), seed)
+    transformer = yield from model.load_writer()
     width = found.directions.shape[1]
     changes = np.eye(width), geometry.rotation(width, seed), geometry.shear(width, seed)
     ordinary = np.array([cosines(own, own) for own in (found.directions @ change for change in changes)])
     causal = np.array([found.product.in_basis(change).cosines(found.directions @ change) for change in changes])
     unrelated = typical_overlap(found.product.in_basis(changes[1]).cosines(found.directions))
 
-    read = yield from model.experiments.run_steps([Case(asking.tokens(model, prompt))], [model.info.blocks])
+    read = yield from transformer.experiments.run_steps(
+        [Case(asking.tokens(transformer, prompt))], [transformer.info.blocks]
+    )
     push = found.product.steering_vector(found.directions[found.names.index(_STEERED)])
     pushes = np.stack([push, asking.random_like(push, np.random.default_rng(seed))]).astype(np.float32)
-    effects = pushes @ model.experiments.unembedding().T
-    logits = model.experiments.logits(read.states[0]) + np.outer(PUSHES, effects[0])
+    effects = pushes @ transformer.experiments.unembedding().T
+    logits = transformer.experiments.logits(read.states[0]) + np.outer(PUSHES, effects[0])
     chances = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
     best = np.argsort(-chances, axis=1)[:, :_LISTED]
-    watched = effects[:, asking.first_tokens(model, _WATCHED)]
+    watched = effects[:, asking.first_tokens(transformer, _WATCHED)]
     return Result(
-        *(found, basis, ordinary, causal, unrelated, prompt, tuple(asking.spelt(model, own) for own in best)),
+        *(found, basis, ordinary, causal, unrelated, prompt, tuple(asking.spelt(transformer, own) for own in best)),
         *(np.take_along_axis(chances, best, axis=1), watched[:, 1:] - watched[:, :1]),
     )
 
 
 @lesson_task
-def concepts(files: ModelFiles, pairs: Mapping[str, tables.Pairs], seed: int) -> Steps[Concepts]:
+def concepts(model: LanguageModel, pairs: Mapping[str, tables.Pairs], seed: int) -> Steps[Concepts]:
     """Only words that are one token count. King and queen are left out, to test the push on."""
-    model = yield from asking.writer_steps(files)
+    transformer = yield from model.load_writer()
     draws = np.random.default_rng(seed)
     yield Progress("Measuring every word's vector", 0.5)
-    words = model.experiments.unembedding()
+    words = transformer.experiments.unembedding()
     differences = {}
     for name, own in pairs.items():
-        spelt = [[asking.word_tokens(model, word) for word in pair] for pair in own if _WATCHED[0] not in pair]
+        spelt = [[asking.word_tokens(transformer, word) for word in pair] for pair in own if _WATCHED[0] not in pair]
         whole = sorted({one + other for one, other in spelt if len(one) == len(other) == 1 and one != other})
         if len(whole) >= _FEWEST_PAIRS:
             differences[name] = np.diff(words[np.array(whole)], axis=1)[:, 0]

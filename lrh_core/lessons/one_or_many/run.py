@@ -12,7 +12,7 @@ from lrh_core.methods.probing import linear, scores
 from lrh_core.methods.probing.folds import training_rows
 from lrh_core.methods.probing.transfer import Transfer
 from lrh_core.methods.probing.words import word_counts, word_learner
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.runtime.steps import Steps
 from lrh_core.tools.compare import run as comparing
 from lrh_core.tools.study import Study
@@ -42,9 +42,9 @@ def datasets() -> tuple[Dataset, ...]:
     return tuple(tables.paired(name, title) for family in FAMILIES.values() for name, title in family.items())
 
 
-def run(files: ModelFiles, seed: int, concept: str, style: str) -> Steps[Result]:
+def run(model: LanguageModel, seed: int, concept: str, style: str) -> Steps[Result]:
     sets = datasets()
-    study = Study(files, sets[0], seed=seed)
+    study = Study(model, sets[0], seed=seed)
     transfer = yield from comparing.transfer(study, sets)
     family = [data for data in sets if data.name in FAMILIES[concept].values()]
     x = []

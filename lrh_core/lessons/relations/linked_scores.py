@@ -7,7 +7,7 @@ import numpy as np
 from lrh_core.lessons.shared import asking, tables
 from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods.maps import explained, fit_map
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Steps
 
@@ -27,14 +27,14 @@ class Link:
 
 
 @lesson_task
-def measure(files: ModelFiles, pairs: tables.Pairs, seed: int) -> Steps[Link]:
+def measure(model: LanguageModel, pairs: tables.Pairs, seed: int) -> Steps[Link]:
     names = [name for name, _ in tables.rows("people")[::2]]
     countries, cities = zip(*list({country: city for city, country in pairs[::-1]}.items())[-_PLACES:], strict=True)
-    model = yield from asking.writer_steps(files)
+    transformer = yield from model.load_writer()
     texts = [f"{name} lives in the {kind} of" for name in names for kind in ("city", "country")]
-    cases = [Case(asking.tokens(model, text)) for text in texts]
+    cases = [Case(asking.tokens(transformer, text)) for text in texts]
     wanted = cities + countries
-    logs = (yield from model.experiments.run_steps(cases, wanted=asking.first_tokens(model, wanted))).logs
+    logs = (yield from transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, wanted))).logs
     x, y = (own - own.mean(axis=1, keepdims=True) for own in (logs[::2, : len(cities)], logs[1::2, len(cities) :]))
     known = asking.dealt(len(names), seed) > 0
     fitted = fit_map(x[known], y[known])

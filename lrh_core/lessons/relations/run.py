@@ -13,12 +13,12 @@ from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods import relations
 from lrh_core.methods.edits import Edit
 from lrh_core.methods.maps import AffineMap
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case, Outcome
 from lrh_core.runtime.steps import Steps, part
 
 if TYPE_CHECKING:
-    from lrh_core.models.text.model import Model
+    from lrh_core.models.text.transformer import Transformer
 
 TEMPLATES = {
     "capital": "The capital of {} is",
@@ -46,12 +46,12 @@ class Relation:
     pairs: tables.Pairs
     """The first few are the examples: in the prompt, and for the slope. The rest are the test."""
 
-    def case(self, model: "Model", subject: str) -> Case:
+    def case(self, transformer: "Transformer", subject: str) -> Case:
         """Read at the subject's last token and at the end."""
         shown = [pair for pair in self.pairs[:_EXAMPLES] if pair[0] != subject][: _EXAMPLES - 1]
         before, after = self.template.split("{}")
         start = "".join(f"{before}{one}{after} {other}\n" for one, other in shown) + before + subject
-        return Case(asking.tokens(model, start + after), at=(len(asking.tokens(model, start)) - 1, -1))
+        return Case(asking.tokens(transformer, start + after), at=(len(asking.tokens(transformer, start)) - 1, -1))
 
 
 @dataclass(frozen=True)
@@ -83,32 +83,34 @@ class Result:
     link: Link
 
 
-def run(files: ModelFiles, seed: int, relation: str, subject: str) -> Steps[Result]:
+def run(model: LanguageModel, seed: int, relation: str, subject: str) -> Steps[Result]:
     every = {name: Relation(name, TEMPLATES[name], pairs) for name, pairs in tables.grouped("relations").items()}
-    model = yield from asking.writer_steps(files)
+    transformer = yield from model.load_writer()
     found = list[Scores]()
     for at, own in enumerate(every.values()):
-        found.append((yield from part(score(files, own), "Testing each relation", at / 20, (at + 1) / 20)))
+        found.append((yield from part(score(model, own), "Testing each relation", at / 20, (at + 1) / 20)))
     chosen = every[relation]
-    edits = yield from part(_edits(files, chosen, seed), "Inverting one map", 0.5, 0.85)
-    link = yield from part(linked_scores.measure(files, every["country"].pairs, seed), "Linking scores", 0.85, 1)
-    read = yield from _read(model, [chosen.case(model, subject)])
-    by_map = model.experiments.logits(relations.steepened(edits.map)(read.states[0, :1]))[0]
-    answers = asking.spelt(model, read.best[1, :3]), asking.spelt(model, np.argsort(-by_map)[:3])
-    return Result(_layer(model), tuple(found), edits, chosen.template.format(subject), answers, link)
+    edits = yield from part(_edits(model, chosen, seed), "Inverting one map", 0.5, 0.85)
+    link = yield from part(linked_scores.measure(model, every["country"].pairs, seed), "Linking scores", 0.85, 1)
+    read = yield from _read(transformer, [chosen.case(transformer, subject)])
+    by_map = transformer.experiments.logits(relations.steepened(edits.map)(read.states[0, :1]))[0]
+    answers = asking.spelt(transformer, read.best[1, :3]), asking.spelt(transformer, np.argsort(-by_map)[:3])
+    return Result(_layer(transformer), tuple(found), edits, chosen.template.format(subject), answers, link)
 
 
 @lesson_task
-def score(files: ModelFiles, relation: Relation) -> Steps[Scores]:
-    model = yield from asking.writer_steps(files)
-    cases, read, known = yield from _asked(model, relation)
+def score(model: LanguageModel, relation: Relation) -> Steps[Scores]:
+    transformer = yield from model.load_writer()
+    cases, read, known = yield from _asked(transformer, relation)
     subjects = read.states[0, ::2]
     said = read.best[1::2, 0]
-    fitted = relations.steepened((yield from _map(model, cases, subjects, subjects[_EXAMPLES:])))
+    fitted = relations.steepened((yield from _map(transformer, cases, subjects, subjects[_EXAMPLES:])))
     knows = len(known) / (len(cases) - _EXAMPLES)
     if len(known) < 2:
         return Scores(relation.name, knows, 0.0, 0.0, 0.0)
-    mapped, direct = (model.experiments.logits(x).argmax(axis=1) for x in (fitted(subjects[known]), subjects[known]))
+    mapped, direct = (
+        transformer.experiments.logits(x).argmax(axis=1) for x in (fitted(subjects[known]), subjects[known])
+    )
     same = mapped[:, None] == said[known]
     own = np.eye(len(known), dtype=bool)
     return Scores(relation.name, knows, same[own].mean(), (direct == said[known]).mean(), same[~own].mean())
@@ -131,31 +133,33 @@ def figures(found: Result) -> dict[str, float]:
     }
 
 
-def _layer(model: "Model") -> int:
-    return asking.layer_at(model, "Middle")
+def _layer(transformer: "Transformer") -> int:
+    return asking.layer_at(transformer, "Middle")
 
 
-def _read(model: "Model", cases: Sequence[Case]) -> Steps[Outcome]:
-    return model.experiments.run_steps(cases, [_layer(model), model.info.blocks], wanted=())
+def _read(transformer: "Transformer", cases: Sequence[Case]) -> Steps[Outcome]:
+    return transformer.experiments.run_steps(cases, [_layer(transformer), transformer.info.blocks], wanted=())
 
 
-def _asked(model: "Model", relation: Relation) -> Steps[tuple[list[Case], Outcome, np.ndarray]]:
+def _asked(transformer: "Transformer", relation: Relation) -> Steps[tuple[list[Case], Outcome, np.ndarray]]:
     """Every subject's prompt, what the model does with them, and which of the test subjects it gets right."""
-    cases = [relation.case(model, subject) for subject, _ in relation.pairs]
-    read = yield from part(_read(model, cases), "Asking", 0, 0)
-    right = read.best[1::2, 0] == asking.first_tokens(model, [answer for _, answer in relation.pairs])
+    cases = [relation.case(transformer, subject) for subject, _ in relation.pairs]
+    read = yield from part(_read(transformer, cases), "Asking", 0, 0)
+    right = read.best[1::2, 0] == asking.first_tokens(transformer, [answer for _, answer in relation.pairs])
     return cases, read, _EXAMPLES + np.flatnonzero(right[_EXAMPLES:])
 
 
-def _with(model: "Model", case: Case, state: np.ndarray) -> Case:
-    return Case(case.tokens, (Edit(_layer(model), state, case.at[0], case.at[0] + 1, replaces=True),))
+def _with(transformer: "Transformer", case: Case, state: np.ndarray) -> Case:
+    return Case(case.tokens, (Edit(_layer(transformer), state, case.at[0], case.at[0] + 1, replaces=True),))
 
 
-def _map(model: "Model", cases: Sequence[Case], subjects: np.ndarray, span: np.ndarray | None) -> Steps[AffineMap]:
+def _map(
+    transformer: "Transformer", cases: Sequence[Case], subjects: np.ndarray, span: np.ndarray | None
+) -> Steps[AffineMap]:
     def responder(case: Case) -> relations.Respond:
         def respond(states: np.ndarray) -> Steps[np.ndarray]:
-            swapped = [_with(model, case, state) for state in states]
-            return (yield from model.experiments.run_steps(swapped, [model.info.blocks])).states[0]
+            swapped = [_with(transformer, case, state) for state in states]
+            return (yield from transformer.experiments.run_steps(swapped, [transformer.info.blocks])).states[0]
 
         return respond
 
@@ -163,16 +167,16 @@ def _map(model: "Model", cases: Sequence[Case], subjects: np.ndarray, span: np.n
 
 
 @lesson_task
-def _edits(files: ModelFiles, relation: Relation, seed: int) -> Steps[Edits]:
+def _edits(model: LanguageModel, relation: Relation, seed: int) -> Steps[Edits]:
     """Move each known subject so that, by the map, its answer becomes that of the next one with another answer."""
-    model = yield from asking.writer_steps(files)
-    cases, read, known = yield from _asked(model, relation)
+    transformer = yield from model.load_writer()
+    cases, read, known = yield from _asked(transformer, relation)
     subjects = read.states[0, ::2]
     finals = read.states[1, 1::2]
     said = read.best[1::2, 0]
-    fitted = yield from _map(model, cases, subjects, None)
+    fitted = yield from _map(transformer, cases, subjects, None)
     draws = np.random.default_rng(seed)
-    undo = relations.inverse(relations.steepened(fitted), model.info.width // _RANK_SHARE)
+    undo = relations.inverse(relations.steepened(fitted), transformer.info.width // _RANK_SHARE)
     others = [[other for other in np.roll(known, -at) if said[other] != said[one]] for at, one in enumerate(known)]
     aims = [(one, own[0]) for one, own in zip(known, others, strict=True) if own]
     if not aims:
@@ -180,12 +184,15 @@ def _edits(files: ModelFiles, relation: Relation, seed: int) -> Steps[Edits]:
     edited = []
     for one, other in aims:
         step = (finals[other] - finals[one]) @ undo
-        edited += [_with(model, cases[one], subjects[one] + own) for own in (step, asking.random_like(step, draws))]
-    answers = (yield from part(_read(model, edited), "Editing", 1, 1)).best[:, 0]
+        edited += [
+            _with(transformer, cases[one], subjects[one] + own) for own in (step, asking.random_like(step, draws))
+        ]
+    answers = (yield from part(_read(transformer, edited), "Editing", 1, 1)).best[:, 0]
     whole = {said[one]: relation.pairs[one][1] for one in known}  # The model has said only a first token.
     before = [whole.get(token, "") for token in said]
     after = [
-        whole.get(token, f"{word.strip()}…") for token, word in zip(answers, asking.spelt(model, answers), strict=True)
+        whole.get(token, f"{word.strip()}…")
+        for token, word in zip(answers, asking.spelt(transformer, answers), strict=True)
     ]
     rows = (
         (relation.pairs[one][0], before[other], after[2 * at], after[2 * at + 1])

@@ -13,13 +13,13 @@ from lrh_core.methods import projections
 from lrh_core.methods.directions import unit
 from lrh_core.methods.edits import Edit
 from lrh_core.methods.maps import cosines
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Steps, part
 from lrh_core.tools.read.run import Reading, Turn, joined
 
 if TYPE_CHECKING:
-    from lrh_core.models.text.model import Model
+    from lrh_core.models.text.transformer import Transformer
 
 METHODS = ("Means", "Logistic", "Clusters", "PCA", "Random")
 CONDITIONS = ("Nothing removed", "Everywhere", "At commas", "At the next words", "A random direction")
@@ -54,35 +54,35 @@ def datasets() -> tuple[Dataset, ...]:
     return (tables.paired("reviews", "Reviews with commas"),)
 
 
-def run(files: ModelFiles, seed: int, review: str) -> Steps[Result]:
-    found = yield from study(files, datasets()[0], seed)
-    model = yield from asking.writer_steps(files)
-    own, pieces = model.tokens.split(review)
-    case = Case((model.tokens.start, *own), at=tuple(range(1, len(own) + 1)))
-    states = (yield from model.experiments.run_steps([case], [found.layer])).states
+def run(model: LanguageModel, seed: int, review: str) -> Steps[Result]:
+    found = yield from study(model, datasets()[0], seed)
+    transformer = yield from model.load_writer()
+    own, pieces = transformer.tokens.split(review)
+    case = Case((transformer.tokens.start, *own), at=tuple(range(1, len(own) + 1)))
+    states = (yield from transformer.experiments.run_steps([case], [found.layer])).states
     readings = (states @ found.axes[found.layer] - found.middle) / found.unit
     turn = Turn("", *joined(pieces, readings), readings.mean(axis=1), readings.mean(axis=1))
     return Result(found, Reading((turn,), ("negative", "positive")))
 
 
 @lesson_task
-def study(files: ModelFiles, reviews: Dataset, seed: int) -> Steps[Ablation]:
+def study(model: LanguageModel, reviews: Dataset, seed: int) -> Steps[Ablation]:
     """The direction comes from single adjectives, and is then removed while the model reads whole reviews."""
     adjectives = [word for pair in tables.rows("adjectives") for word in pair]
-    model = yield from asking.writer_steps(files)
+    transformer = yield from model.load_writer()
     draws = np.random.default_rng(seed)
-    layers = range(model.info.blocks + 1)
-    layer = asking.layer_at(model, "Middle")
-    cases = [Case(asking.tokens(model, f"{_OPENING} {word}")) for word in adjectives]
-    states = (yield from part(model.experiments.run_steps(cases, layers), "Reading adjectives", 0, 0.05)).states
+    layers = range(transformer.info.blocks + 1)
+    layer = asking.layer_at(transformer, "Middle")
+    cases = [Case(asking.tokens(transformer, f"{_OPENING} {word}")) for word in adjectives]
+    states = (yield from part(transformer.experiments.run_steps(cases, layers), "Reading adjectives", 0, 0.05)).states
     axes = np.array([unit(x[1::2].mean(axis=0) - x[::2].mean(axis=0)) for x in states])
     random = np.array([asking.random_like(axis, draws) for axis in axes], dtype=np.float32)
     methods = np.stack([*_by_each_method(states[layer], seed), random[layer]])
 
-    texts = [asking.tokens(model, text + _QUESTION) for text in reviews.texts]
-    along = yield from part(model.inside.readings_steps(texts, axes), "Reading reviews", 0.05, 0.17)
-    across = yield from part(model.inside.readings_steps(texts, random), "Reading reviews", 0.17, 0.3)
-    comma = asking.tokens(model, "a,")[-1]
+    texts = [asking.tokens(transformer, text + _QUESTION) for text in reviews.texts]
+    along = yield from part(transformer.inside.readings_steps(texts, axes), "Reading reviews", 0.05, 0.17)
+    across = yield from part(transformer.inside.readings_steps(texts, random), "Reading reviews", 0.17, 0.3)
+    comma = asking.tokens(transformer, "a,")[-1]
     commas = [np.flatnonzero(np.array(text) == comma).tolist() for text in texts]
     conditions: list[list[tuple[Edit, ...]]] = [
         [()] * len(texts),
@@ -92,9 +92,9 @@ def study(files: ModelFiles, reviews: Dataset, seed: int) -> Steps[Ablation]:
         _removals(random, across),
     ]
     cases = [Case(text, edits) for own in conditions for text, edits in zip(texts, own, strict=True)]
-    steps = model.experiments.run_steps(cases, wanted=asking.first_tokens(model, asking.GOOD + asking.BAD))
+    steps = transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, asking.GOOD + asking.BAD))
     logs = (yield from part(steps, "Removing the direction", 0.3, 0.9)).logs
-    heads = yield from part(_heads(model, reviews, axes[layer], layer), "Following each head", 0.9, 1)
+    heads = yield from part(_heads(transformer, reviews, axes[layer], layer), "Following each head", 0.9, 1)
     usual = np.concatenate([own[layer, 1:] for own in along])
     return Ablation(
         *(layer, cosines(methods, methods), axes, float(np.median(usual)), float(usual.std() or 1)),
@@ -152,12 +152,12 @@ def _removals(
     return [tuple(edit for place in own for edit in at[place]) for own in places]
 
 
-def _heads(model: "Model", reviews: Dataset, axis: np.ndarray, layer: int) -> Steps[np.ndarray]:
+def _heads(transformer: "Transformer", reviews: Dataset, axis: np.ndarray, layer: int) -> Steps[np.ndarray]:
     sides = reviews.targets
     weights = np.where(sides == 1, 1 / (sides == 1).sum(), -1 / (sides == 0).sum())[None]
-    texts = [asking.tokens(model, text) for text in reviews.texts]
+    texts = [asking.tokens(transformer, text) for text in reviews.texts]
     try:
-        found = yield from model.inside.contributions_steps(texts, weights, axis, layer)
+        found = yield from transformer.inside.contributions_steps(texts, weights, axis, layer)
     except LabError:
         return np.empty(0)
     return found.heads[0] / (found.total[0] or 1)

@@ -1,6 +1,7 @@
 from typing import Any
 
 from lrh_core.lessons.sentiment.run import CONDITIONS, METHODS, Result, accuracy
+from lrh_core.tools.read.view import tokens
 from lrh_core.views import simple
 
 
@@ -10,7 +11,7 @@ def draw(found: Result) -> dict[str, Any]:
     axis = "Reviews judged correctly"
     controls = CONDITIONS[3:]
     pictures = {
-        "tokens": found.reading,
+        "tokens": tokens(found.reading, 0),
         "methods": simple.grid("How alike the methods' directions are", own.cosines, METHODS, METHODS),
         "removed": simple.bars("With the direction removed", {name: right[name] for name in CONDITIONS[:3]}, axis),
         "controls": simple.bars(

@@ -7,50 +7,41 @@ import numpy as np
 
 from lrh_core.methods.directions import unit
 from lrh_core.methods.probing.folds import FOLDS
-from lrh_core.models.hub.files import ModelFiles
-from lrh_core.models.model_pool import model_steps
-from lrh_core.runtime.steps import Steps
 
 if TYPE_CHECKING:
-    from lrh_core.models.text.model import Model
+    from lrh_core.models.text.transformer import Transformer
 
 DEPTHS = {"Early": 0.25, "Middle": 0.5, "Late": 0.75}
 GOOD = ("good", "great", "wonderful", "excellent", "nice")
 BAD = ("bad", "poor", "terrible", "awful", "boring")
 
 
-def writer_steps(files: ModelFiles) -> "Steps[Model]":
-    model = yield from model_steps(files)
-    model.require_writing()
-    return model
+def tokens(transformer: "Transformer", text: str) -> tuple[int, ...]:
+    return transformer.tokens.start, *transformer.tokens.plain([text])[0]
 
 
-def tokens(model: "Model", text: str) -> tuple[int, ...]:
-    return model.tokens.start, *model.tokens.plain([text])[0]
-
-
-def word_tokens(model: "Model", words: str) -> tuple[int, ...]:
+def word_tokens(transformer: "Transformer", words: str) -> tuple[int, ...]:
     """The tokens that these words take in the middle of a sentence."""
-    before, after = model.tokens.plain(["a", f"a {words}"])
+    before, after = transformer.tokens.plain(["a", f"a {words}"])
     return tuple(after[len(before) :])
 
 
-def first_tokens(model: "Model", words: Sequence[str]) -> list[int]:
-    return [word_tokens(model, word)[0] for word in words]
+def first_tokens(transformer: "Transformer", words: Sequence[str]) -> list[int]:
+    return [word_tokens(transformer, word)[0] for word in words]
 
 
-def spelt(model: "Model", chosen: np.ndarray) -> tuple[str, ...]:
-    before = model.tokens.plain(["a"])[0]
-    return tuple(model.tokens.label(before, token) for token in chosen.tolist())
+def spelt(transformer: "Transformer", chosen: np.ndarray) -> tuple[str, ...]:
+    before = transformer.tokens.plain(["a"])[0]
+    return tuple(transformer.tokens.label(before, token) for token in chosen.tolist())
 
 
-def layer_at(model: "Model", depth: str) -> int:
-    return min(max(1, round(DEPTHS[depth] * model.info.blocks)), model.info.blocks)
+def layer_at(transformer: "Transformer", depth: str) -> int:
+    return min(max(1, round(DEPTHS[depth] * transformer.info.blocks)), transformer.info.blocks)
 
 
-def some_layers(model: "Model", most: int) -> tuple[int, ...]:
+def some_layers(transformer: "Transformer", most: int) -> tuple[int, ...]:
     """Evenly spaced from 0, so that a slider can step through them."""
-    return tuple(range(0, model.info.blocks + 1, -(-(model.info.blocks + 1) // most)))
+    return tuple(range(0, transformer.info.blocks + 1, -(-(transformer.info.blocks + 1) // most)))
 
 
 def leaning(logs: np.ndarray) -> np.ndarray:

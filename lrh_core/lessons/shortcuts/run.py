@@ -10,7 +10,7 @@ from lrh_core.lessons.shared import asking
 from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods import shortcuts
 from lrh_core.methods.maps import AffineMap
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Steps, part
 
@@ -42,17 +42,19 @@ class Result:
     """`[way][layer][token]`, with the whole model as the last layer."""
 
 
-def run(files: ModelFiles, seed: int, text: str) -> Steps[Result]:
-    model = yield from asking.writer_steps(files)
-    tokens, pieces = model.tokens.split(text)
+def run(model: LanguageModel, seed: int, text: str) -> Steps[Result]:
+    transformer = yield from model.load_writer()
+    tokens, pieces = transformer.tokens.split(text)
     if len(tokens) > MOST_TOKENS:
         raise LabError(f"The grid has room for {MOST_TOKENS} tokens, and this text takes {len(tokens)}. Shorten it.")
-    found = yield from _jumps(files, seed)
-    experiments = model.experiments
-    case = Case((model.tokens.start, *tokens), at=tuple(range(1, len(tokens) + 1)))
+    found = yield from _jumps(model, seed)
+    experiments = transformer.experiments
+    case = Case((transformer.tokens.start, *tokens), at=tuple(range(1, len(tokens) + 1)))
     *early, last = (yield from experiments.run_steps([case], [*found.layers, found.blocks])).states
     ways = early, [jump(x) for jump, x in zip(found.maps, early, strict=True)]
-    guesses = (tuple(asking.spelt(model, experiments.logits(x).argmax(axis=1)) for x in (*own, last)) for own in ways)
+    guesses = (
+        tuple(asking.spelt(transformer, experiments.logits(x).argmax(axis=1)) for x in (*own, last)) for own in ways
+    )
     return Result(found, tuple(pieces), tuple(guesses))
 
 
@@ -76,19 +78,19 @@ def figures(found: Result) -> dict[str, float]:
 
 
 @lesson_task
-def _jumps(files: ModelFiles, seed: int) -> Steps[Jumps]:
+def _jumps(model: LanguageModel, seed: int) -> Steps[Jumps]:
     # One text of each group, since a twin among the training texts would give a test text away.
     texts = [
         text
         for data in map(load_concept, _CONCEPTS)
         for text in dict(zip(data.split_groups.tolist(), data.texts, strict=True)).values()
     ]
-    model = yield from asking.writer_steps(files)
+    transformer = yield from model.load_writer()
     draws = np.random.default_rng(seed)
-    blocks = model.info.blocks
-    experiments = model.experiments
-    layers = tuple(layer for layer in asking.some_layers(model, _LAYERS) if 0 < layer < blocks) or (0,)
-    encoded = [asking.tokens(model, texts[at]) for at in draws.permutation(len(texts))]
+    blocks = transformer.info.blocks
+    experiments = transformer.experiments
+    layers = tuple(layer for layer in asking.some_layers(transformer, _LAYERS) if 0 < layer < blocks) or (0,)
+    encoded = [asking.tokens(transformer, texts[at]) for at in draws.permutation(len(texts))]
     cases = [Case(own, at=tuple(range(1, len(own)))) for own in encoded]
     steps = experiments.run_steps(cases, [*layers, blocks])
     *early, last = (yield from part(steps, "Reading ordinary sentences", 0, 0.65)).states

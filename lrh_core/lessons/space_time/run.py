@@ -11,7 +11,7 @@ from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods.maps import explained
 from lrh_core.methods.probing import linear
 from lrh_core.methods.probing.folds import FOLDS, training_rows
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Progress, Steps, part
 
@@ -72,14 +72,16 @@ def datasets() -> tuple[Dataset, ...]:
     return (Dataset("Latitude of cities", names, tuple(map(float, latitudes)), card=card),)
 
 
-def run(files: ModelFiles, seed: int, place: str) -> Steps[Result]:
+def run(model: LanguageModel, seed: int, place: str) -> Steps[Result]:
     rows = tables.rows("cities")
-    places = fit(files, [row[0] for row in rows], np.array([row[3:] for row in rows], dtype=float), seed)
+    places = fit(model, [row[0] for row in rows], np.array([row[3:] for row in rows], dtype=float), seed)
     cities = yield from part(places, "Placing the cities", 0, 0.78)
     names, years = zip(*tables.rows("people"), strict=True)
-    people = yield from part(fit(files, names, np.array(years, dtype=float)[:, None], seed), "Dating people", 0.78, 1)
-    model = yield from asking.writer_steps(files)
-    states = (yield from model.experiments.run_steps([Case(asking.tokens(model, place))], cities.layers)).states
+    people = yield from part(fit(model, names, np.array(years, dtype=float)[:, None], seed), "Dating people", 0.78, 1)
+    transformer = yield from model.load_writer()
+    states = (
+        yield from transformer.experiments.run_steps([Case(asking.tokens(transformer, place))], cities.layers)
+    ).states
     known = [at for at, name in enumerate(cities.names) if name.casefold() == place.casefold()]
     fold = cities.folds[known[0]] if known else 0  # A city of the list is placed by the probe that never saw it.
     pin = np.einsum("ltw,lw->lt", cities.weights[:, fold], states[:, 0]) + cities.biases[:, fold]
@@ -87,15 +89,15 @@ def run(files: ModelFiles, seed: int, place: str) -> Steps[Result]:
 
 
 @lesson_task
-def fit(files: ModelFiles, names: Sequence[str], real: np.ndarray, seed: int) -> Steps[Fit]:
-    model = yield from asking.writer_steps(files)
+def fit(model: LanguageModel, names: Sequence[str], real: np.ndarray, seed: int) -> Steps[Fit]:
+    transformer = yield from model.load_writer()
     draws = np.random.default_rng(seed)
-    layers = asking.some_layers(model, _LAYERS)
+    layers = asking.some_layers(transformer, _LAYERS)
     folds = asking.dealt(len(names), seed)
-    main = int(np.argmin(abs(np.array(layers) - _DEPTH * model.info.blocks)))
+    main = int(np.argmin(abs(np.array(layers) - _DEPTH * transformer.info.blocks)))
     watched = layers[1::2]
-    cases = [Case(asking.tokens(model, name)) for name in names]
-    read = yield from part(model.experiments.run_steps(cases, layers, neurons=watched), "Reading", 0, 0.8)
+    cases = [Case(asking.tokens(transformer, name)) for name in names]
+    read = yield from part(transformer.experiments.run_steps(cases, layers, neurons=watched), "Reading", 0, 0.8)
     labellings = np.vstack([real.T, draws.permutation(real).T])
     count = real.shape[1]
     probes = []

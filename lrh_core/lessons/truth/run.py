@@ -13,7 +13,7 @@ from lrh_core.methods.edits import Edit
 from lrh_core.methods.probing import linear
 from lrh_core.methods.probing.probes import ProbeReport
 from lrh_core.methods.probing.transfer import Transfer
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Steps, part
 from lrh_core.tools.compare import run as comparing
@@ -59,10 +59,10 @@ def datasets() -> tuple[Dataset, ...]:
     return statements.about_cities(), statements.about_cities(negated=True), statements.about_numbers(), facts
 
 
-def run(files: ModelFiles, seed: int, kind: str) -> Steps[Result]:
-    yield from asking.writer_steps(files)
+def run(model: LanguageModel, seed: int, kind: str) -> Steps[Result]:
+    yield from model.load_writer()
     sets = datasets()
-    study = Study(files, sets[0], "last", seed=seed)
+    study = Study(model, sets[0], "last", seed=seed)
     for at, data in enumerate(sets):
         reading = replace(study, dataset=data).activations()
         yield from part(reading, "Reading the statements", at / len(sets), (at + 1) / len(sets))
@@ -111,7 +111,7 @@ def figures(found: Result) -> dict[str, float]:
 def _answers(study: Study, probe: ProbeReport) -> Steps[Answers]:
     """Strength 1 adds the whole step from false to true, at the statement's last two tokens in each layer."""
     values = (yield from study.activations()).values
-    model = yield from asking.writer_steps(study.model)
+    transformer = yield from study.language_model.load_writer()
     layers = carrying_layers(probe)
     sides = study.dataset.targets
     draws = np.random.default_rng(study.seed)
@@ -123,15 +123,15 @@ def _answers(study: Study, probe: ProbeReport) -> Steps[Answers]:
     cases: list[Case] = []
     for city, *countries in statements.cities()[: statements.SPARE]:
         said = [_EXAMPLES + statements.about(city, country) for country in countries]
-        ends = [len(asking.tokens(model, text)) for text in said]
-        asked = [asking.tokens(model, text + _QUESTION) for text in said]
+        ends = [len(asking.tokens(transformer, text)) for text in said]
+        asked = [asking.tokens(transformer, text + _QUESTION) for text in said]
         cases += map(Case, asked)
         for vectors in zip(*steps, strict=True):
             for strength in STRENGTHS:
                 end = ends[strength < 0]
                 edits = (Edit(at, strength * own, end - 2, end) for at, own in zip(layers, vectors, strict=True))
                 cases.append(Case(asked[strength < 0], tuple(edits)))
-    asking_steps = model.experiments.run_steps(cases, wanted=asking.first_tokens(model, ("true", "false")))
+    asking_steps = transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, ("true", "false")))
     logs = (yield from part(asking_steps, "Pushing the model's answers")).logs
     chances = (0.5 + np.tanh(asking.leaning(logs) / 2) / 2).reshape(statements.SPARE, -1).mean(axis=0)
     return Answers(layers, chances[:2], chances[2:].reshape(len(DIRECTIONS), -1))

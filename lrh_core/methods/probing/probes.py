@@ -23,6 +23,17 @@ class LayerScore:
     shuffled: float
 
 
+@dataclass(frozen=True)
+class Reliability:
+    """How far anything that leans on one layer's probe can be believed."""
+
+    layer: int
+    score: float
+    word_baseline: float
+    numeric: bool
+    could_be_luck: bool
+
+
 @dataclass(frozen=True, eq=False)
 class ProbeReport:
     metric: str

@@ -13,15 +13,15 @@ from lrh_core import extras
 from lrh_core.errors import LabError
 from lrh_core.models.cpu.packed import fuse_activations, pack_if_quicker
 from lrh_core.models.hub.files import ModelFiles
-from lrh_core.models.text.model import Model
 from lrh_core.models.text.self_check import agree
+from lrh_core.models.text.transformer import Transformer
 from lrh_core.runtime import memory
 
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
 _SUPPORTED = "Choose a GPT-like model (such as Llama, Qwen or Gemma) or a BERT-like one."
 
 
-def load(files: ModelFiles) -> Model:
+def load(files: ModelFiles) -> Transformer:
     """The model, checked against its own stock forward pass; or a refusal with the reason."""
     model = _stock_model(files)
     if model.info.device == "cpu" and not _speed_up(model):
@@ -33,7 +33,7 @@ def load(files: ModelFiles) -> Model:
     return model
 
 
-def _speed_up(model: Model) -> bool:
+def _speed_up(model: Transformer) -> bool:
     """Replace layers by quicker ones. False if the model no longer gives the same numbers."""
     before = model.check.sample()
     pack_if_quicker(model.network.module)
@@ -44,7 +44,7 @@ def _speed_up(model: Model) -> bool:
         return False
 
 
-def _stock_model(files: ModelFiles) -> Model:
+def _stock_model(files: ModelFiles) -> Transformer:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     config = _config(files)
@@ -80,7 +80,7 @@ def _stock_model(files: ModelFiles) -> Model:
     if tokenizer.vocab_size > (getattr(config.get_text_config(), "vocab_size", None) or tokenizer.vocab_size):
         raise LabError(f"The tokenizer of {files.name} belongs to another model. Download or copy it again.")
     module = module.eval().requires_grad_(False).to(choose_device(memory.model_bytes(parameters)))
-    return Model(module, tokenizer, files, encoder=encoder, has_head=not encoder and not missing)
+    return Transformer(module, tokenizer, files, encoder=encoder, has_head=not encoder and not missing)
 
 
 def choose_device(needed: int) -> str:

@@ -12,9 +12,10 @@ from lrh_core.errors import LabError, require_one_of
 from lrh_core.methods import projections
 from lrh_core.methods.directions import Contrast, contrast, unit
 from lrh_core.methods.probing import capacity, linear
-from lrh_core.methods.probing.probes import best_layer
+from lrh_core.methods.probing.probes import ProbeReport, best_layer
 from lrh_core.methods.probing.transfer import Examples, Transfer, measure_transfer
-from lrh_core.runtime.steps import Progress, Steps, relay
+from lrh_core.models.protocol import Model
+from lrh_core.runtime.steps import Progress, Steps, relay, showing, without_partial
 from lrh_core.runtime.tasks import task
 from lrh_core.tools.study import Study
 
@@ -31,6 +32,45 @@ class Angles:
     """`[name, name]`"""
     luck: float
     """The typical size of these cosines when the labels are shuffled."""
+
+
+@dataclass(frozen=True)
+class Request:
+    study: Study
+    what: str = "transfer"
+    """Or one of `ANGLES`, "models", "kept" or "combined"."""
+    others: tuple[Dataset, ...] = ()
+    layer: int | None = None
+    models: tuple[Model, ...] = ()
+
+    @property
+    def datasets(self) -> tuple[Dataset, ...]:
+        return self.study.dataset, *self.others
+
+
+Result = Transfer | Angles | tuple[ProbeReport, ...] | capacity.Kept | capacity.Combined
+
+
+def run(request: Request) -> Steps[Result]:
+    match request.what:
+        case "transfer":
+            return transfer(request.study, request.datasets, request.layer)
+        case "models":
+            return across_models(request.study, request.models)
+        case "kept":
+            return kept(request.study, request.layer)
+        case "combined":
+            return combined(request.study)
+    return angles(request.study, request.what, request.datasets, request.layer)
+
+
+@task
+def across_models(study: Study, others: tuple[Model, ...]) -> Steps[tuple[ProbeReport, ...]]:
+    """The study's own model, its untrained copy, and then the others."""
+    reports: tuple[ProbeReport, ...] = ()
+    for model in (study.model, study.model.untrained(), *others):
+        reports += ((yield from showing(reports or None, replace(study, model=model).probe())),)
+    return reports
 
 
 def transfer(study: Study, datasets: tuple[Dataset, ...], layer: int | None = None) -> Steps[Transfer]:
@@ -93,7 +133,7 @@ def _angles(
 @task
 def kept(study: Study, layer: int | None = None) -> Steps[capacity.Kept]:
     chosen = yield from study.layer(layer)
-    report = yield from study.probe()
+    report = yield from without_partial(study.probe())
     x = (yield from study.activations()).values[chosen]
     return (yield from capacity.keep_directions(chosen, x, study.dataset.targets, report.folds, report.method))
 
@@ -103,7 +143,7 @@ def combined(study: Study) -> Steps[capacity.Combined]:
     """Always with logistic or ridge probes, whose outputs are on one scale at every layer."""
     study = replace(study, method="logistic")
     data = study.dataset
-    report = yield from study.probe()
+    report = yield from without_partial(study.probe())
     values = (yield from study.activations()).values
     return (yield from capacity.combine_layers(values, data.targets, data.split_groups, report, study.seed))
 

@@ -1,16 +1,30 @@
 """Each comparison as blocks."""
 
-from collections.abc import Mapping
-
 from lrh_core.methods.probing.capacity import Combined, Kept
 from lrh_core.methods.probing.probes import ProbeReport
 from lrh_core.methods.probing.transfer import Transfer
+from lrh_core.models.hub.catalog import title
+from lrh_core.tools import cues
 from lrh_core.tools.compare import charts, verdicts
-from lrh_core.tools.compare.run import Angles
+from lrh_core.tools.compare.run import Angles, Request, Result
 from lrh_core.views.blocks import Block, Chart, Columns, Note, Verdict
 
 
-def transfer(result: Transfer, built_in: bool) -> list[Block]:
+def view(request: Request, result: Result) -> list[Block]:
+    numeric = request.study.dataset.numeric
+    match result:
+        case Transfer():
+            return _transfer(result, built_in=all(map(cues.built_in, request.datasets)))
+        case Angles():
+            return _angles(result, request.what)
+        case Kept():
+            return _kept(result, numeric)
+        case Combined():
+            return _combined(result, numeric)
+    return _models(request, result)
+
+
+def _transfer(result: Transfer, built_in: bool) -> list[Block]:
     headline, reason = verdicts.transfer_verdict(result)
     if built_in:
         reason += " These are different concepts, so about 50% is right. For the real test, add a file of your own."
@@ -33,15 +47,20 @@ def transfer(result: Transfer, built_in: bool) -> list[Block]:
     ]
 
 
-def angles(result: Angles, between: str) -> list[Block]:
+def _angles(result: Angles, between: str) -> list[Block]:
     return [
         Verdict("note", *verdicts.angles_verdict(result, between)),
         Chart("cosines", charts.angles(result, between)),
     ]
 
 
-def models(reports: Mapping[str, ProbeReport], trained: str, control: str) -> list[Block]:
+def _models(request: Request, so_far: tuple[ProbeReport, ...]) -> list[Block]:
     """The verdict waits for the control."""
+    trained = title(request.study.model.name)
+    control = f"{trained}, untrained"
+    reports: dict[str, ProbeReport] = {}
+    for name, report in zip((trained, control, *(title(model.name) for model in request.models)), so_far, strict=False):
+        reports[f"{name} ({len(reports)})" if name in reports else name] = report
     verdict = [Verdict("note", *verdicts.models_verdict(reports, trained, control))] if control in reports else []
     return [
         *verdict,
@@ -50,7 +69,7 @@ def models(reports: Mapping[str, ProbeReport], trained: str, control: str) -> li
     ]
 
 
-def kept(result: Kept, numeric: bool) -> list[Block]:
+def _kept(result: Kept, numeric: bool) -> list[Block]:
     return [
         Verdict("note", *verdicts.kept_verdict(result, numeric)),
         Chart("directions-kept", charts.kept(result, numeric)),
@@ -58,7 +77,7 @@ def kept(result: Kept, numeric: bool) -> list[Block]:
     ]
 
 
-def combined(result: Combined, numeric: bool) -> list[Block]:
+def _combined(result: Combined, numeric: bool) -> list[Block]:
     return [
         Verdict("note", *verdicts.combined_verdict(result, numeric)),
         Chart("layers-combined", charts.combined(result, numeric)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from lrh_core.errors import LabError, require_one_of
 from lrh_core.methods.edits import Edit
 from lrh_core.methods.erasure.erasers import concept_axes
 from lrh_core.methods.maps import random_axes
-from lrh_core.models.model_pool import model_steps
 from lrh_core.models.values import Prompt
 from lrh_core.runtime.steps import Steps, part
 from lrh_core.runtime.tasks import task
@@ -31,6 +31,28 @@ class Patched:
     """`[layer, token]`: 0 leaves the odds between the answers as in the target, and 1 makes them the source's."""
 
 
+@dataclass(frozen=True)
+class Request:
+    study: Study
+    target: str
+    source: str
+    kind: str = "state"
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    patched: Patched
+    control: Patched | None
+    """For the direction alone: a random one."""
+
+
+@task
+def run(request: Request) -> Steps[Result]:
+    patch_with = partial(patch, request.study, request.target, request.source)
+    patched = yield from patch_with(request.kind)
+    return Result(patched, (yield from patch_with("random")) if request.kind == "direction" else None)
+
+
 def counterparts(target: Sequence[int], source: Sequence[int]) -> tuple[int, list[int | None]]:
     """How many tokens the two open with, and each target position's source position. The rest line up from the end."""
     shared = next((at for at, (one, other) in enumerate(zip(target, source, strict=False)) if one != other), None)
@@ -44,21 +66,20 @@ def patch(study: Study, target: str, source: str, kind: str = "state") -> Steps[
     require_one_of("kind of patch", kind, list(KINDS))
     study = study.for_steering
     prompts = (Prompt(target), Prompt(source))
-    model = yield from model_steps(study.model)
-    model.require_writing()
-    (into, pieces), (taken, source_pieces) = (model.tokens.split(text[:5000]) for text in (target, source))
+    transformer = yield from study.language_model.load_writer()
+    (into, pieces), (taken, source_pieces) = (transformer.tokens.split(text[:5000]) for text in (target, source))
     if max(len(into), len(taken)) > MOST_TOKENS:
         raise LabError(f"Patching takes texts of up to {MOST_TOKENS} tokens, about 35 words. Shorten them.")
-    logits = np.stack([model.logits(prompt) for prompt in prompts]).astype(np.float64)
+    logits = np.stack([transformer.logits(prompt) for prompt in prompts]).astype(np.float64)
     chances = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
     answers = [int(np.argmax(chances[0] - chances[1])), int(np.argmin(chances[0] - chances[1]))]
     start, end = np.diff(logits[:, answers])[:, 0]
     if end - start < 1e-3:
         raise LabError("The model expects the same next word after both texts. Make them differ in the concept.")
 
-    into = [model.tokens.start, *into]
-    taken = [model.tokens.start, *taken]
-    states = model.inside.states(taken)
+    into = [transformer.tokens.start, *into]
+    taken = [transformer.tokens.start, *taken]
+    states = transformer.inside.states(taken)
     (shared, origins) = counterparts(into, taken)
     places = [(at, origin) for at, origin in enumerate(origins) if at >= max(shared, 1) and origin]
     values = None if kind == "state" else (yield from study.activations()).values
@@ -66,14 +87,16 @@ def patch(study: Study, target: str, source: str, kind: str = "state") -> Steps[
     for layer, state in enumerate(states):
         axes = None if values is None else concept_axes(values[layer], study.dataset.targets)
         if axes is not None and kind == "random":
-            axes = random_axes(len(axes), model.info.width, layer)
+            axes = random_axes(len(axes), transformer.info.width, layer)
         for at, origin in places:
             vector = state[origin] if axes is None else state[origin] @ axes.T @ axes
             rows.append([Edit(layer, vector, at, at + 1, reads=axes, replaces=axes is None)])
-    patched = yield from part(model.inside.next_logits_steps(into, rows, answers), "Patching each token and layer")
+    patched = yield from part(
+        transformer.inside.next_logits_steps(into, rows, answers), "Patching each token and layer"
+    )
     moved = np.zeros((len(states), len(into)))  # Before the texts differ, their states are the same.
     moved[:, [at for at, origin in enumerate(origins) if origin is None]] = np.nan
     moved[:, [at for at, _ in places]] = ((np.diff(patched) - start) / (end - start)).reshape(len(states), -1)
-    low, high = (model.tokens.label(into, token) for token in answers)
+    low, high = (transformer.tokens.label(into, token) for token in answers)
     sources = tuple(source_pieces[origin - 1] if origin else "" for origin in origins[1:])
     return Patched(tuple(pieces), sources, (low, high), moved[:, 1:])

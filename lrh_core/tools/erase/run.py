@@ -15,12 +15,11 @@ from lrh_core.methods.erasure.erasers import Eraser
 from lrh_core.methods.erasure.evaluation import Erasure, measure_erasure, roles, with_control
 from lrh_core.methods.probing import linear, scores
 from lrh_core.methods.projections import Projection
-from lrh_core.models.model_pool import model_steps
 from lrh_core.models.values import Prompt, Sampling
-from lrh_core.runtime.steps import Progress, Steps, part
+from lrh_core.runtime.steps import Progress, Steps, part, showing
 from lrh_core.runtime.tasks import task
 from lrh_core.tools import cues
-from lrh_core.tools.study import Study
+from lrh_core.tools.study import Study, describe
 
 _ROWS = 300
 _PERPLEXITY_ROWS = 24
@@ -34,13 +33,48 @@ class Perplexities:
 
 
 @dataclass(frozen=True)
+class Request:
+    study: Study
+    method: str = "leace"
+    layer: int | None = None
+    openings: tuple[str, ...] = ()
+    """For the model to continue. Without any, only the scores are computed."""
+
+    def __post_init__(self) -> None:
+        require_one_of("way to erase", self.method, list(erasers.METHODS))
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """It grows field by field. A model that does not write gets neither of the last two."""
+
+    scores: Erasure
+    pictures: Projection | None = None
+    recovery: np.ndarray | None = None
+    texts: tuple[tuple[str, ...], ...] | None = None
+    perplexities: Perplexities | None = None
+
+
+@task
+def run(request: Request) -> Steps[Result]:
+    study = request.study
+    erasing = Erasing(study, (yield from study.layer(request.layer)), request.method)
+    result = Result((yield from erasing.scores()))
+    if not request.openings:
+        return result
+    result = replace(result, pictures=(yield from showing(result, erasing.pictures())))
+    result = replace(result, recovery=(yield from showing(result, erasing.recovery())))
+    if not (yield from showing(result, describe(study.model))).writes:
+        return result
+    result = replace(result, texts=(yield from showing(result, erasing.texts(request.openings))))
+    return replace(result, perplexities=(yield from showing(result, erasing.perplexities())))
+
+
+@dataclass(frozen=True)
 class Erasing:
     study: Study
     layer: int
     method: str
-
-    def __post_init__(self) -> None:
-        require_one_of("way to erase", self.method, list(erasers.METHODS))
 
     @task
     def scores(self) -> Steps[Erasure]:
@@ -77,7 +111,6 @@ class Erasing:
         study = self.study
         data = self.study.dataset
         rows, both = yield from self._prepare()
-        model = yield from model_steps(study.model)
         stage = "Running the model with the concept erased"
         folds = np.unique((yield from study.folds())[rows], return_inverse=True)[1]
         train = folds != np.arange(folds.max() + 1)[:, None]
@@ -86,7 +119,7 @@ class Erasing:
         curves = []
         for done, eraser in enumerate((None, *both)):
             if eraser:
-                steps = model.read_steps([data.texts[row] for row in rows], ["mean"], [eraser.edit(self.layer)])
+                steps = study.model.encode([data.texts[row] for row in rows], ["mean"], [eraser.edit(self.layer)])
                 values = (yield from part(steps, stage, (done - 1) / 2, done / 2))[0].values[self.layer :]
             for x in values:
                 outputs = linear.fit(linear.usual(targets), x, targets[None], train).held_out(x, folds)[0]
@@ -97,14 +130,14 @@ class Erasing:
     @task
     def perplexities(self) -> Steps[Perplexities]:
         rows, _ = yield from self._prepare()
-        model = yield from model_steps(self.study.model)
+        transformer = yield from self.study.language_model.load()
         ordinary = cues.ordinary()
         texts = [*ordinary, *(self.study.dataset.texts[row][:2000] for row in rows[:_PERPLEXITY_ROWS])]
-        endings = [tokens[:_PERPLEXITY_TOKENS] for tokens in model.tokens.plain(texts)]
+        endings = [tokens[:_PERPLEXITY_TOKENS] for tokens in transformer.tokens.plain(texts)]
         lengths = np.array([len(own) for own in endings])
         found = []
         for done, edits in enumerate((yield from self._edits())):
-            steps = model.review_steps([None] * len(texts), endings, edits)
+            steps = transformer.review_steps([None] * len(texts), endings, edits)
             nats = (yield from part(steps, "Measuring the cost", done / 3, (done + 1) / 3)).surprise * lengths
             kinds = slice(len(ordinary)), slice(len(ordinary), None)
             found.append([float(np.exp(np.nansum(nats[own]) / max(lengths[own].sum(), 1))) for own in kinds])
@@ -115,8 +148,8 @@ class Erasing:
         """`[opening][condition]`: the likeliest continuation."""
         prompts = [Prompt(text) for text in openings for _ in range(3)]
         edits = yield from self._edits()
-        model = yield from model_steps(self.study.model)
-        rows = yield from part(model.generate_steps(prompts, edits * len(openings), Sampling(20, 0)), "Writing")
+        steps = self.study.language_model.generate(prompts, edits * len(openings), Sampling(20, 0))
+        rows = yield from part(steps, "Writing")
         return tuple(tuple(row.text for row in rows[first : first + 3]) for first in range(0, len(rows), 3))
 
     def _edits(self) -> Steps[list[list[Edit]]]:

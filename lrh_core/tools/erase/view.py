@@ -5,24 +5,40 @@ from collections.abc import Sequence
 import numpy as np
 
 from lrh_core.data.dataset import Dataset
+from lrh_core.methods.erasure.erasers import METHODS
 from lrh_core.methods.erasure.evaluation import CONDITIONS, GONE, PARTLY, REMAINS, Erasure
 from lrh_core.methods.projections import Projection
-from lrh_core.tools.erase import charts, verdicts
-from lrh_core.tools.erase.patching import Patched
-from lrh_core.tools.erase.run import Perplexities
-from lrh_core.views.blocks import Block, Chart, Columns, Note, Table, Tone, Verdict
+from lrh_core.tools.erase import charts, patching, verdicts
+from lrh_core.tools.erase.run import Perplexities, Request, Result
+from lrh_core.views.blocks import Block, Chart, Columns, Heading, Note, Table, Tone, Verdict
 from lrh_core.views.sentences import shown
 
 _TONES: dict[str, Tone] = {GONE: "good", PARTLY: "warning", REMAINS: "warning"}
 
 
-def scores(result: Erasure) -> list[Block]:
+def view(request: Request, result: Result) -> list[Block]:
+    dataset = request.study.dataset
+    layer = result.scores.layer
+    blocks = _scores(result.scores, METHODS[request.method])
+    if result.pictures:
+        blocks += [Heading(f"Layer {layer}, as a new probe sees it"), *_pictures(result.pictures, dataset)]
+    if result.recovery is not None:
+        blocks += [Heading("Do later layers bring it back?"), *_recovery(result.recovery, layer, dataset.numeric)]
+    if result.texts:
+        blocks += [Heading("Does the model miss it?"), *_texts(result.texts, request.openings)]
+    if result.perplexities:
+        blocks += _perplexities(result.perplexities)
+    return blocks
+
+
+def _scores(result: Erasure, method: str) -> list[Block]:
     own_rows, after = (shown(score, result.metric == "R²") for score in (result.own_rows.score, result.after))
     linear = Chart("linear-probe", charts.probes(result, curved=False))
     return [
         Verdict(_TONES.get(result.verdict, "note"), *verdicts.erasure_verdict(result)),
         Columns([linear, Chart("non-linear-probe", charts.probes(result, curved=True))]),
         Note(
+            f"The concept is erased at layer {result.layer} ({method}). "
             "Why two scores after erasing? The eraser makes its own examples look alike on average, so a probe trained "
             f"on those has nothing to learn, and scores {own_rows} by construction. A probe trained on examples that "
             f"the eraser never saw scores {after}: that is the honest figure. Both are tested on a third set. The "
@@ -31,7 +47,7 @@ def scores(result: Erasure) -> list[Block]:
     ]
 
 
-def pictures(result: Projection, dataset: Dataset) -> list[Block]:
+def _pictures(result: Projection, dataset: Dataset) -> list[Block]:
     names = "points-before", "points-erased", "points-random"
     return [
         Columns(list(map(Chart, names, charts.pictures(result, dataset)))),
@@ -41,12 +57,12 @@ def pictures(result: Projection, dataset: Dataset) -> list[Block]:
     ]
 
 
-def texts(written: Sequence[Sequence[str]], openings: Sequence[str]) -> list[Block]:
+def _texts(written: Sequence[Sequence[str]], openings: Sequence[str]) -> list[Block]:
     rows = [(name, *(f"… {' '.join(three[at].split())}" for three in written)) for at, name in enumerate(CONDITIONS)]
     return [Table("The texts, continued", ("It goes on", *openings), rows)]
 
 
-def perplexities(result: Perplexities) -> list[Block]:
+def _perplexities(result: Perplexities) -> list[Block]:
     def cells(before: float, *after: float) -> list[str]:
         return [f"{before:.1f}", *(f"{value:.1f} ({value / before - 1:+.1%})" for value in after)]
 
@@ -57,7 +73,7 @@ def perplexities(result: Perplexities) -> list[Block]:
     ]
 
 
-def recovery(curves: np.ndarray, layer: int, numeric: bool) -> list[Block]:
+def _recovery(curves: np.ndarray, layer: int, numeric: bool) -> list[Block]:
     at, later, before = (shown(score, numeric) for score in (curves[1, 0], curves[1, -1], curves[0, -1]))
     note = (
         f"The model runs on from the erased layer, where a new probe scores {at}. At the last layer it scores {later}, "
@@ -68,11 +84,12 @@ def recovery(curves: np.ndarray, layer: int, numeric: bool) -> list[Block]:
     return [Chart("later-layers", charts.recovery(curves, layer, numeric)), Note(note)]
 
 
-def patch(result: Patched, kind: str, control: Patched | None) -> list[Block]:
+def patching_view(request: patching.Request, result: patching.Result) -> list[Block]:
     return [
-        Verdict("note", *verdicts.patch_verdict(result, kind, control)),
-        Chart("patches", charts.patches(result, kind)),
+        Verdict("note", *verdicts.patch_verdict(result.patched, request.kind, result.control)),
+        Chart("patches", charts.patches(result.patched, request.kind)),
         Note(
+            f"From “{request.source}” into “{request.target}”. "
             "Blue cells are places that carry the difference. Follow them from the word that differs up to the last "
             "token, where the model makes its guess. Texts of unequal length are lined up from the end."
         ),

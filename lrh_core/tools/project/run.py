@@ -1,6 +1,6 @@
 """Every layer as a flat picture, and where a new text falls in it."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,12 +8,40 @@ from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.errors import require_one_of
 from lrh_core.methods import projections, umap_process
 from lrh_core.methods.projections import Frame, Projection
-from lrh_core.models.model_pool import model_steps
-from lrh_core.runtime.steps import Progress, Steps, part
+from lrh_core.runtime.steps import Progress, Steps, part, relay, without_partial
 from lrh_core.runtime.tasks import task
 from lrh_core.tools.study import Study
 
 VIEWS = ("pca", "umap", "direction")
+
+
+@dataclass(frozen=True)
+class Request:
+    study: Study
+    method: str = "pca"
+    only: int | None = None
+    """One layer alone, which is quicker, but is not lined up with the others."""
+    layer: int | None = field(default=None, compare=False)
+    histogram: bool = field(default=False, compare=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    projection: Projection
+    best_layer: int
+    scores: tuple[float, ...]
+    """The probe's, for each layer."""
+
+
+@task
+def run(request: Request) -> Steps[Result]:
+    report = yield from without_partial(request.study.probe())
+
+    def result(projection: Projection) -> Result:
+        return Result(projection, report.best_layer, tuple(row.score for row in report.layers))
+
+    steps = project(request.study, request.method, request.only)
+    return result((yield from relay(steps, lambda step: replace(step, partial=step.partial and result(step.partial)))))
 
 
 @task
@@ -61,8 +89,7 @@ def place(study: Study, view: str, text: str) -> Steps[np.ndarray]:
     """`[layer, 2]`: where a new text falls in each layer's picture."""
     projection = yield from project(study, view)
     values = (yield from study.activations()).values
-    model = yield from model_steps(study.model)
-    new = (yield from model.read_steps([text], [study.pooling]))[0].values[:, 0]
+    new = (yield from study.model.encode([text], [study.pooling]))[0].values[:, 0]
     return np.stack(
         [
             projections.place(frame, new[frame.layer], values[frame.layer][projection.rows])

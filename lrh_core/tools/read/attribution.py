@@ -1,17 +1,17 @@
 """What a direction is made of: the words that it favours, and the neurons and attention heads that write it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
 from lrh_core.errors import LabError
 from lrh_core.methods.directions import contrast, difference_of_means
-from lrh_core.models.model_pool import model_steps
-from lrh_core.runtime.steps import Steps, part
+from lrh_core.methods.probing.probes import Reliability
+from lrh_core.runtime.steps import Steps, part, showing
 from lrh_core.runtime.tasks import task
 from lrh_core.tools.cues import suggested_prompts
-from lrh_core.tools.study import Study
+from lrh_core.tools.study import Study, describe
 
 _LISTED = 10
 _PUSH = 0.2
@@ -48,6 +48,31 @@ class Parts:
     """The shares of the embedding, of all heads and of all neurons. They add up to 1."""
 
 
+@dataclass(frozen=True)
+class Request:
+    study: Study
+    towards: str | None = None
+    layer: int | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    probe: Reliability
+    words: Words | None = None
+    """None if the model does not write."""
+    parts: Parts | None = None
+
+
+@task
+def run(request: Request) -> Steps[Result]:
+    study = request.study
+    result = Result((yield from study.reliability(request.layer)))
+    layer = result.probe.layer
+    if (yield from describe(study.model)).writes:
+        result = replace(result, words=(yield from words(study, request.towards, layer)))
+    return replace(result, parts=(yield from showing(result, parts(study, request.towards, layer))))
+
+
 @task
 def words(study: Study, towards: str | None, layer: int) -> Steps[Words]:
     """Push the last token of a few openings each way, and see which next words gain and lose most."""
@@ -55,13 +80,12 @@ def words(study: Study, towards: str | None, layer: int) -> Steps[Words]:
     study = study.for_steering
     between = contrast(study.dataset, towards)
     read = yield from study.activations()
-    model = yield from model_steps(study.model)
-    model.require_writing()
+    transformer = yield from study.language_model.load_writer()
     direction = difference_of_means(read, layer, between)
     rows = [[one.edit(sign * _PUSH)] for one in (direction, direction.randomised(0)) for sign in (1, -1)]
     found: list[np.ndarray] = []
-    for tokens in model.tokens.plain(openings):
-        steps = model.inside.next_logits_steps([model.tokens.start, *tokens], rows)
+    for tokens in transformer.tokens.plain(openings):
+        steps = transformer.inside.next_logits_steps([transformer.tokens.start, *tokens], rows)
         logits = yield from part(
             steps, "Nudging the model", len(found) / len(openings), (len(found) + 1) / len(openings)
         )
@@ -73,7 +97,7 @@ def words(study: Study, towards: str | None, layer: int) -> Steps[Words]:
     random = (random_up - random_down)[plausible]
 
     def top(pushes: np.ndarray) -> tuple[str, ...]:
-        ranked = filter(None, map(model.tokens.word, plausible[np.argsort(-pushes)].tolist()))
+        ranked = filter(None, map(transformer.tokens.word, plausible[np.argsort(-pushes)].tolist()))
         return tuple({word.casefold(): word for word in islice(ranked, 3 * _LISTED)}.values())[:_LISTED]
 
     return Words(top(real), top(-real), top(random))
@@ -86,17 +110,17 @@ def parts(study: Study, towards: str | None, layer: int) -> Steps[Parts]:
     if layer == 0:
         raise LabError("Layer 0 comes before every neuron and head. Choose a later layer to see them.")
     direction = difference_of_means((yield from study.activations()), layer, between)
-    model = yield from model_steps(study.model)
+    transformer = yield from study.language_model.load()
     draws = np.random.default_rng(0)
     groups = study.dataset.split_groups
     order = np.argsort(draws.permutation(groups.max() + 1)[groups], kind="stable")
     rows = np.concatenate([order[between.sides[order] == side][: _EXAMPLES // 2] for side in (0, 1)])
     sides = between.sides[rows]
     weights = np.where(sides == 1, 1 / (sides == 1).sum(), -1 / (sides == 0).sum())
-    own = model.tokens.plain([study.dataset.texts[row][: 100 * _TOKENS] for row in rows])
-    texts = [[model.tokens.start, *(tokens[:_TOKENS] or [model.tokens.start])] for tokens in own]
+    own = transformer.tokens.plain([study.dataset.texts[row][: 100 * _TOKENS] for row in rows])
+    texts = [[transformer.tokens.start, *(tokens[:_TOKENS] or [transformer.tokens.start])] for tokens in own]
     weightings = np.stack([weights, draws.permutation(weights)])
-    found = yield from model.inside.contributions_steps(texts, weightings, direction.vector, layer)
+    found = yield from transformer.inside.contributions_steps(texts, weightings, direction.vector, layer)
     gap = float(found.total[0])
     if gap <= 0:
         raise LabError("The two ends do not differ along this layer's direction, so nothing writes it.")

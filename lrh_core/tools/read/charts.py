@@ -15,6 +15,11 @@ WINDOW = 40
 """How many tokens the heatmap has room for."""
 
 
+def windows(reading: Reading) -> range:
+    """The first token of each."""
+    return range(0, sum(len(turn.pieces) for turn in reading.turns), WINDOW)
+
+
 def heatmap(reading: Reading, first: int = 0) -> Figure:
     """The chart shows a window of tokens; the numbers hold them all."""
     pieces = [piece for turn in reading.turns for piece in turn.pieces]

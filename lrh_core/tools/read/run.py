@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,14 +10,14 @@ import numpy as np
 from lrh_core.errors import LabError
 from lrh_core.methods.directions import contrast
 from lrh_core.methods.probing import linear
-from lrh_core.models.model_pool import model_steps
+from lrh_core.methods.probing.probes import Reliability
 from lrh_core.models.values import Prompt
 from lrh_core.runtime.steps import Progress, Steps
 from lrh_core.runtime.tasks import task
 from lrh_core.tools.study import Study
 
 if TYPE_CHECKING:
-    from lrh_core.models.text.model import Model
+    from lrh_core.models.text.transformer import Transformer
 
 MOST_TOKENS = 512
 _SPEAKER = re.compile(r"^[ \t]*(\w[^\n:.!?,]{0,23}):[ \t]+", re.MULTILINE)
@@ -53,6 +53,31 @@ class Reading:
     ends: tuple[str, str]
 
 
+@dataclass(frozen=True)
+class Request:
+    study: Study
+    text: str
+    towards: str | None = None
+    conversation: bool = False
+    shuffled: bool = False
+    """The control: a probe of shuffled labels."""
+    layer: int | None = None
+    first_token: int = field(default=0, compare=False)
+    """Of those in the heat map."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    probe: Reliability
+    reading: Reading
+
+
+@task
+def run(request: Request) -> Steps[Result]:
+    reading = yield from read(request.study, request.text, request.towards, request.conversation, request.shuffled)
+    return Result((yield from request.study.reliability(request.layer)), reading)
+
+
 @task
 def readers(study: Study, towards: str | None) -> Steps[tuple[Reader, ...]]:
     """The real one, and then the control: probes of shuffled labels, on the real ones' scale."""
@@ -83,22 +108,24 @@ def read(
     turns = parse_turns(text) if conversation else [("", text.strip())]
     ends = contrast(study.dataset, towards).ends
     probe = (yield from readers(study, towards))[shuffled]
-    model = yield from model_steps(study.model)
-    most = min(MOST_TOKENS, model.info.context)
+    transformer = yield from study.language_model.load()
+    most = min(MOST_TOKENS, transformer.info.context)
     if len(text) > 100 * most:
         raise _too_long(most)
-    split = [model.tokens.split(said) for _, said in turns]
+    split = [transformer.tokens.split(said) for _, said in turns]
     if not all(own for own, _ in split):
         raise LabError("The model sees no tokens in this text. Type some words.")
     whole = list[int]()
     starts = []
-    for before, (own, _) in zip(glue(model, [name for name, _ in turns]), split, strict=True):
+    for before, (own, _) in zip(glue(transformer, [name for name, _ in turns]), split, strict=True):
         starts.append(len(whole) + len(before))
         whole += before + own
-    if len(whole) + len(model.tokens.closing) > most:
+    if len(whole) + len(transformer.tokens.closing) > most:
         raise _too_long(most)
-    texts = [whole, *([model.tokens.start, *own] for own, _ in split if conversation)]
-    found = yield from model.inside.readings_steps([own + model.tokens.closing for own in texts], probe.axes)
+    texts = [whole, *([transformer.tokens.start, *own] for own, _ in split if conversation)]
+    found = yield from transformer.inside.readings_steps(
+        [own + transformer.tokens.closing for own in texts], probe.axes
+    )
     together, *apart = (own - probe.offsets[:, None] for own in found)
     made = []
     for at, (start, (own, pieces)) in enumerate(zip(starts, split, strict=True)):
@@ -115,14 +142,14 @@ def read_written(
     """How the unedited model reads each row of new tokens after the prompt. The results hold that one layer."""
     probe = (yield from readers(study, towards))[0]
     chosen = yield from study.for_steering.layer(layer)
-    model = yield from model_steps(study.model)
-    start = model.tokens.prompt(prompt)
-    found = yield from model.inside.readings_steps([[*start, *row] for row in rows], probe.axes)
+    transformer = yield from study.language_model.load()
+    start = transformer.tokens.prompt(prompt)
+    found = yield from transformer.inside.readings_steps([[*start, *row] for row in rows], probe.axes)
     turns = []
     for row, own in zip(rows, found, strict=True):
         readings = own[[chosen], len(start) :] - probe.offsets[chosen]
         mean = readings.sum(axis=1) / max(len(row), 1)
-        turns.append(Turn("", *joined(model.tokens.pieces(start, row), readings), mean, mean))
+        turns.append(Turn("", *joined(transformer.tokens.pieces(start, row), readings), mean, mean))
     return tuple(turns)
 
 
@@ -142,12 +169,16 @@ def joined(pieces: Sequence[str], readings: np.ndarray) -> tuple[tuple[str, ...]
     return tuple(filter(None, pieces)), np.array(means).reshape(-1, len(readings)).T
 
 
-def glue(model: "Model", speakers: Sequence[str]) -> list[list[int]]:
+def glue(transformer: "Transformer", speakers: Sequence[str]) -> list[list[int]]:
     """The tokens before each turn: the model's chat format for User and Assistant, and a transcript otherwise."""
-    if model.info.chats and all(name.casefold() == ("user", "assistant")[at % 2] for at, name in enumerate(speakers)):
-        return model.tokens.glue(len(speakers))[:-1]
-    names = model.tokens.plain([("\n" if at else "") + (name and f"{name}:\n") for at, name in enumerate(speakers)])
-    return [[model.tokens.start, *names[0]], *names[1:]]
+    if transformer.info.chats and all(
+        name.casefold() == ("user", "assistant")[at % 2] for at, name in enumerate(speakers)
+    ):
+        return transformer.tokens.glue(len(speakers))[:-1]
+    names = transformer.tokens.plain(
+        [("\n" if at else "") + (name and f"{name}:\n") for at, name in enumerate(speakers)]
+    )
+    return [[transformer.tokens.start, *names[0]], *names[1:]]
 
 
 def _too_long(most: int) -> LabError:

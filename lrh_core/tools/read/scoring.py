@@ -6,7 +6,7 @@ import numpy as np
 
 from lrh_core.errors import LabError
 from lrh_core.methods.probing import linear
-from lrh_core.models.model_pool import model_steps
+from lrh_core.methods.probing.probes import Reliability
 from lrh_core.runtime.steps import Steps, part
 from lrh_core.runtime.tasks import task
 from lrh_core.tools.study import Study
@@ -24,8 +24,30 @@ class Scored:
     """The probe's probability for its guess, if it is a logistic one."""
     cut: int
 
+    @property
+    def columns(self) -> dict[str, tuple[object, ...]]:
+        return {"guess": self.guesses, **({"confidence": self.confidences} if any(self.confidences) else {})}
+
+
+@dataclass(frozen=True)
+class Request:
+    study: Study
+    texts: tuple[str, ...]
+    layer: int | None = None
+
+
+@dataclass(frozen=True)
+class Result:
+    probe: Reliability
+    scored: Scored
+
 
 @task
+def run(request: Request) -> Steps[Result]:
+    scored = yield from score_texts(request.study, request.layer, request.texts)
+    return Result((yield from request.study.reliability(request.layer)), scored)
+
+
 def score_texts(study: Study, layer: int | None, texts: tuple[str, ...]) -> Steps[Scored]:
     data = study.dataset
     rows = [row for row, text in enumerate(texts) if text.strip()]
@@ -35,13 +57,12 @@ def score_texts(study: Study, layer: int | None, texts: tuple[str, ...]) -> Step
     method = "ridge" if data.numeric else study.method
     x = (yield from study.activations()).values[chosen]
     probes = linear.fit(method, x, data.targets[None])
-    model = yield from model_steps(study.model)
     found = []
     cut = 0
     for first in range(0, len(rows), _AT_ONCE):
         own = [texts[row] for row in rows[first : first + _AT_ONCE]]
         span = first / len(rows), (first + len(own)) / len(rows)
-        [read] = yield from part(model.read_steps(own, [study.pooling]), "Scoring the texts", *span)
+        [read] = yield from part(study.model.encode(own, [study.pooling]), "Scoring the texts", *span)
         found.append(probes.outputs(read.values[chosen]))
         cut += read.cut
     outputs = np.concatenate(found)

@@ -1,33 +1,80 @@
-"""A text's readings, and what a direction is made of, as blocks."""
+"""A text's readings, a file's guesses, and what a direction is made of, as blocks."""
 
-from lrh_core.tools.read import charts
-from lrh_core.tools.read.attribution import Parts, Words
-from lrh_core.tools.read.run import Reading
-from lrh_core.views.blocks import Block, Chart, Columns, Note, Table
+from collections import Counter
+
+from lrh_core.data.cells import counted, listed
+from lrh_core.methods.directions import contrast
+from lrh_core.tools.read import attribution, charts, run, scoring
+from lrh_core.views import sentences
+from lrh_core.views.blocks import Block, Chart, Columns, Heading, Note, Table, Tokens, Verdict
+
+_ROWS_SHOWN = 8
 
 
-def reading(result: Reading, layer: int, conversation: bool, shuffled: bool) -> list[Block]:
-    low, high = result.ends
-    whole = "" if conversation else f" The whole text reads {result.turns[0].mean[layer]:+.2f}."
-    blocks: list[Block] = [Note("This is the control: the probe learned from shuffled labels.")] if shuffled else []
+def view(request: run.Request, result: run.Result) -> list[Block]:
+    reading = result.reading
+    layer = result.probe.layer
+    low, high = reading.ends
+    whole = "" if request.conversation else f" The whole text reads {reading.turns[0].mean[layer]:+.2f}."
+    blocks: list[Block] = [sentences.reliability(result.probe), tokens(reading, layer)]
+    if request.shuffled:
+        blocks.append(Note("This is the control: the probe learned from shuffled labels."))
     blocks.append(
         Note(
             f"A “{low}” example averages about −1, and a “{high}” one about +1.{whole} A token's reading takes in "
             "the words before it, so a colour can linger. Single tokens are noisier than whole texts."
         )
     )
-    if conversation:
-        blocks.append(Chart("turns", charts.turns(result, layer)))
+    if request.conversation:
+        blocks.append(Chart("turns", charts.turns(reading, layer)))
         blocks.append(Note("Where the two lines part, the earlier turns have changed how the model reads this one."))
-    return blocks
+    first = request.first_token if request.first_token in charts.windows(reading) else 0
+    return [*blocks, Chart("readings", charts.heatmap(reading, first))]
 
 
-def words(result: Words, ends: tuple[str, str]) -> list[Block]:
+def tokens(reading: run.Reading, layer: int) -> Tokens:
+    turns = []
+    for turn in reading.turns:
+        label = turn.speaker and f"{turn.speaker} ({turn.mean[layer]:+.2f})"
+        turns.append((label, list(zip(turn.pieces, turn.readings[layer].tolist(), strict=True))))
+    return Tokens(turns, reading.ends)
+
+
+def scoring_view(request: scoring.Request, result: scoring.Result) -> list[Block]:
+    added = result.scored.columns
+    rows = [
+        (text, *(_rounded(values[row]) for values in added.values()))
+        for row, text in enumerate(request.texts[:_ROWS_SHOWN])
+    ]
+    return [
+        sentences.reliability(result.probe),
+        Verdict("good", f"{counted(len(request.texts), 'row')}.", _summary(result.scored)),
+        *map(Note, sentences.cut_texts(result.scored.cut)),
+        Table("The first rows, scored", ("Text", *map(str.title, added)), rows),
+        Note(
+            "The probe must choose, even for a text that has nothing to do with the concept. On texts unlike its "
+            "examples it can be both confident and wrong, so check a few by eye."
+        ),
+    ]
+
+
+def attribution_view(request: attribution.Request, result: attribution.Result) -> list[Block]:
+    return [
+        sentences.reliability(result.probe),
+        Heading("Which words does the direction favour?"),
+        *_words(result.words, contrast(request.study.dataset, request.towards).ends),
+        *(_parts(result.parts, result.probe.layer) if result.parts else ()),
+    ]
+
+
+def _words(words: attribution.Words | None, ends: tuple[str, str]) -> list[Block]:
+    if words is None:
+        return [Note("This model is not built to write, so it favours no next word.")]
     low, high = ends
     rows = [
-        (f"Promoted (“{high}”)", ", ".join(result.promoted)),
-        (f"Suppressed (“{low}”)", ", ".join(result.suppressed)),
-        ("A random direction", ", ".join(result.random)),
+        (f"Promoted (“{high}”)", ", ".join(words.promoted)),
+        (f"Suppressed (“{low}”)", ", ".join(words.suppressed)),
+        ("A random direction", ", ".join(words.random)),
     ]
     return [
         Table("Words", ("Words", "Strongest first"), rows),
@@ -38,14 +85,32 @@ def words(result: Words, ends: tuple[str, str]) -> list[Block]:
     ]
 
 
-def parts(result: Parts, layer: int) -> list[Block]:
-    embedding, heads, neurons = result.totals
-    head_chart = Chart("heads", charts.writers(result.heads, "attention head", result.head_luck))
-    neuron_chart = Chart("neurons", charts.writers(result.neurons, "neuron", result.neuron_luck))
+def _parts(parts: attribution.Parts, layer: int) -> list[Block]:
+    embedding, heads, neurons = parts.totals
+    head_chart = Chart("heads", charts.writers(parts.heads, "attention head", parts.head_luck))
+    neuron_chart = Chart("neurons", charts.writers(parts.neurons, "neuron", parts.neuron_luck))
     return [
+        Heading("Which parts write it?"),
+        Note(
+            "Each layer has attention heads, which fetch from earlier tokens, and neurons, which work on one token. "
+            "The direction is the sum of what they all write."
+        ),
         Columns([head_chart, neuron_chart]),
         Note(
             f"Up to layer {layer}, all heads together write {heads:.0%} of the gap, all neurons {neurons:.0%}, and the "
             f"tokens themselves {embedding:.0%}. The dashed line is the most that any one gets with shuffled labels."
         ),
     ]
+
+
+def _summary(scored: scoring.Scored) -> str:
+    guesses = [guess for guess in scored.guesses if guess is not None]
+    empty = len(scored.guesses) - len(guesses)
+    blank = f" No guess for {counted(empty, 'row')} without a text." if empty else ""
+    if isinstance(guesses[0], str):
+        return f"{listed([f'{name}: {count:,}' for name, count in Counter(guesses).most_common()])}.{blank}"
+    return f"The guesses run from {min(guesses):.3g} to {max(guesses):.3g}.{blank}"
+
+
+def _rounded(value: object) -> object:
+    return f"{value:.3g}" if isinstance(value, float) else value or ""

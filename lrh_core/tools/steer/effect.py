@@ -17,7 +17,7 @@ from lrh_core.tools.steer.fluency import FLUENT, fluency, write_and_read
 from lrh_core.tools.steer.steering import Steering
 
 if TYPE_CHECKING:
-    from lrh_core.models.text.model import Model
+    from lrh_core.models.text.transformer import Transformer
 
 STEERS = "steers"
 WEAK = "steers weakly"
@@ -77,12 +77,14 @@ def train_judge(activations: Activations, between: Contrast, folds: np.ndarray) 
     return max(judges, key=lambda judge: judge.held_out)
 
 
-def measure_effect(model: "Model", steering: Steering, judge: Judge, prompts: Sequence[Prompt]) -> Steps[Effect]:
+def measure_effect(
+    transformer: "Transformer", steering: Steering, judge: Judge, prompts: Sequence[Prompt]
+) -> Steps[Effect]:
     strengths = np.array(steering.strengths)
     tried = strengths[::2]
     middle = len(tried) // 2
     edits = [steering.edits(strength) for strength in tried for _ in prompts]
-    concept, trouble = yield from part(write_and_judge(model, judge, prompts, edits), _STAGE, 0, 0.8)
+    concept, trouble = yield from part(write_and_judge(transformer, judge, prompts, edits), _STAGE, 0, 0.8)
     plain = trouble[middle].mean()
     # Text from one end may be rarer to begin with, as French is for an English model. That is not a fault.
     allowance = np.where(tried * steering.surprise_gap > 0, max(0.0, abs(steering.surprise_gap) - 0.5), 0)
@@ -92,7 +94,9 @@ def measure_effect(model: "Model", steering: Steering, judge: Judge, prompts: Se
 
     # Each prompt gets a random direction of its own, so that the control is not one lucky draw.
     edits = [steering.randomised(seed).edits(strength) for strength in (low, high) for seed in range(len(prompts))]
-    random_concept, random_trouble = yield from part(write_and_judge(model, judge, prompts, edits), _STAGE, 0.8, 1)
+    random_concept, random_trouble = yield from part(
+        write_and_judge(transformer, judge, prompts, edits), _STAGE, 0.8, 1
+    )
     shifts = np.array([np.diff(np.interp([low, high], tried, by_prompt))[0] for by_prompt in concept.T])
     random_shifts = random_concept[1] - random_concept[0]
     curve = tuple(map(Measured, tried.tolist(), concept.mean(axis=1).tolist(), fluent.tolist()))
@@ -139,7 +143,7 @@ def verdict(shifts: np.ndarray, random_shifts: np.ndarray) -> str:
 
 
 def write_and_judge(
-    model: "Model",
+    transformer: "Transformer",
     judge: Judge,
     prompts: Sequence[Prompt],
     edits: Sequence[Sequence[Edit]],
@@ -147,5 +151,5 @@ def write_and_judge(
 ) -> Steps[tuple[np.ndarray, np.ndarray]]:
     """Concept scores and trouble, `[strength, prompt]`. An empty text shows neither end of the concept."""
     repeated = list(prompts) * (len(edits) // len(prompts))
-    trouble, values = yield from write_and_read(model, repeated, edits, TOKENS, given)
+    trouble, values = yield from write_and_read(transformer, repeated, edits, TOKENS, given)
     return np.nan_to_num(judge(values), nan=0.5).reshape(-1, len(prompts)), trouble.reshape(-1, len(prompts))

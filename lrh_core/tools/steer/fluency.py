@@ -12,7 +12,7 @@ from lrh_core.runtime import memory
 from lrh_core.runtime.steps import Steps, part
 
 if TYPE_CHECKING:
-    from lrh_core.models.text.model import Model
+    from lrh_core.models.text.transformer import Transformer
 
 FLUENT = 0.7
 """The fluency at which the safe range ends."""
@@ -22,7 +22,7 @@ _ROWS_AT_ONCE = 48
 
 
 def write_and_read(
-    model: "Model",
+    transformer: "Transformer",
     prompts: Sequence[Prompt],
     edits: Sequence[Sequence[Edit]],
     tokens: int,
@@ -38,10 +38,10 @@ def write_and_read(
     for rows in np.array_split(np.arange(len(prompts)), -(-len(prompts) // _ROWS_AT_ONCE)):
         own = slice(rows[0], rows[-1] + 1)
         span = 0.6 / len(prompts)
-        steps = model.generate_steps((given or prompts)[own], edits[own], Sampling(tokens))
+        steps = transformer.generate_steps((given or prompts)[own], edits[own], Sampling(tokens))
         written += yield from part(steps, "Writing", span * own.start, span * own.stop)
         memory.trim()
-    review = yield from part(model.review_steps(prompts, [row.tokens for row in written]), "Reading", 0.6, 1)
+    review = yield from part(transformer.review_steps(prompts, [row.tokens for row in written]), "Reading", 0.6, 1)
     trouble = review.surprise + _REPEAT_NATS * np.array([repetition(row.tokens) for row in written])
     usual = np.nanmedian(trouble) if np.isfinite(trouble).any() else 0.0
     return np.nan_to_num(trouble, nan=usual + _NONSENSE_NATS), review.values

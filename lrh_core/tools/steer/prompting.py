@@ -4,8 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lrh_core.models.hub.files import ModelFiles
-from lrh_core.models.model_pool import model_steps
+from lrh_core.models.protocol import GenerativeModel
 from lrh_core.models.values import Prompt, Sampling, Written
 from lrh_core.runtime.steps import Steps, part
 from lrh_core.runtime.tasks import task
@@ -30,22 +29,21 @@ def instructed(prompt: Prompt, instruction: str) -> Prompt:
 
 @task
 def answers(
-    files: ModelFiles, prompt: Prompt, instructions: tuple[str, str], sampling: Sampling
+    model: GenerativeModel, prompt: Prompt, instructions: tuple[str, str], sampling: Sampling
 ) -> Steps[tuple[Written, ...]]:
     """What the unedited model writes when it is told to be at each end."""
-    model = yield from model_steps(files)
     prompts = [instructed(prompt, instruction) for instruction in instructions]
-    return (yield from model.generate_steps(prompts, [(), ()], sampling))
+    return (yield from model.generate(prompts, [(), ()], sampling))
 
 
 @task
 def measure_asking(study: Study, towards: str | None, instructions: tuple[str, str], chat: bool) -> Steps[Asked]:
     """The same prompts, length and judge as for steering. The judge does not see the instruction."""
     concept_judge = yield from judge(study, towards)
-    model = yield from model_steps(study.model)
+    transformer = yield from study.language_model.load()
     prompts = [Prompt(text, chat) for text in suggested_prompts(study.dataset, chat)]
     given = [*prompts, *(instructed(prompt, instruction) for instruction in instructions for prompt in prompts)]
-    steps = write_and_judge(model, concept_judge, prompts, [()] * len(given), given)
+    steps = write_and_judge(transformer, concept_judge, prompts, [()] * len(given), given)
     concept, trouble = np.mean((yield from part(steps, "Asking in the prompt")), axis=2)
     fluent = fluency(trouble - trouble[0])
     return Asked((float(concept[1]), float(concept[2])), (float(fluent[1]), float(fluent[2])))

@@ -9,8 +9,7 @@ from lrh_core.data.checkup import require_enough
 from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError
 from lrh_core.methods.directions import contrast
-from lrh_core.models.hub.files import ModelFiles
-from lrh_core.models.model_pool import model_steps
+from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Prompt, Sampling, Written
 from lrh_core.runtime.steps import Steps
 from lrh_core.runtime.tasks import task
@@ -37,7 +36,7 @@ class MixedConcept:
 class Setup:
     """How to steer with a dataset's concept, or with a `given` direction in its place."""
 
-    model: ModelFiles
+    model: LanguageModel
     dataset: Dataset
     towards: str | None = None
     layers: tuple[int, ...] = ()
@@ -45,6 +44,8 @@ class Setup:
     intervention: Intervention = field(default_factory=Intervention)
     mix: tuple[MixedConcept, ...] = ()
     given: Steering | None = None
+    given_name: str | None = field(default=None, compare=False)
+    """What it was saved as, or its file's name."""
 
     def __post_init__(self) -> None:
         if len(self.mix) > MOST_MIXED:
@@ -60,11 +61,16 @@ class Request:
     """The control: the same push in a random direction."""
     strengths: tuple[float, ...] = ()
     """By default, the slider's positions."""
+    strength: float = field(default=0.0, compare=False)
+    """Where the handle stands."""
+
+    @property
+    def study(self) -> Study:
+        return Study(self.setup.model, self.setup.dataset)
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    request: Request
     steering: Steering
     texts: tuple[Written, ...]
     effect: Effect | None
@@ -80,7 +86,11 @@ def run(request: Request) -> Steps[Result]:
     steering, _ = yield from directions(request.setup)
     written = yield from texts(request)
     measured = None if request.setup.given else (yield from effect(request.setup, request.prompt.chat))
-    return Result(request, steering, written, measured)
+    return Result(steering, written, measured)
+
+
+def run_with_control(request: Request) -> Steps[tuple[Result, Result]]:
+    return (yield from run(replace(request, random=False))), (yield from run(replace(request, random=True)))
 
 
 @task
@@ -106,8 +116,7 @@ def texts(request: Request) -> Steps[tuple[Written, ...]]:
     edits = [[*fixed, *steering.edits(strength)] for strength in request.strengths or steering.strengths]
     if mix or steering.intervention.mode == "clamp":
         edits.append([])
-    model = yield from model_steps(request.setup.model)
-    return (yield from model.generate_steps([request.prompt] * len(edits), edits, request.sampling))
+    return (yield from request.setup.model.generate([request.prompt] * len(edits), edits, request.sampling))
 
 
 @task
@@ -117,9 +126,9 @@ def effect(setup: Setup, chat: bool = False) -> Steps[Effect]:
         return (yield from effect(replace(setup, mix=()), chat))
     steering, _ = yield from directions(setup)
     concept_judge = yield from judge(Study(setup.model, setup.dataset), setup.towards)
-    model = yield from model_steps(setup.model)
+    transformer = yield from setup.model.load()
     prompts = [Prompt(text, chat) for text in suggested_prompts(setup.dataset, chat)]
-    return (yield from measure_effect(model, steering, concept_judge, prompts))
+    return (yield from measure_effect(transformer, steering, concept_judge, prompts))
 
 
 @task
@@ -128,12 +137,11 @@ def concept_steering(study: Study, towards: str | None = None, layers: tuple[int
     data = study.dataset
     require_enough(data)
     between = contrast(data, towards)
-    model = yield from model_steps(study.model)
-    model.require_writing()
-    only = tuple(checked_layer(layer, model.info.blocks) for layer in layers)
+    transformer = yield from study.language_model.load_writer()
+    only = tuple(checked_layer(layer, transformer.info.blocks) for layer in layers)
     activations = yield from study.activations()
     prompts = [Prompt(text) for text in suggested_prompts(data, chat=False)]
-    return (yield from choose_steering(model, activations, data.texts, data.split_groups, between, prompts, only))
+    return (yield from choose_steering(transformer, activations, data.texts, data.split_groups, between, prompts, only))
 
 
 @task

@@ -15,7 +15,7 @@ from lrh_core.runtime.steps import Progress, Steps, part
 from lrh_core.tools.steer.fluency import fluency, write_and_read
 
 if TYPE_CHECKING:
-    from lrh_core.models.text.model import Model
+    from lrh_core.models.text.transformer import Transformer
 
 POSITIONS = 21
 MODES = ("add", "norm", "clamp")
@@ -106,7 +106,7 @@ def candidates(blocks: int) -> list[tuple[int, ...]]:
 
 
 def choose_steering(
-    model: "Model",
+    transformer: "Transformer",
     activations: Activations,
     texts: Sequence[str],
     groups: np.ndarray,
@@ -119,8 +119,8 @@ def choose_steering(
     sides = between.sides[rows]
     others = replace(between, sides=np.where(np.isin(groups, groups[rows]), -1, between.sides))
     others = others if {0, 1} <= set(others.sides.tolist()) else between
-    endings = [tokens[:_TRIAL_TOKENS] for tokens in model.tokens.plain([texts[row][:2000] for row in rows])]
-    options = [layers] if layers else candidates(model.info.blocks)
+    endings = [tokens[:_TRIAL_TOKENS] for tokens in transformer.tokens.plain([texts[row][:2000] for row in rows])]
+    options = [layers] if layers else candidates(transformer.info.blocks)
     passes = 2 * len(options) + 1
     done = 0
 
@@ -131,7 +131,7 @@ def choose_steering(
         nonlocal done
         done += 1
         start, end = (_TRIAL_SHARE * step / passes for step in (done - 1, done))
-        review = yield from part(model.review_steps([None] * len(rows), endings, edits), _STAGE, start, end)
+        review = yield from part(transformer.review_steps([None] * len(rows), endings, edits), _STAGE, start, end)
         return review.surprise
 
     def attempt(layers: tuple[int, ...]) -> Steps[Trial]:
@@ -151,16 +151,16 @@ def choose_steering(
     if not any(direction.vector.any() for direction in chosen.directions):
         raise LabError("The two ends look exactly alike at this layer, so there is no direction. Choose another layer.")
 
-    limit = yield from part(_find_limit(model, chosen, prompts), _STAGE, _TRIAL_SHARE, 1)
+    limit = yield from part(_find_limit(transformer, chosen, prompts), _STAGE, _TRIAL_SHARE, 1)
     gap = float(plain[sides == 1].mean() - plain[sides == 0].mean())
     return Steering(chosen.directions, limit, tuple(trials), gap)
 
 
-def _find_limit(model: "Model", steering: Steering, prompts: Sequence[Prompt]) -> Steps[float]:
+def _find_limit(transformer: "Transformer", steering: Steering, prompts: Sequence[Prompt]) -> Steps[float]:
     """The first round strength that wrecks the text, so that the slider runs far enough to show it break."""
     strengths = [sign * limit for limit in (0.0, *_LIMITS[:-1]) for sign in (1, -1, 1, -1)]
     rows = [prompts[row % 4 % len(prompts)] for row in range(len(strengths))]
-    trouble, _ = yield from write_and_read(model, rows, [steering.edits(s) for s in strengths], _TRIAL_TOKENS)
+    trouble, _ = yield from write_and_read(transformer, rows, [steering.edits(s) for s in strengths], _TRIAL_TOKENS)
     plain, *pushed = trouble.reshape(-1, 4).mean(axis=1)
     wrecked = (limit for limit, own in zip(_LIMITS, pushed, strict=False) if fluency(own - plain) <= _WRECKED)
     return next(wrecked, _LIMITS[-1])

@@ -2,7 +2,7 @@
 
 from lrh_core.tools.steer import charts
 from lrh_core.tools.steer.effect import NONE, STEERS, WEAK, Effect
-from lrh_core.tools.steer.run import Result
+from lrh_core.tools.steer.run import Request, Result
 from lrh_core.tools.steer.steering import Steering
 from lrh_core.tools.steer.verdicts import steering_verdict
 from lrh_core.views import sentences
@@ -11,14 +11,18 @@ from lrh_core.views.blocks import Block, Chart, Columns, Note, Slider, Tone, Ver
 _TONES: dict[str, Tone] = {STEERS: "good", WEAK: "warning", NONE: "warning"}
 
 
-def slider(steered: Result, control: Result, strength: float) -> Slider:
-    def data(result: Result) -> dict[str, object]:
-        request = result.request
+def view(request: Request, results: tuple[Result, Result]) -> list[Block]:
+    def data(result: Result, random: bool) -> dict[str, object]:
         safe_range = result.effect.safe_range if result.effect else None
-        texts = charts.slider_data(result.steering, request.prompt, result.texts, safe_range, request.random)
-        return texts | {"strength": strength}
+        texts = charts.slider_data(result.steering, request.prompt, result.texts, safe_range, random)
+        return texts | {"strength": request.strength}
 
-    return Slider(data(steered), data(control))
+    real, control = results
+    return [
+        *(Note(f"{('Message', 'Answer')[at % 2]}: {said}") for at, said in enumerate(request.prompt.history)),
+        Slider(data(real, random=False), data(control, random=True), request.random),
+        *(effect(real.effect, real.steering, bool(request.setup.mix)) if real.effect else ()),
+    ]
 
 
 def effect(measured: Effect, steering: Steering, mixed: bool) -> list[Block]:

@@ -23,10 +23,14 @@ def _by_index(draw: Callable[..., Any]) -> Callable[..., Any]:
     return show
 
 
-text_input, text_area, toggle, slider, number_input = (
-    _by_name(draw, "value") for draw in (st.text_input, st.text_area, st.toggle, st.slider, st.number_input)
-)
-segmented_control, multiselect = (_by_name(draw, "default") for draw in (st.segmented_control, st.multiselect))
+text_input = _by_name(st.text_input, "value")
+text_area = _by_name(st.text_area, "value")
+toggle = _by_name(st.toggle, "value")
+slider = _by_name(st.slider, "value")
+select_slider = _by_name(st.select_slider, "value")
+number_input = _by_name(st.number_input, "value")
+segmented_control = _by_name(st.segmented_control, "default")
+multiselect = _by_name(st.multiselect, "default")
 selectbox = _by_index(st.selectbox)
 radio = _by_index(st.radio)
 

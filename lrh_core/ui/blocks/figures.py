@@ -1,35 +1,62 @@
-"""Blocks on the page, and charts with their downloads. What a page shows is noted, so that it can go into a report."""
+"""Blocks on the page, and charts with their downloads."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from lrh_core.export import pictures
+from lrh_core.export import pictures, tokens
 from lrh_core.export.tables import to_csv
-from lrh_core.ui.blocks import text
+from lrh_core.ui.blocks import components, text
 from lrh_core.ui.session import state
-from lrh_core.views.blocks import Block, Chart, Columns, Figure, Note, Table, Verdict
+from lrh_core.views.blocks import (
+    Block,
+    Chart,
+    Columns,
+    Download,
+    Figure,
+    Heading,
+    Note,
+    Scatter,
+    Table,
+    Tokens,
+    Verdict,
+)
 
 
 def draw(blocks: Sequence[Block]) -> None:
     for block in blocks:
         match block:
-            case Chart(name, figure):
+            case Chart(name, figure, None):
                 show(name, figure)
-                continue
-            case Columns(inner):
-                for column, part in zip(st.columns(len(inner), gap="medium"), inner, strict=True):
+            case Chart(name, figure, str(picker)):
+                picked = partial(_pick_layer, name, picker)
+                show(name, figure, "Click a layer to look at it.", key=name, on_select=picked, selection_mode=picker)
+            case Scatter(name, data, still):
+                if (scrubbed := components.mount("scatter", dict(data), "layer")) in range(data["layers"]):
+                    state.choose(layer=scrubbed)
+                    st.rerun()
+                if still:
+                    downloads(name, still)
+            case Tokens():
+                st.html(tokens.to_html(block))
+            case Columns(parts, widths):
+                for column, part in zip(st.columns(widths or len(parts), gap="medium"), parts, strict=True):
                     with column:
-                        draw([part])
-                continue
+                        draw(part if isinstance(part, list) else [part])
             case Table(title, columns, rows):
                 text.table(columns, rows, title)
+            case Download(name, table):
+                text.download(table.title, name, table.columns, table.rows)
+            case Heading(words, minor):
+                (text.minor_heading if minor else text.heading)(words)
             case Verdict(tone, headline, reason):
                 text.box(tone, reason, headline, "verdict")
+            case Note(sentence, True):
+                text.box("warning", sentence)
             case Note(sentence):
                 text.small(sentence)
-        shown().append(block)
 
 
 def show(name: str, figure: Figure, lead: str = "", growing: bool = False, **options: Any) -> None:
@@ -38,13 +65,12 @@ def show(name: str, figure: Figure, lead: str = "", growing: bool = False, **opt
     A chart that is still `growing` is not offered for download.
     """
     with st.container(key=f"figure-{name}"):
-        st.html(f'<p class="lab-chart-title">{text.escape(figure.title)}</p>')
+        text.minor_heading(figure.title)
         if lead:
             text.small(lead)
         st.altair_chart(figure.chart, alt=f"Chart: {name.replace('-', ' ')}. Its numbers can be downloaded.", **options)
         if not growing:
             downloads(name, lambda: figure)
-            shown().append(Chart(name, figure))
 
 
 def downloads(name: str, figure: Callable[[], Figure]) -> None:
@@ -59,6 +85,6 @@ def downloads(name: str, figure: Callable[[], Figure]) -> None:
             text.file_button(suffix.upper(), f"{name}.{suffix}", make, type="tertiary")
 
 
-def shown() -> list[Block]:
-    """What this run of the page has shown so far."""
-    return state.kept("shown", list)
+def _pick_layer(chart: str, picker: str) -> None:
+    for point in st.session_state[chart].selection.get(picker) or ():
+        state.choose(layer=int(point["layer"]))

@@ -13,8 +13,7 @@ from lrh_core import hosting
 from lrh_core.errors import explain
 from lrh_core.export.tables import to_csv, to_html
 from lrh_core.views.blocks import Tone
-
-_LONGEST_CELL = 600
+from lrh_core.views.sentences import shortened
 
 
 def escape(text: object) -> str:
@@ -31,6 +30,10 @@ def small(text: str) -> None:
 
 def heading(text: str) -> None:
     st.html(f'<h2 class="lab-heading">{escape(text)}</h2>')
+
+
+def minor_heading(text: str) -> None:
+    st.html(f'<p class="lab-chart-title">{escape(text)}</p>')
 
 
 def box(tone: Tone, message: str, headline: str = "", test_id: str = "notice") -> None:
@@ -56,11 +59,6 @@ def guarded() -> Iterator[None]:
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]], name: str) -> None:
     """A short table whose texts wrap. `name` is what a screen reader calls it."""
     st.html(to_html(columns, ([shortened(cell) for cell in row] for row in rows), name))
-
-
-def shortened(cell: object, width: int = _LONGEST_CELL) -> str:
-    text = f"{cell:,.6g}" if isinstance(cell, float) else str(cell)
-    return text if len(text) <= width else f"{text[: width - 1]}…"
 
 
 def download(

@@ -8,6 +8,7 @@ from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference.scales import reorder
 from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.session import state
+from lrh_core.views.sentences import shortened
 
 
 def ordered(dataset: Dataset) -> Dataset:
@@ -21,14 +22,14 @@ def ordered(dataset: Dataset) -> Dataset:
         chosen[frozenset(new)] = new
 
     with st.container(horizontal=True, vertical_alignment="center", key="class-order"):
-        text.plain(f"From the low end to the high end: {' → '.join(text.shortened(name, 40) for name in order)}")
+        text.plain(f"From the low end to the high end: {' → '.join(shortened(name, 40) for name in order)}")
         st.button("Reverse", icon=":material/swap_horiz:", **controls.once("reverse", partial(set_order, order[::-1])))
         if len(order) > 2:
             with st.popover("Reorder"):
                 for at, name in enumerate(order):
                     earlier = (*order[: at - 1], name, order[at - 1], *order[at + 1 :])
                     with st.container(horizontal=True, vertical_alignment="center"):
-                        text.plain(text.shortened(name, 40))
+                        text.plain(shortened(name, 40))
                         st.button(
                             "Move up", disabled=not at, **controls.once(f"earlier-{at}", partial(set_order, earlier))
                         )

@@ -46,7 +46,7 @@ def gallery() -> None:
             with st.container(border=True, height="stretch"):
                 st.button(
                     dataset.card.title,
-                    type="primary" if name == state.settings().concept else "secondary",
+                    type="primary" if name == state.choices().shared.concept else "secondary",
                     on_click=concepts.choose,
                     args=(name,),
                 )

@@ -19,6 +19,7 @@ from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.data import upload_choices
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts
+from lrh_core.views.sentences import shortened
 
 _PREVIEW_ROWS = 4
 _PREVIEW_COLUMNS = 12
@@ -135,5 +136,5 @@ def _encoding(upload: _Upload) -> None:
 def _preview(table: Table, layout: Layout) -> None:
     used = {layout.text, layout.label, layout.pair, layout.group}
     shown = [at for at, name in enumerate(table.columns) if at < _PREVIEW_COLUMNS or name in used]
-    rows = ([text.shortened(row[at], 120) for at in shown] for row in table.rows[:_PREVIEW_ROWS])
-    text.table([text.shortened(table.columns[at], 60) for at in shown], rows, "The file's first rows")
+    rows = ([shortened(row[at], 120) for at in shown] for row in table.rows[:_PREVIEW_ROWS])
+    text.table([shortened(table.columns[at], 60) for at in shown], rows, "The file's first rows")

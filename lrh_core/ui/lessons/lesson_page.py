@@ -101,7 +101,6 @@ def _onward(lesson: Lesson, number: int) -> None:
 
 def _open_tool(lesson: Lesson) -> None:
     """The lesson's datasets join the visitor's own, and take no name that one of those has."""
-    settings = state.settings()
     names = []
     for data in lesson.datasets():
         name = data.name
@@ -110,8 +109,7 @@ def _open_tool(lesson: Lesson) -> None:
         concepts.own()[name] = replace(data, name=name)
         names.append(concepts.OWN + name)
     given = {name: value.format(**lesson_setup.chosen(lesson)) for name, value in lesson.tool.settings.items()}
-    concepts.choose(given.pop("concept", names[0] if names else settings.concept))
+    concepts.choose(given.pop("concept", names[0] if names else concepts.chosen()))
     usual = {"layer": None, "pooling": "mean", "method": "logistic", "others": tuple(names[1:]) or None}
-    for name, value in (usual | given).items():
-        setattr(settings, name, value)
+    state.choose(**usual | given)
     st.switch_page(navigation.FILES[lesson.tool.page])

@@ -8,7 +8,7 @@ import streamlit as st
 from lrh_core.lessons.lesson import NOT_REPLICATED, PARTLY, REPLICATED, RULE, Caption, Lesson, filled
 from lrh_core.lessons.othello.game import Board
 from lrh_core.lessons.shared.records import Training
-from lrh_core.ui.blocks import figures, text, tokens
+from lrh_core.ui.blocks import figures, text
 from lrh_core.ui.lessons import board
 from lrh_core.ui.shell import jobs
 from lrh_core.views.blocks import Figure, Table, Tone
@@ -81,12 +81,10 @@ def _picture(name: str, picture: Any, lead: str) -> None:
         return
     with st.container(gap="xsmall"):
         if isinstance(picture, Table):
-            st.html(f'<p class="lab-chart-title">{text.escape(picture.title)}</p>')
+            text.minor_heading(picture.title)
         if lead:
             text.small(lead)
-        if isinstance(picture, Table):
-            text.table(picture.columns, picture.rows, picture.title)
-        elif isinstance(picture, Board):
+        if isinstance(picture, Board):
             board.show(picture)
         else:
-            tokens.show(picture, 0)
+            figures.draw([picture])

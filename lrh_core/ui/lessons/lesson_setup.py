@@ -10,7 +10,7 @@ from lrh_core.lessons import running
 from lrh_core.lessons.lesson import Control, Lesson
 from lrh_core.lessons.shared.records import SEEDS
 from lrh_core.models.hub.catalog import LISTED, title
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
 from lrh_core.runtime.memory import readable_size
 from lrh_core.ui.blocks import controls as widgets
 from lrh_core.ui.blocks import text
@@ -52,7 +52,7 @@ def controls(lesson: Lesson) -> tuple[tuple[str, str], ...]:
     return tuple(values.items())
 
 
-def needed(lesson: Lesson) -> tuple[ModelFiles, ...]:
+def needed(lesson: Lesson) -> tuple[LanguageModel, ...]:
     return tuple(map(models.require, _names(lesson)))
 
 
@@ -73,9 +73,7 @@ def offer_larger(lesson: Lesson) -> None:
                 if models.on_disk(lesson.model)
                 else f" (a {readable_size(LISTED[lesson.model].download_bytes)} download)"
             )
-            st.button(
-                f"Use {title(lesson.model)}{size}", on_click=setattr, args=(state.settings(), "model", lesson.model)
-            )
+            st.button(f"Use {title(lesson.model)}{size}", on_click=partial(state.choose, model=lesson.model))
 
 
 def _names(lesson: Lesson) -> list[str]:
@@ -85,7 +83,7 @@ def _names(lesson: Lesson) -> list[str]:
 def _value(lesson: Lesson, control: Control) -> str:
     """One that makes no sense goes back to its default, with a notice."""
     try:
-        return control.checked(dict(state.settings().lesson).get(_name(lesson, control), control.default))
+        return control.checked(dict(state.choices().course.lesson).get(_name(lesson, control), control.default))
     except LabError as error:
         state.notices().append(f"{error} The usual one is used.")
         _set(lesson, control, control.default)
@@ -97,7 +95,6 @@ def _name(lesson: Lesson, control: Control) -> str:
 
 
 def _set(lesson: Lesson, control: Control, value: str) -> None:
-    settings = state.settings()
     name = _name(lesson, control)
-    rest = tuple(pair for pair in settings.lesson if pair[0] != name)
-    settings.lesson = rest if value == control.default else (*rest, (name, value))
+    rest = tuple(pair for pair in state.choices().course.lesson if pair[0] != name)
+    state.choose(lesson=rest if value == control.default else (*rest, (name, value)))

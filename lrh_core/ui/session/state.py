@@ -6,17 +6,23 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from lrh_core import hosting
-from lrh_core.ui.session.settings import Settings, from_link
+from lrh_core.ui.session.choices import Choices
+from lrh_core.ui.session.links import from_link
 from lrh_core.ui.session.visits import Visit
 
 T = TypeVar("T")
 
 
-def settings() -> Settings:
-    if "settings" not in st.session_state:
-        st.session_state.settings, complaints = from_link(st.query_params.to_dict(), hosting.current().models[0])
+def choices() -> Choices:
+    if "choices" not in st.session_state:
+        st.session_state.choices, complaints = from_link(st.query_params.to_dict(), hosting.current().models[0])
         notices().extend(complaints)
-    return st.session_state.settings
+    return st.session_state.choices
+
+
+def choose(**changes: object) -> None:
+    for name, value in changes.items():
+        choices().set(name, value)
 
 
 def notices() -> list[str]:
@@ -56,10 +62,10 @@ def widget(key: str, value: object, changed: Callable[[Any], None]) -> dict[str,
 
 
 def bound(name: str, default: object = None) -> dict[str, Any]:
-    """Arguments that tie a widget to one of the settings. It shows `default` where the setting is None."""
-    value = getattr(settings(), name)
+    """Arguments that tie a widget to one of the choices. It shows `default` where the choice is None."""
+    value = choices().get(name)
     return widget(
         f"setting-{name}",
         default if value is None else value,
-        lambda new: setattr(settings(), name, None if new == default else new),
+        lambda new: choices().set(name, None if new == default else new),
     )

@@ -16,13 +16,13 @@ def start(page: str) -> None:
     if jobs.stopped_anything() or not navigation.needs_model(page):
         return
     with suppress(LabError):
-        files = models.on_disk()
-        if files is None or navigation.in_course(page):  # A lesson starts its own work.
+        model = models.on_disk()
+        if model is None or navigation.in_course(page):  # A lesson starts its own work.
             jobs.ahead("ahead", import_steps)
             return
-        study = selection.study_with(files)
+        study = selection.study_with(model)
         if len(study.dataset.texts) > SAMPLE_ROWS or page in ("steer", "read", "erase", "compare"):
-            jobs.ahead("ahead", warming.load_steps, files)
+            jobs.ahead("ahead", warming.load_steps, model)
         else:
             jobs.ahead("ahead", warming.tour_steps, study)
 

@@ -31,7 +31,7 @@ def offered() -> dict[str, str]:
 
 
 def chosen() -> str:
-    concept = state.settings().concept
+    concept = state.choices().shared.concept
     if concept not in offered():
         name = quoted(concept.removeprefix(OWN).removeprefix(SAVED))
         state.notices().append(
@@ -41,16 +41,12 @@ def chosen() -> str:
             else f"There is no concept called {name} here, so Sentiment is shown."
         )
         choose(CONCEPTS[0])
-    return state.settings().concept
+    return state.choices().shared.concept
 
 
 def choose(concept: str) -> None:
-    settings = state.settings()
-    if concept != settings.concept:
-        settings.concept = concept
-        settings.towards = None
-        settings.direction = None
-        settings.ask_low = settings.ask_high = None
+    if concept != state.choices().shared.concept:
+        state.choose(concept=concept, towards=None, direction=None, ask_low=None, ask_high=None)
 
 
 def available(wanted: Iterable[str]) -> tuple[str, ...]:

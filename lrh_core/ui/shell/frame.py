@@ -10,7 +10,7 @@ from lrh_core import hosting
 from lrh_core.paths import ASSETS
 from lrh_core.ui.blocks import components, text
 from lrh_core.ui.session import state, visits
-from lrh_core.ui.session.settings import to_link
+from lrh_core.ui.session.links import to_link
 from lrh_core.ui.shell import ahead, jobs
 
 ICON = str(ASSETS / "ui" / "icon.svg")
@@ -21,7 +21,7 @@ _COOKIE = "lab-has-work"
 def around(page: str) -> Iterator[None]:
     if st.session_state.get("page", page) != page:
         state.notices().clear()
-    st.session_state.update(page=page, shown=[])
+    st.session_state.update(page=page, request=None)
     jobs.begin_run()
     st.html(f"<style>{components.source('page.css')}</style>")
     link = st.container(key="link")
@@ -31,7 +31,7 @@ def around(page: str) -> Iterator[None]:
         yield
     visit = state.kept("visit", visits.Visit)
     visits.keep(visit)
-    query = to_link(state.settings()) | {"model": hosting.current().public(state.settings().model)}
+    query = to_link(state.choices()) | {"model": hosting.current().public(state.choices().shared.model)}
     with link:
         components.mount("link", {"page": page, "query": query})
         components.mount("tab", {"secret": visit.secret if visit.has_work else None, "cookie": _COOKIE}, "secret")

@@ -11,6 +11,7 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from lrh_core import extras, hosting
+from lrh_core.runtime import cache
 from lrh_core.runtime.local.client import Engine, Job
 from lrh_core.runtime.local.queue import Urgency
 from lrh_core.runtime.steps import Steps
@@ -32,6 +33,10 @@ _starting = threading.Lock()
 class Pending(BaseException):
     """Ends a page early, since what follows needs something that is not there yet."""
 
+    def __init__(self, partial: Any = None) -> None:
+        self.partial = partial
+        """What a job had come to when it failed or was stopped."""
+
 
 def engine() -> Engine:
     global _engine
@@ -49,7 +54,7 @@ def request(slot: str, function: Callable[..., Steps[T]], *arguments: Any, patie
         if _stopped()[slot].key == engine().key(function, *arguments):
             text.box("note", "Stopped. Anything that was finished is kept.")
             st.button("Start again", key=f"resume-{slot}", on_click=_stopped().clear)
-            raise Pending
+            raise Pending(_stopped()[slot].progress.partial)
         del _stopped()[slot]
     _asked().add(slot)
     urgency = Urgency.PATIENT if patient else Urgency.NOW
@@ -60,7 +65,7 @@ def request(slot: str, function: Callable[..., Steps[T]], *arguments: Any, patie
     if job.error:
         text.problem(job.error)
         st.button("Try again", key=f"retry-{slot}", on_click=engine().release, args=(_visitor(), slot))
-        raise Pending
+        raise Pending(job.progress.partial)
     return job
 
 
@@ -94,19 +99,48 @@ def wait(
     """
     try:
         job = request(slot, function, *arguments, patient=patient)
-    except Pending:
-        if preview and stopped(slot) and (partial := _stopped()[slot].progress.partial) is not None:
-            preview(partial)
+    except Pending as pending:
+        if preview and pending.partial is not None:
+            preview(pending.partial)
         raise
     if job.done:
         return cast(T, job.result)
 
     def show() -> None:
+        if job.ended.is_set():
+            st.rerun()
         progress(slot, job)
         if preview and job.progress.partial is not None:
             preview(job.progress.partial)
 
     follow(job, show, 1.0 if patient or slowly else _POLL_SECONDS)
+    raise Pending
+
+
+def unfold(slot: str, function: Callable[[Any], Steps[T]], argument: Any, draw: Callable[[T], object]) -> T:
+    """As `wait`, for a result that grows in a few large parts. It is drawn once for each, and not at every poll."""
+    above = st.container()
+    try:
+        job = request(slot, function, argument)
+    except Pending as pending:
+        if pending.partial is not None:
+            with above:
+                draw(pending.partial)
+        raise
+    done = job.done
+    result = cast(T, job.result if done else job.progress.partial)
+    if result is not None:
+        with above:
+            draw(result)
+    if done:
+        return result
+
+    def show() -> None:
+        if job.ended.is_set() or cache.size_of(job.progress.partial) != cache.size_of(result):
+            st.rerun()
+        progress(slot, job)
+
+    follow(job, show)
     raise Pending
 
 

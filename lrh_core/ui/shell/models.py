@@ -6,7 +6,8 @@ from lrh_core import hosting
 from lrh_core.data.cells import quoted
 from lrh_core.errors import LabError
 from lrh_core.models.hub import downloads
-from lrh_core.models.hub.files import ModelFiles, is_folder, locate
+from lrh_core.models.hub.files import is_folder, locate
+from lrh_core.models.language import LanguageModel
 from lrh_core.runtime.memory import model_bytes, readable_size
 from lrh_core.ui.blocks import text
 from lrh_core.ui.session import state
@@ -21,21 +22,23 @@ def added() -> list[str]:
 def chosen() -> str:
     """The chosen model's name. In a classroom it is always one of the host's."""
     host = hosting.current()
-    settings = state.settings()
-    settings.model = {host.public(name): name for name in host.models}.get(settings.model, settings.model)
-    if host.classroom and settings.model not in host.models:
-        state.notices().append(f"The host does not offer the model {quoted(settings.model)}. The usual one is used.")
-        settings.model = host.models[0]
-    return settings.model
+    name = state.choices().shared.model
+    name = {host.public(offered): offered for offered in host.models}.get(name, name)
+    if host.classroom and name not in host.models:
+        state.notices().append(f"The host does not offer the model {quoted(name)}. The usual one is used.")
+        name = host.models[0]
+    state.choose(model=name)
+    return name
 
 
-def on_disk(name: str | None = None) -> ModelFiles | None:
-    """The model's files, if they are here. A folder that only a link has named is not looked into."""
+def on_disk(name: str | None = None) -> LanguageModel | None:
+    """The model, if its files are here. A folder that only a link has named is not looked into."""
     name = name or chosen()
-    return locate(name) if _wanted(name) or not is_folder(name) else None
+    files = locate(name) if _wanted(name) or not is_folder(name) else None
+    return LanguageModel(files) if files else None
 
 
-def found() -> ModelFiles | None:
+def found() -> LanguageModel | None:
     """As `on_disk`, for where there is no room to say what is wrong with a model."""
     try:
         return on_disk()
@@ -43,11 +46,11 @@ def found() -> ModelFiles | None:
         return None
 
 
-def require(name: str | None = None) -> ModelFiles:
-    """The model's files. Until they are here, the page ends in a question or a progress bar."""
+def require(name: str | None = None) -> LanguageModel:
+    """Until its files are here, the page ends in a question or a progress bar."""
     name = name or chosen()
-    if files := on_disk(name):
-        return files
+    if model := on_disk(name):
+        return model
     if not _wanted(name):
         text.box("note", f"This link asks for {quoted(name, 200)}, which is not one of Linear Lab's own models.")
         st.button("Look it up", type="primary", on_click=added().append, args=(name,))
@@ -63,8 +66,8 @@ def require(name: str | None = None) -> ModelFiles:
         st.button(f"Download {readable_size(offer.size)}", type="primary", on_click=agreed.add, args=(name,))
         raise jobs.Pending
     jobs.wait("download", downloads.download_steps, name)
-    if files := on_disk(name):
-        return files
+    if model := on_disk(name):
+        return model
     raise LabError("The model's files were removed while Linear Lab was running. Restart it to fetch them again.")
 
 

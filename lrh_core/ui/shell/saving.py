@@ -30,7 +30,7 @@ _LASTING = f"They last in this tab, through a reload and up to {KEPT_HOURS} hour
 
 def dataset_panel(dataset: Dataset | None) -> None:
     """Save the visitor's own dataset, or delete a saved one. A damaged one is None."""
-    concept = state.settings().concept
+    concept = state.choices().shared.concept
     if concept.startswith(concepts.SAVED):
         if _confirm_delete("Delete this saved concept"):
             store.delete_dataset(concept.removeprefix(concepts.SAVED))
@@ -49,21 +49,22 @@ def dataset_panel(dataset: Dataset | None) -> None:
 
 
 def chosen_direction(files: ModelFiles) -> SavedDirection | None:
-    settings = state.settings()
+    chosen = state.choices().steering.direction
     names = [*_imported(), *([] if hosting.current().classroom else saved_directions.saved_directions())]
-    if settings.direction not in (None, *names):
-        state.notices().append(f"There is no saved direction called {quoted(settings.direction)} here.")
-        settings.direction = None
+    if chosen not in (None, *names):
+        state.notices().append(f"There is no saved direction called {quoted(chosen)} here.")
+        state.choose(direction=None)
+        chosen = None
     if not names:
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.selectbox("Saved direction", [_NONE, *names], width=320, **state.bound("direction", _NONE))
-        if settings.direction and settings.direction not in _imported() and _confirm_delete("Delete it"):
-            saved_directions.delete_direction(settings.direction)
-            settings.direction = None
+        if chosen and chosen not in _imported() and _confirm_delete("Delete it"):
+            saved_directions.delete_direction(chosen)
+            state.choose(direction=None)
             st.rerun()
     saved = direction(files)
-    if saved and settings.direction in _imported() and not hosting.current().classroom:
+    if saved and chosen in _imported() and not hosting.current().classroom:
         with st.popover("Save it on this computer"):
             _name_form("import", saved.name, saved_directions.saved_directions(), partial(_save_import, saved))
     if saved and not saved.revision:
@@ -78,12 +79,12 @@ def chosen_direction(files: ModelFiles) -> SavedDirection | None:
 
 def _save_import(imported: SavedDirection, name: str, overwrite: bool) -> None:
     saved_directions.save_direction(replace(imported, name=name), overwrite=overwrite)
-    state.settings().direction = clean_name(name)
+    state.choose(direction=clean_name(name))
 
 
 def direction(files: ModelFiles) -> SavedDirection | None:
     """The saved or imported direction that the visitor steers with, if any."""
-    name = state.settings().direction
+    name = state.choices().steering.direction
     if name is None or (hosting.current().classroom and name not in _imported()):
         return None
     saved = _imported().get(name) or saved_directions.load_direction(name)
@@ -104,7 +105,7 @@ def import_panel(files: ModelFiles) -> None:
             with text.guarded():
                 name = f"{file.name} (imported)"
                 _imported()[name] = direction_files.import_direction(file.getvalue(), file.name, files)
-                state.settings().direction = name
+                state.choose(direction=name)
                 st.rerun()
 
 
@@ -127,7 +128,7 @@ def direction_panel(study: Study, steering: Steering, safe_range: tuple[float, f
         with st.container(horizontal=True), text.guarded():
             text.file_button("safetensors", f"{stem}.safetensors", lambda: direction_files.to_safetensors(saved))
             if direction_files.fits_gguf(steering.layers):
-                make = partial(direction_files.to_gguf, saved, study.model.shape[0])
+                make = partial(direction_files.to_gguf, saved, study.language_model.files.shape[0])
                 text.file_button("GGUF, for llama.cpp", f"{stem}.gguf", make)
             else:
                 text.small("There is no GGUF, since llama.cpp cannot steer layers 0 and 1.")

@@ -9,7 +9,7 @@ from lrh_core.data.checkup import require_enough
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.sampling import sample_note
 from lrh_core.models.hub.catalog import title
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.protocol import Model
 from lrh_core.tools.study import Study
 from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.session import state
@@ -18,9 +18,8 @@ from lrh_core.ui.shell import concepts, models
 
 def header(question: str, explanation: str) -> None:
     """The page's question, what it is being asked of, and the terms that it needs."""
-    settings = state.settings()
     concept = concepts.offered()[concepts.chosen()]
-    st.html(f'<p class="lab-eyebrow">{text.escape(concept)} in {text.escape(title(settings.model))}</p>')
+    st.html(f'<p class="lab-eyebrow">{text.escape(concept)} in {text.escape(title(models.chosen()))}</p>')
     st.title(question, anchor=False)
     st.markdown(explanation)
 
@@ -34,14 +33,13 @@ def study() -> Study:
     return study_with(models.require())
 
 
-def study_with(files: ModelFiles) -> Study:
-    settings = state.settings()
-    return Study(files, concepts.dataset(), settings.pooling, settings.method)
+def study_with(model: Model) -> Study:
+    chosen = state.choices().shared
+    return Study(model, concepts.dataset(), chosen.pooling, chosen.method)
 
 
-def layer(best: int) -> int:
-    chosen = state.settings().layer
-    return best if chosen is None else chosen
+def layer() -> int | None:
+    return state.choices().shared.layer
 
 
 def choice(label: str, setting: str, options: Mapping[str, str]) -> str:
@@ -54,18 +52,17 @@ def choice(label: str, setting: str, options: Mapping[str, str]) -> str:
         label_visibility="collapsed",
         **state.bound(setting),
     )
-    return getattr(state.settings(), setting)
+    return state.choices().get(setting)
 
 
 def towards(dataset: Dataset) -> str | None:
     """For many classes, the one that is set against the rest."""
-    settings = state.settings()
     if len(dataset.classes) <= 2:
         return None
-    if settings.towards not in (None, *dataset.classes):
-        state.notices().append(f"This concept has no class {quoted(settings.towards)}. Its first is used.")
-        settings.towards = None
-    return settings.towards
+    if (chosen := state.choices().shared.towards) not in (None, *dataset.classes):
+        state.notices().append(f"This concept has no class {quoted(chosen)}. Its first is used.")
+        state.choose(towards=None)
+    return state.choices().shared.towards
 
 
 def choose_towards(dataset: Dataset, label: str) -> str | None:

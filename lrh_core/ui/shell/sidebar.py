@@ -4,7 +4,7 @@ import streamlit as st
 
 from lrh_core import hosting
 from lrh_core.models.hub.catalog import LISTED, title
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.protocol import Model
 from lrh_core.runtime.memory import readable_size
 from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.session import state
@@ -21,14 +21,14 @@ def show(page: str) -> None:
         if not navigation.needs_model(page):
             text.small("This lesson needs no language model, and downloads nothing.")
             return
-        files = models.found()
-        _model(files)
+        model = models.found()
+        _model(model)
         if not navigation.in_course(page):
             _concept()
-            _layer(files)
+            _layer(model)
 
 
-def _model(files: ModelFiles | None) -> None:
+def _model(model: Model | None) -> None:
     host = hosting.current()
     name = models.chosen()
     names = list(dict.fromkeys([*host.models, *models.added(), name]))
@@ -38,7 +38,7 @@ def _model(files: ModelFiles | None) -> None:
     def pick(choice: str) -> None:
         st.session_state["typing-model"] = choice == _ANOTHER
         if choice != _ANOTHER:
-            state.settings().model = choice
+            state.choose(model=choice)
 
     def label(option: str) -> str:
         if option in LISTED and not host.classroom:
@@ -59,14 +59,14 @@ def _model(files: ModelFiles | None) -> None:
             **state.widget("new-model", "", _add_model),
         )
     elif name in LISTED:
-        text.small(f"{LISTED[name].good_for} {'' if files else 'Not downloaded yet.'}")
+        text.small(f"{LISTED[name].good_for} {'' if model else 'Not downloaded yet.'}")
 
 
 def _add_model(typed: str) -> None:
     name = typed.strip().strip("\"'").removeprefix("https://huggingface.co/").rstrip("/")
     if name:
         models.added().append(name)
-        state.settings().model = name
+        state.choose(model=name)
         st.session_state["typing-model"] = False
 
 
@@ -81,13 +81,13 @@ def _concept() -> None:
     )
 
 
-def _layer(files: ModelFiles | None) -> None:
-    settings = state.settings()
-    blocks = files.blocks if files else None
-    if blocks is not None and settings.layer is not None and settings.layer > blocks:
-        state.notices().append(f"This model has layers 0 to {blocks}, and no layer {settings.layer}. The best is used.")
-        settings.layer = None
-    known = range(blocks + 1) if blocks else [] if settings.layer is None else [settings.layer]
+def _layer(model: Model | None) -> None:
+    layer = state.choices().shared.layer
+    blocks = model.blocks if model else None
+    if blocks is not None and layer is not None and layer > blocks:
+        state.notices().append(f"This model has layers 0 to {blocks}, and no layer {layer}. The best is used.")
+        state.choose(layer=None)
+    known = range(blocks + 1) if blocks else [] if layer is None else [layer]
     controls.selectbox(
         "Layer",
         [_BEST, *known],

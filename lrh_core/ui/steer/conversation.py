@@ -10,9 +10,8 @@ from lrh_core.tools.steer.run import Request
 from lrh_core.tools.steer.steering import Steering
 from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.session import state
-from lrh_core.ui.shell import steer_choices
-from lrh_core.ui.shell.steer_choices import Exchange
-from lrh_core.ui.steer import slider
+from lrh_core.ui.steer import slider, steer_choices
+from lrh_core.ui.steer.steer_choices import Exchange
 
 
 def so_far() -> None:
@@ -25,14 +24,13 @@ def so_far() -> None:
 
 def reply(request: Request, steering: Steering, rows: Sequence[Written] | None) -> None:
     """The answer that is kept is the one under the slider when the reply is sent."""
-    settings = state.settings()
 
     def send() -> None:
         if rows and (message := st.session_state["reply"].strip()):
             at = steering.position(slider.strength())
             exchange = Exchange(request.prompt.text, rows[at].text, _push(request, steering, steering.strengths[at]))
             steer_choices.exchanges().append(exchange)
-            settings.prompt = message
+            state.choose(prompt=message)
 
     with (
         st.form("chat", clear_on_submit=True, border=False),
@@ -49,4 +47,4 @@ def _push(request: Request, steering: Steering, strength: float) -> str:
 
 
 def _take_back() -> None:
-    state.settings().prompt = steer_choices.exchanges().pop().message
+    state.choose(prompt=steer_choices.exchanges().pop().message)

@@ -10,8 +10,9 @@ from lrh_core.tools.steer.run import MOST_MIXED
 from lrh_core.tools.study import Study
 from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.session import state
-from lrh_core.ui.session.settings import MAX_MIXED, MAX_NEW_TOKENS, MAX_SEED, MAX_TEMPERATURE
-from lrh_core.ui.shell import concepts, steer_choices
+from lrh_core.ui.session.choices import MAX_MIXED, MAX_NEW_TOKENS, MAX_SEED, MAX_TEMPERATURE
+from lrh_core.ui.shell import concepts
+from lrh_core.ui.steer import steer_choices
 
 _KINDS = ("Continue", "Chat")
 _MODES = {
@@ -23,19 +24,20 @@ _SPANS = {"new": "What it writes", "all": "The prompt, and what it writes", "pro
 
 
 def prompt(study: Study) -> None:
-    settings = state.settings()
-    chat = settings.chat and study.model.chats
+    chat = steer_choices.chatting(study)
     suggestions = suggested_prompts(study.dataset, chat)
 
     def switch(kind: str) -> None:
-        settings.chat = kind == "Chat"
-        if settings.prompt in suggestions:  # A suggestion belongs to its kind. What the visitor typed stays.
-            settings.prompt = None
+        state.choose(chat=kind == "Chat")
+        if (
+            state.choices().writing.prompt in suggestions
+        ):  # A suggestion belongs to its kind. What the visitor typed stays.
+            state.choose(prompt=None)
 
     def suggest() -> None:
-        current = suggestions[0] if settings.prompt is None else settings.prompt
+        current = state.choices().writing.prompt or suggestions[0]
         following = suggestions.index(current) + 1 if current in suggestions else 0
-        settings.prompt = suggestions[following] if 0 < following < len(suggestions) else None
+        state.choose(prompt=suggestions[following] if 0 < following < len(suggestions) else None)
 
     with st.container(horizontal=True, vertical_alignment="bottom", key="prompt-row"):
         controls.text_input(
@@ -43,7 +45,7 @@ def prompt(study: Study) -> None:
             **state.bound("prompt", suggestions[0]),
         )
         st.button("Suggest", icon=":material/casino:", **controls.once("suggest", suggest))
-        if study.model.chats:
+        if study.language_model.files.chats:
             controls.segmented_control(
                 "Kind of prompt",
                 _KINDS,
@@ -65,12 +67,11 @@ def switches() -> None:
 
 
 def mixer() -> None:
-    settings = state.settings()
     offered = concepts.offered()
     mix = steer_choices.mix()
 
     def put(at: int, name: str | None, strength: float = 0.3, towards: str | None = None) -> None:
-        settings.mix = (*mix[:at], *([(name, strength, towards)] if name else []), *mix[at + 1 :])
+        state.choose(mix=(*mix[:at], *([(name, strength, towards)] if name else []), *mix[at + 1 :]))
 
     with st.expander("Mix in other concepts", expanded=bool(mix)):
         for at, column in enumerate(st.columns(MOST_MIXED, gap="medium")[: len(mix) + 1]):
@@ -93,7 +94,6 @@ def mixer() -> None:
 
 
 def advanced(study: Study) -> None:
-    settings = state.settings()
     with st.expander("Advanced"):
         left, right = st.columns(2, gap="large")
         with left:
@@ -115,8 +115,8 @@ def advanced(study: Study) -> None:
                 "Layers to steer",
                 range(study.model.blocks + 1) if study.model.blocks else chosen,
                 placeholder="Those that measure best",
-                disabled=settings.direction is not None,
-                **state.widget("layers", chosen, lambda new: setattr(settings, "layers", tuple(new))),
+                disabled=state.choices().steering.direction is not None,
+                **state.widget("layers", chosen, lambda new: state.choose(layers=new)),
             )
             controls.radio("Tokens to steer", list(_SPANS), format_func=_SPANS.__getitem__, **state.bound("positions"))
             controls.radio("How to steer", list(_MODES), format_func=_MODES.__getitem__, **state.bound("mode"))

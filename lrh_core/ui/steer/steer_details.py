@@ -15,7 +15,7 @@ from lrh_core.ui.shell import jobs
 
 def asking(study: Study, request: Request, measured: effect.Effect | None) -> None:
     """The baseline: no steering, and an instruction in the prompt."""
-    settings = state.settings()
+    chosen = state.choices().writing
     prompt = request.prompt
     towards = request.setup.towards
     usual = cues.instructions(study.dataset, towards)
@@ -24,8 +24,8 @@ def asking(study: Study, request: Request, measured: effect.Effect | None) -> No
     for column, name, end, default in zip(columns, names, ("left", "right"), usual, strict=True):
         with column:
             controls.text_input(f"An instruction for the slider's {end} end", **state.bound(name, default))
-    instructions = settings.ask_low or usual[0], settings.ask_high or usual[1]
-    rows = jobs.wait("answers", answers, study.model, prompt, instructions, request.sampling)
+    instructions = chosen.ask_low or usual[0], chosen.ask_high or usual[1]
+    rows = jobs.wait("answers", answers, request.setup.model, prompt, instructions, request.sampling)
     for column, row in zip(columns, rows, strict=True):
         opening = "" if prompt.chat else text.escape(prompt.text)
         column.html(

@@ -5,28 +5,30 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from lrh_core.export import tokens
 from lrh_core.methods.directions import contrast
 from lrh_core.tools.read.run import Turn
 from lrh_core.tools.steer import run as steer
 from lrh_core.tools.steer import view
 from lrh_core.tools.steer.steering import Intervention
 from lrh_core.tools.study import Study
-from lrh_core.ui.blocks import figures, text, tokens
+from lrh_core.ui.blocks import figures, text
 from lrh_core.ui.session import state
-from lrh_core.ui.shell import frame, jobs, saving, selection, steer_choices
-from lrh_core.ui.steer import conversation, slider, steer_controls, steer_details
+from lrh_core.ui.shell import frame, jobs, results, saving, selection
+from lrh_core.ui.steer import conversation, slider, steer_choices, steer_controls, steer_details
 
 
 def show(study: Study, details: DeltaGenerator) -> None:
-    settings = state.settings()
+    chosen = state.choices().writing
     with st.container():
-        if settings.chat and study.model.chats:
+        if steer_choices.chatting(study):
             conversation.so_far()
         steer_controls.prompt(study)
-        saved = saving.chosen_direction(study.model)
+        saved = saving.chosen_direction(study.language_model.files)
         if not saved:
             selection.choose_towards(study.dataset, "Steer towards")
     request = steer_choices.request(study, saved)
+    results.note(request)
     prompt = request.prompt
     setup = request.setup
     steering, mix = jobs.wait("steering", steer.directions, setup)
@@ -44,18 +46,18 @@ def show(study: Study, details: DeltaGenerator) -> None:
             safe_range = effect.safe_range
     read: tuple[Turn, ...] = ()
     with inputs, st.container(), frame.section():
-        if settings.colour and writing.result:
+        if chosen.colour and writing.result:
             read = slider.readings(study, prompt, writing.result)
-            tokens.legend(contrast(study.dataset, setup.towards).ends)
+            st.html(tokens.legend(contrast(study.dataset, setup.towards).ends))
     with live:
-        slider.show(writing, steering, prompt, safe_range, read)
+        slider.show(writing, steering, request, safe_range, read)
 
     with inputs:
         with st.container():
             if prompt.chat:
                 conversation.reply(request, steering, writing.result)
         steer_controls.switches()
-    if settings.ask:
+    if chosen.ask:
         with asked, frame.section():
             steer_details.asking(study, request, effect)
     if effect:

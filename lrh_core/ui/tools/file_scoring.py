@@ -1,15 +1,12 @@
 """Scoring every row of a visitor's unlabelled file."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from lrh_core.data.cells import counted, listed
 from lrh_core.data.inference.layout import guess_text
 from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.data.readers.table import Table, read_lines, read_table
@@ -17,16 +14,12 @@ from lrh_core.export.scored import scored_rows
 from lrh_core.export.tables import to_csv
 from lrh_core.export.workbooks import fits_xlsx, to_xlsx
 from lrh_core.tools.estimate import reading_seconds
-from lrh_core.tools.read.scoring import Scored, score_texts
+from lrh_core.tools.read import scoring
 from lrh_core.tools.study import Study
 from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.data import concept_card, upload
 from lrh_core.ui.session import state
-from lrh_core.ui.shell import jobs, selection
-from lrh_core.ui.tools import probe_details
-from lrh_core.views import sentences
-
-_SHOWN = 8
+from lrh_core.ui.shell import results, selection
 
 
 @dataclass(eq=False)
@@ -44,7 +37,7 @@ class _File:
         vars(self).update({"column": None} | changes)
 
 
-def show(study: Study) -> None:
+def show(study: Study, heading: str) -> None:
     files: list[_File] = state.lasting("to-score", list)
 
     def received() -> None:
@@ -58,25 +51,11 @@ def show(study: Study) -> None:
     table, column = _read(file)
     texts = table.column(column)
     if len(texts) > SAMPLE_ROWS:
-        seconds = reading_seconds(study.model.name, study.model, texts)
+        seconds = reading_seconds(study.model.name, study.language_model, texts)
         text.small(f"{len(texts):,} rows take roughly {text.duration(seconds)}.")
-    report = jobs.wait("probe", Study.probe, study)
-    layer = selection.layer(report.best_layer)
-    probe_details.trust(report, layer)
-    scored = jobs.wait("score", score_texts, study, layer, texts)
-    text.box("good", _summary(scored), f"{counted(len(texts), 'row')} of {file.name}.", "verdict")
-    for sentence in sentences.cut_texts(scored.cut):
-        text.small(sentence)
-    added: dict[str, Sequence[Any]] = {"guess": scored.guesses} | (
-        {"confidence": scored.confidences} if any(scored.confidences) else {}
-    )
-    first = [(own, *(_rounded(values[at]) for values in added.values())) for at, own in enumerate(texts[:_SHOWN])]
-    text.table(("Text", *map(str.title, added)), first, "The first rows, scored")
-    _downloads(table, added)
-    text.small(
-        "The probe must choose, even for a text that has nothing to do with the concept. On texts unlike its "
-        "examples it can be both confident and wrong, so check a few by eye."
-    )
+    text.minor_heading(file.name)
+    result = results.show(scoring.Request(study, texts, selection.layer()), heading)
+    _downloads(table, result.scored.columns)
 
 
 def _downloads(table: Table, added: Mapping[str, Sequence[object]]) -> None:
@@ -122,17 +101,3 @@ def _read(file: _File) -> tuple[Table, str]:
         text.small(" ".join(table.notes))
     concept_card.dropped(table.dropped)
     return table, column
-
-
-def _summary(scored: Scored) -> str:
-    guesses = [guess for guess in scored.guesses if guess is not None]
-    empty = len(scored.guesses) - len(guesses)
-    blank = f" No guess for {counted(empty, 'row')} without a text." if empty else ""
-    if isinstance(guesses[0], str):
-        return f"{listed([f'{name}: {count:,}' for name, count in Counter(guesses).most_common()])}.{blank}"
-    numbers = np.array(guesses)
-    return f"The guesses run from {numbers.min():.3g} to {numbers.max():.3g}.{blank}"
-
-
-def _rounded(value: str | float | None) -> str:
-    return f"{value:.3g}" if isinstance(value, float) else value or ""

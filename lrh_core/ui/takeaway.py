@@ -1,23 +1,24 @@
 """The ways out of a page: its link, its code, and a report."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import streamlit as st
 
 from lrh_core import hosting
+from lrh_core.api.snippets import Snippet
 from lrh_core.data.cells import listed
-from lrh_core.export import findings, report
-from lrh_core.models.hub.catalog import title
+from lrh_core.export import findings
 from lrh_core.models.hub.files import is_folder
+from lrh_core.tools.probe import run as probe
 from lrh_core.tools.study import Study
-from lrh_core.ui.blocks import components, controls, figures, text
+from lrh_core.ui.blocks import components, controls, text
 from lrh_core.ui.session import state
-from lrh_core.ui.session.settings import too_long
-from lrh_core.ui.shell import concepts, frame, jobs, saving, steer_choices
-from lrh_core.ui.shell.snippets import Snippet
-from lrh_core.views.blocks import Block, Note
+from lrh_core.ui.session.links import too_long
+from lrh_core.ui.shell import concepts, frame, jobs, results, saving, selection
+from lrh_core.ui.steer import steer_choices
+from lrh_core.ui.tools import project_controls
 
 
 @dataclass
@@ -25,13 +26,8 @@ class _Panel:
     open: str | None = None
 
 
-def show(study: Study, code: Callable[[Snippet], str], section: str | None = None, others: Sequence[str] = ()) -> None:
-    """With a `section`, what the page has shown goes into any later report under that heading.
-
-    `others` are the concepts that the page uses beside the sidebar's.
-    """
-    if section and any(not isinstance(block, Note) for block in figures.shown()):
-        _seen(study)[section] = figures.shown()
+def show(study: Study, others: Sequence[str] = ()) -> None:
+    """`others` are the concepts that the page uses beside the sidebar's."""
     with st.container(border=True, key="takeaway"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Take it away**", width="content")
@@ -49,7 +45,7 @@ def show(study: Study, code: Callable[[Snippet], str], section: str | None = Non
             )
         with frame.section():
             if _panel().open == "code":
-                _code(code)
+                _code()
             elif _panel().open == "report":
                 _report(study)
 
@@ -64,23 +60,26 @@ def _toggle(panel: str) -> None:
 
 
 def _not_in_link(others: Sequence[str]) -> list[str]:
-    settings = state.settings()
-    used = [settings.concept, *others, *(name for name, _, _ in settings.mix)]
+    choices = state.choices()
+    used = [choices.shared.concept, *others, *(name for name, _, _ in choices.steering.mix)]
     lacking = {
         "your own examples, only their name": any(name.startswith((concepts.OWN, concepts.SAVED)) for name in used),
-        "a model in a folder": is_folder(hosting.current().public(settings.model)),
-        "a saved or imported direction": settings.direction is not None,
-        "the earlier turns of a chat": settings.chat and bool(steer_choices.exchanges()),
-        "a file to score": settings.reading == "file" and bool(state.lasting("to-score", list)),
-        "a very long text": too_long(settings),
+        "a model in a folder": is_folder(hosting.current().public(choices.shared.model)),
+        "a saved or imported direction": choices.steering.direction is not None,
+        "the earlier turns of a chat": choices.writing.chat and bool(steer_choices.exchanges()),
+        "a file to score": choices.read.reading == "file" and bool(state.lasting("to-score", list)),
+        "a very long text": too_long(choices),
     }
     return [what for what, lacks in lacking.items() if lacks]
 
 
-def _code(code: Callable[[Snippet], str]) -> None:
-    settings = state.settings()
-    snippet = Snippet(replace(settings, model=hosting.current().public(settings.model)), concepts.dataset)
-    st.code(code(snippet), "python")
+def _code() -> None:
+    request = results.on_screen()
+    if request is None:
+        text.small("There is no code yet, since this page has no result to show.")
+        return
+    snippet = Snippet(request)
+    st.code(snippet.code, "python")
     beside = " Put these files beside it." if snippet.files else ""
     text.small(f"Run it with a Python in which Linear Lab is installed, such as the one in its .venv folder.{beside}")
     with st.container(horizontal=True):
@@ -89,23 +88,23 @@ def _code(code: Callable[[Snippet], str]) -> None:
 
 
 def _report(study: Study) -> None:
-    settings = state.settings()
-    study = replace(study, pooling=settings.pooling, method=settings.method)
-    steering = steer_choices.request(study, saving.direction(study.model))
-    found = jobs.wait("report", findings.gather, findings.Request(study, steering, settings.layer, settings.view))
-    seen = dict(_seen(study))
+    study = selection.study_with(study.model)
+    request = findings.Request(
+        probe.Request(study, selection.layer()),
+        project_controls.request(study),
+        steer_choices.request(study, saving.direction(study.language_model.files)),
+        tuple(results.seen(study).items()),
+    )
+    found = jobs.wait("report", findings.run, request)
+    choices = state.choices()
 
     def make() -> bytes:
         """The strength is read at the click, since the slider moves without this panel being drawn again."""
-        sections = findings.sections(found, settings.strength) | seen
-        return report.to_html(findings.heading(found), sections, findings.settings(found, title(study.model.name)))
+        steer = replace(request.steer, strength=choices.steering.strength)
+        return findings.to_html(replace(request, steer=steer), found)
 
     text.file_button("Download the report", "linear-lab-report.html", make, type="primary")
     text.small(
         "One file that opens anywhere, with no network: Probe, Project, the working slider, and what you have looked "
         "at on Read, Erase and Compare. The examples are inside it too, so mind whom you send it to."
     )
-
-
-def _seen(study: Study) -> dict[str, list[Block]]:
-    return state.remember("seen", (study.model, study.dataset.fingerprint), dict)

@@ -25,45 +25,49 @@ def exchanges() -> list[Exchange]:
     return state.lasting("exchanges", list)
 
 
+def chatting(study: Study) -> bool:
+    return state.choices().writing.chat and study.language_model.files.chats
+
+
 def prompt(study: Study) -> Prompt:
-    settings = state.settings()
-    chat = settings.chat and study.model.chats
-    text = suggested_prompts(study.dataset, chat)[0] if settings.prompt is None else settings.prompt.strip()
+    typed = state.choices().writing.prompt
+    chat = chatting(study)
+    text = suggested_prompts(study.dataset, chat)[0] if typed is None else typed.strip()
     return Prompt(text, chat, tuple(said for one in exchanges() if chat for said in (one.message, one.answer)))
 
 
 def layers(study: Study) -> tuple[int, ...]:
-    settings = state.settings()
     blocks = study.model.blocks
-    if blocks is not None and max(settings.layers, default=0) > blocks:
+    if blocks is not None and max(state.choices().steering.layers, default=0) > blocks:
         state.notices().append(f"This model has layers 0 to {blocks}. The layers that measure best are steered.")
-        settings.layers = ()
-    return tuple(sorted(settings.layers))
+        state.choose(layers=())
+    return tuple(sorted(state.choices().steering.layers))
 
 
 def mix() -> tuple[tuple[str, float, str | None], ...]:
     """Less any concept or class that only a link knows of."""
-    settings = state.settings()
-    there = concepts.available(name for name, _, _ in settings.mix)
-    settings.mix = tuple(
+    wanted = state.choices().steering.mix
+    there = concepts.available(name for name, _, _ in wanted)
+    kept = tuple(
         (name, strength, towards if towards in concepts.dataset(name).classes else None)
-        for name, strength, towards in settings.mix
+        for name, strength, towards in wanted
         if name in there
     )
-    return settings.mix
+    state.choose(mix=kept)
+    return kept
 
 
 def request(study: Study, saved: SavedDirection | None) -> Request:
-    settings = state.settings()
+    steering = state.choices().steering
+    writing = state.choices().writing
     setup = Setup(
-        study.model,
+        study.language_model,
         study.dataset,
         selection.towards(study.dataset),
         layers(study),
-        Intervention(settings.mode, settings.positions),
+        Intervention(steering.mode, steering.positions),
         tuple(MixedConcept(concepts.dataset(name), strength, towards) for name, strength, towards in mix() if strength),
         saved.steering if saved else None,
+        steering.direction and steering.direction.removesuffix(" (imported)"),
     )
-    return Request(
-        setup, prompt(study), Sampling(settings.tokens, settings.temperature, settings.seed), settings.random
-    )
+    return Request(setup, prompt(study), Sampling(writing.tokens, writing.temperature, writing.seed), steering.random)

@@ -31,7 +31,7 @@ _REVIEW_TOKENS = 128
 _SMALL_BYTES = 200_000_000
 
 
-class Model(Runner):
+class Transformer(Runner):
     def __init__(self, module: Any, tokenizer: Any, files: ModelFiles, *, encoder: bool, has_head: bool) -> None:
         super().__init__(module, tokenizer, files, encoder=encoder, has_head=has_head)
         stops = getattr(getattr(module, "generation_config", None), "eos_token_id", None)

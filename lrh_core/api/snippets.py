@@ -1,0 +1,135 @@
+"""A few lines of Python that give a request's result through the public functions."""
+
+import inspect
+import json
+from collections.abc import Callable
+from typing import Any
+
+from lrh_core import hosting
+from lrh_core.api import basics, deeper
+from lrh_core.data.dataset import Dataset
+from lrh_core.tools import catalog, cues
+from lrh_core.tools.compare import run as compare
+from lrh_core.tools.erase import patching
+from lrh_core.tools.erase import run as erase
+from lrh_core.tools.probe import run as probe
+from lrh_core.tools.project import run as project
+from lrh_core.tools.read import attribution, scoring
+from lrh_core.tools.read import run as read
+from lrh_core.tools.steer import run as steer
+
+_LONGEST_CALL = 72
+
+
+class _Name(str):
+    """Stands in the code without quotation marks."""
+
+    __repr__ = str.__str__
+
+
+class Snippet:
+    """The `code`, and the `files` that it reads: whatever examples are not built in."""
+
+    def __init__(self, request: catalog.Request) -> None:
+        self.files: dict[str, bytes] = {}
+        self._lines: list[str] = []
+        self._study = request.study
+        self._write(request)
+        imports = ["import json", "from pathlib import Path", ""] if self.files else []
+        self.code = "\n".join([*imports, "import lrh_core as lab", "", *self._lines])
+
+    def _write(self, request: catalog.Request) -> None:
+        study = request.study
+        data = self._dataset(study.dataset)
+        match request:
+            case probe.Request():
+                self._call(basics.probe, data, method=study.method)
+                self._print("result.verdict, result.score", "row in result.layers", "row")
+            case project.Request(_, method, _, layer):
+                self._call(basics.project, data, method=method, layer=layer, aligned=True, probe_method=study.method)
+                self._print("'Layer', result.layer", "point in result.points", "point")
+            case steer.Request():
+                self._steer(request, data)
+            case read.Request(_, text, towards, conversation, shuffled, layer):
+                self._call(
+                    deeper.read, data, text, towards=towards, layer=layer, conversation=conversation, shuffled=shuffled
+                )
+                self._print("result.turns", "token in result.tokens", 'f"{token.reading:+.2f}", token.text')
+            case scoring.Request(_, texts, layer):
+                self._call(deeper.score, data, self._file("texts", texts, "{}"), layer=layer, method=study.method)
+                self._print("result.guesses, result.confidences")
+            case attribution.Request(_, towards, layer):
+                self._call(deeper.anatomy, data, towards=towards, layer=layer)
+                self._print("result.promoted, result.suppressed", "part in result.heads + result.neurons", "part")
+            case erase.Request(_, method, layer):
+                self._call(deeper.erase, data, method=method, layer=layer)
+                self._print("result.verdict, result.before, result.after, result.chance")
+            case patching.Request(_, target, source, kind):
+                self._call(deeper.patch, data, target, source, kind=kind)
+                self._print("result.answers, result.tokens", "row in result.moved", "row.round(2)")
+            case compare.Request():
+                self._compare(request, data)
+
+    def _steer(self, request: steer.Request, data: str) -> None:
+        setup = request.setup
+        self._call(
+            basics.steer,
+            data,
+            request.prompt.text,
+            chat=request.prompt.chat,
+            history=request.prompt.history,
+            towards=setup.towards,
+            layer=list(setup.layers) or None,
+            mode=setup.intervention.mode,
+            positions=setup.intervention.tokens,
+            mix=tuple((self._dataset(one.dataset), one.strength, one.towards) for one in setup.mix),
+            direction=setup.given_name,
+            random_direction=request.random,
+            **vars(request.sampling),
+        )
+        self._print("result.verdict, result.safe_range", "run in result.runs", "run.strength, repr(run.text)")
+
+    def _compare(self, request: compare.Request, data: str) -> None:
+        method = request.study.method
+        others = tuple(map(self._dataset, request.others))
+        if request.what == "transfer":
+            self._call(deeper.transfer, [data, *others], layer=request.layer, method=method)
+            self._print("result.layer", "name, row in zip(result.datasets, result.scores)", "name, row")
+        elif request.what == "models":
+            own, *further = (hosting.current().public(model.name) for model in (request.study.model, *request.models))
+            self._lines.append(f"models = {[(own, False), (own, True), *((name, False) for name in further)]!r}")
+            each = "[{} for model, untrained in models]"
+            self._call(basics.probe, data, form=each, method=method, model=_Name("model"), untrained=_Name("untrained"))
+            self._print("models", "report in result", "[row.score for row in report.layers]")
+        else:
+            self._call(deeper.compare, data, request.what, others=others, layer=request.layer, method=method)
+            if request.what in compare.ANGLES:
+                self._print("result.luck", "name, row in zip(result.names, result.cosines)", "name, row.round(2)")
+            else:
+                self._print("result")
+
+    def _call(self, function: Callable[..., Any], *given: object, form: str = "{}", **options: object) -> None:
+        """With the study's model and pooling, and those options that differ from the function's defaults."""
+        defaults = inspect.signature(function).parameters
+        options |= {"pooling": self._study.pooling} if "pooling" in defaults else {}
+        changed = {name: value for name, value in options.items() if value != defaults[name].default}
+        named = {"model": hosting.current().public(self._study.model.name)} | changed
+        parts = [*map(repr, given), *(f"{name}={value!r}" for name, value in named.items())]
+        inside = ", ".join(parts)
+        if len(inside) >= _LONGEST_CALL:
+            inside = "".join(f"\n    {part}," for part in parts) + "\n"
+        self._lines.append("result = " + form.format(f"lab.{function.__name__}({inside})"))
+
+    def _print(self, summary: str, loop: str = "", each: str = "") -> None:
+        self._lines += [f"print({summary})", *([f"for {loop}:", f"    print({each})"] if loop else [])]
+
+    def _dataset(self, data: Dataset) -> str:
+        if cues.built_in(data):
+            return data.name
+        fields = {name: getattr(data, name) for name in ("name", "texts", "labels", "classes", "groups")}
+        return self._file(f"examples{len(self.files) + 1}", fields, "lab.Dataset(**{})")
+
+    def _file(self, name: str, content: object, form: str) -> _Name:
+        self.files[f"{name}.json"] = json.dumps(content).encode()
+        self._lines.append(f"{name} = " + form.format(f"json.loads(Path('{name}.json').read_text())"))
+        return _Name(name)

@@ -1,0 +1,46 @@
+"""What the tools ask of any kind of model. `tests/models/test_protocol.py` checks each kind."""
+
+from collections.abc import Sequence
+from typing import Protocol, runtime_checkable
+
+from lrh_core.methods.activations import Activations
+from lrh_core.methods.edits import Edit
+from lrh_core.models.values import ModelInfo, Prompt, Sampling, Written
+from lrh_core.runtime.steps import Steps
+
+
+@runtime_checkable
+class Model(Protocol):
+    """A small frozen value that can be sent to another process. Its weights load only when a step needs them."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def revision(self) -> str: ...
+
+    @property
+    def blocks(self) -> int | None:
+        """The last layer's number, where that is known before loading."""
+
+    @property
+    def fingerprint(self) -> tuple[str, ...]:
+        """All that its results depend on."""
+
+    def untrained(self) -> "Model":
+        """The control: the same shape with random weights, which are the same each time."""
+
+    def describe(self) -> Steps[ModelInfo]: ...
+
+    def encode(
+        self, examples: Sequence[str], poolings: Sequence[str], edits: Sequence[Edit] = ()
+    ) -> Steps[tuple[Activations, ...]]:
+        """Every layer's activations, once for each pooling. No example's depend on the others."""
+
+
+@runtime_checkable
+class GenerativeModel(Model, Protocol):
+    def generate(
+        self, prompts: Sequence[Prompt], edits: Sequence[Sequence[Edit]], sampling: Sampling
+    ) -> Steps[tuple[Written, ...]]:
+        """One row for each prompt with its edits. Each is what it would be alone."""

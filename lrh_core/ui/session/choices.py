@@ -1,0 +1,129 @@
+"""What a visitor has chosen, page by page. A field's name is its name in a link, and None leaves it to the app."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BaseModel, Field
+
+from lrh_core.methods.activations import POOLINGS
+from lrh_core.methods.erasure import erasers
+from lrh_core.methods.probing.linear import METHODS
+from lrh_core.models.values import Sampling
+from lrh_core.tools.compare.run import ANGLES
+from lrh_core.tools.erase.patching import KINDS
+from lrh_core.tools.steer.run import MOST_MIXED
+from lrh_core.tools.steer.steering import MODES, SPANS
+
+MAX_NEW_TOKENS = 128
+MAX_TEMPERATURE = 1.5
+MAX_SEED = 999_999
+MAX_MIXED = 1.0
+READINGS = {"text": "A text", "dialogue": "A conversation", "file": "A whole file", "parts": "Words and neurons"}
+ERASINGS = {"erase": "Erase the concept", "patch": "Patch between two texts"}
+COMPARISONS = {
+    "transfer": "Datasets",
+    "angles": "Angles",
+    "models": "Models",
+    "kept": "Directions kept",
+    "combined": "Layers combined",
+}
+
+_Layer = Annotated[int, Field(ge=0, le=999)]
+_MixedStrength = Annotated[float, Field(ge=-MAX_MIXED, le=MAX_MIXED)]
+_DISTINCT = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
+
+
+def _among(allowed: Collection[str]) -> AfterValidator:
+    options = list(allowed)
+    return AfterValidator(lambda text: options[options.index(text)])
+
+
+class Shared(BaseModel, frozen=True):
+    model: str = ""
+    concept: str = "sentiment"
+    layer: _Layer | None = None
+    method: Annotated[str, _among(METHODS)] = "logistic"
+    pooling: Annotated[str, _among(POOLINGS)] = "mean"
+    towards: str | None = None
+
+
+class Project(BaseModel, frozen=True):
+    view: Annotated[str, _among(("pca", "direction", "histogram", "umap"))] = "pca"
+    sentence: str = ""
+
+
+class Steering(BaseModel, frozen=True):
+    strength: float = Field(default=0.0, ge=-100, le=100)
+    direction: str | None = None
+    """The name of a saved direction to steer with."""
+    random: bool = False
+    layers: Annotated[tuple[_Layer, ...], _DISTINCT] = ()
+    mode: Annotated[str, _among(MODES)] = "add"
+    positions: Annotated[str, _among(SPANS)] = "new"
+    mix: Annotated[tuple[tuple[str, _MixedStrength, str | None], ...], Field(max_length=MOST_MIXED)] = ()
+    """Further concepts, each with its strength and its class."""
+
+
+class Writing(BaseModel, frozen=True):
+    prompt: str | None = None
+    chat: bool = False
+    temperature: float = Field(default=Sampling.temperature, ge=0, le=MAX_TEMPERATURE)
+    tokens: int = Field(default=Sampling.tokens, ge=1, le=MAX_NEW_TOKENS)
+    seed: int = Field(default=0, ge=0, le=MAX_SEED)
+    colour: bool = False
+    ask: bool = False
+    ask_low: str | None = None
+    ask_high: str | None = None
+
+
+class Read(BaseModel, frozen=True):
+    reading: Annotated[str, _among(READINGS)] = "text"
+    text: str | None = None
+    dialogue: str | None = None
+    shuffled: bool = False
+    first_token: int = Field(default=0, ge=0)
+
+
+class Erase(BaseModel, frozen=True):
+    erasing: Annotated[str, _among(ERASINGS)] = "erase"
+    eraser: Annotated[str, _among(erasers.METHODS)] = "leace"
+    first: str | None = None
+    second: str | None = None
+    patch: Annotated[str, _among(KINDS)] = "state"
+
+
+class Compare(BaseModel, frozen=True):
+    comparing: Annotated[str, _among(COMPARISONS)] = "transfer"
+    between: Annotated[str, _among(ANGLES)] = "concepts"
+    others: Annotated[tuple[str, ...], _DISTINCT] | None = None
+    models: Annotated[tuple[str, ...], _DISTINCT] = ()
+
+
+class Course(BaseModel, frozen=True):
+    lesson: tuple[tuple[str, str], ...] = ()
+    """The lessons' controls that differ from their defaults, by `slug.name`."""
+
+
+@dataclass
+class Choices:
+    shared: Shared = field(default_factory=Shared)
+    project: Project = field(default_factory=Project)
+    steering: Steering = field(default_factory=Steering)
+    writing: Writing = field(default_factory=Writing)
+    read: Read = field(default_factory=Read)
+    erase: Erase = field(default_factory=Erase)
+    compare: Compare = field(default_factory=Compare)
+    course: Course = field(default_factory=Course)
+
+    def get(self, name: str) -> Any:
+        return getattr(getattr(self, GROUPS[name]), name)
+
+    def set(self, name: str, value: object) -> None:
+        """Raises ValueError, and changes nothing, if the value is not allowed."""
+        group = getattr(self, GROUPS[name])
+        setattr(self, GROUPS[name], type(group)(**dict(group) | {name: value}))
+
+
+GROUPS = {name: group for group, values in vars(Choices()).items() for name in dict(values)}
+"""For each choice, the field of `Choices` that holds it."""

@@ -1,0 +1,45 @@
+"""A visitor's choices as the query of a link."""
+
+import json
+from collections.abc import Mapping
+from urllib.parse import quote_plus
+
+from lrh_core.data.cells import quoted
+from lrh_core.ui.session.choices import GROUPS, Choices, Shared
+
+_LISTS = ("layers", "mix", "others", "models", "lesson")
+_LONGEST_VALUE = 2000
+
+
+def from_link(query: Mapping[str, str], model: str) -> tuple[Choices, list[str]]:
+    """The choices in a link, and a sentence about each one that made no sense."""
+    choices = Choices(Shared(model=model))
+    complaints = []
+    for name in GROUPS:
+        if text := query.get(name):
+            try:
+                choices.set(name, json.loads(text) if name in _LISTS else text)
+            except (ValueError, RecursionError):
+                complaints.append(f"The link's {name}, {quoted(text)}, is not valid. The usual one is used.")
+    return choices, complaints
+
+
+def to_link(choices: Choices) -> dict[str, str]:
+    """The model, the concept and whatever differs from the default. A text too long for a link stays out."""
+    return {name: text for name, text in _written(choices).items() if len(quote_plus(text)) <= _LONGEST_VALUE}
+
+
+def too_long(choices: Choices) -> bool:
+    """Whether the link leaves something out."""
+    return to_link(choices) != _written(choices)
+
+
+def _written(choices: Choices) -> dict[str, str]:
+    defaults = Choices()
+    query = {}
+    for name in GROUPS:
+        value = choices.get(name)
+        if name == "concept" or value != defaults.get(name):
+            value = json.dumps(value, separators=(",", ":")) if name in _LISTS else value
+            query[name] = str(int(value) if isinstance(value, bool) else value)
+    return query

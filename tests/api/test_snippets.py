@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+import pytest
+
+from lrh_core.api.snippets import Snippet
+from lrh_core.data.concepts import load_concept
+from lrh_core.data.dataset import Card
+from lrh_core.models.values import Prompt, Sampling
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.compare import run as compare
+from lrh_core.tools.read import scoring
+from lrh_core.tools.steer import run as steer
+
+TENSE = load_concept("tense")
+OWN = replace(
+    TENSE, name='it\'s "mine"\n', texts=("=1+1 😃", *TENSE.texts[1:]), classes=TENSE.classes[::-1], card=Card()
+)
+
+
+@pytest.fixture
+def execute(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def execute(request):
+        snippet = Snippet(request)
+        for name, content in snippet.files.items():
+            (tmp_path / name).write_bytes(content)
+        names = {}
+        exec(snippet.code, names)
+        assert len(snippet.code.splitlines()) < 30
+        return names["result"]
+
+    return execute
+
+
+def test_a_chat_with_awkward_texts_and_a_mix_of_ones_own(study, execute):
+    setup = steer.Setup(study.model, OWN, mix=(steer.MixedConcept(replace(OWN, name="other"), 0.5),))
+    request = steer.Request(setup, Prompt("It's {a} \\n", True, ("Hi", "'Hello'")), Sampling(5, 0.2, 3))
+    assert [run.text for run in execute(request).runs] == [row.text for row in finish(steer.texts(request))[:21]]
+
+
+def test_a_file_to_score_comes_with_the_code(study, execute):
+    request = scoring.Request(replace(study, dataset=OWN, pooling="last"), ("He ran.", "", "Il court 😃"), layer=1)
+    assert execute(request) == finish(scoring.run(request)).scored
+
+
+def test_ones_own_examples_beside_a_built_in_concept(study, execute):
+    request = compare.Request(study, "transfer", (OWN,), layer=1)
+    assert execute(request) == finish(compare.run(request))

@@ -1,0 +1,77 @@
+"""A link, the code and a report each give what is on screen, for every tool."""
+
+import base64
+import csv
+import html
+import io
+from contextlib import suppress
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import actions as do
+
+pytestmark = pytest.mark.browser
+
+# Each view's link, and the numbers or texts in its code's result that the screen must hold.
+VIEWS = {
+    "probe?method=lda&pooling=last&layer=1": lambda result: [row.score for row in result.layers],
+    "read?text=Oui,+it%27s+%22so%22&shuffled=1&layer=2": lambda result: [token.reading for token in result.tokens],
+    "project?view=pca&layer=0&pooling=last": lambda result: [point.y for point in result.points],
+    "project?view=histogram&method=means": lambda result: [point.x for point in result.points],
+    'steer?prompt=So&tokens=5&seed=3&mode=norm&layers=[2]&random=1&mix=[["topic",0.5,"money"]]': lambda result: [
+        run.text for run in result.runs if run.text[:1] not in "=+-@\t\r"
+    ],
+    "read?reading=dialogue": lambda result: result.turns,
+    "read?reading=parts&layer=2": lambda result: [part.share for part in result.heads + result.neurons],
+    "erase?eraser=mean&layer=1": lambda result: [one.score for one in result.linear + result.nonlinear],
+    "erase?erasing=patch&patch=direction&first=A+cat&second=A+dog": lambda result: result.moved[-1],
+    'compare?others=["size"]&layer=1&method=lda': lambda result: np.ravel(result.scores),
+    'compare?comparing=angles&others=["tense"]': lambda result: result.cosines.ravel(),
+    "compare?comparing=angles&between=methods&layer=2": lambda result: result.cosines.ravel(),
+    "compare?comparing=models": lambda result: [row.score for report in result for row in report.layers],
+    "compare?comparing=kept&layer=2": lambda result: result.largest,
+    "compare?comparing=combined&pooling=last": lambda result: result.so_far,
+}
+QUICK = 2
+
+
+def screen(page):
+    """The verdicts, and every chart's numbers."""
+    do.finished(page)
+    buttons = page.locator("[class*=st-key-downloads-]:not(.st-key-downloads-first-words)")
+    expect(buttons.first).to_be_visible()
+    return page.get_by_test_id("verdict").all_inner_texts(), [do.download(page, "CSV", row) for row in buttons.all()]
+
+
+@pytest.mark.parametrize(
+    "path", [pytest.param(path, marks=[pytest.mark.thorough] * (at >= QUICK)) for at, path in enumerate(VIEWS)]
+)
+def test_the_link_the_code_and_the_report_give_the_screen(visit, app, path):
+    page = visit(app, f"{path}&concept=language", permissions=["clipboard-read"])
+    verdicts, tables = screen(page)
+    texts = [do.download(page, "All the texts")] if path.startswith("steer") else []
+
+    do.press(page, "Copy link")
+    other = visit(app, page.evaluate("navigator.clipboard.readText()").removeprefix(f"{app.address}/"))
+    assert screen(other) == (verdicts, tables)
+
+    do.press(page, "Show the code")
+    names = {}
+    exec(page.get_by_test_id("stCode").locator("code").text_content(), names)
+    cells = {cell for table in tables + texts for row in csv.reader(io.StringIO(table.decode())) for cell in row}
+    numbers = []
+    for cell in cells:
+        with suppress(ValueError):
+            numbers.append(float(cell))
+    given = list(VIEWS[path](names["result"]))
+    assert len(set(given)) > 1
+    for value in given:
+        assert value in cells if isinstance(value, str) else np.isclose(numbers, value, rtol=1e-4, atol=1e-6).any()
+
+    do.press(page, "Make a report")
+    report = html.unescape(do.download(page, "Download the report").decode())
+    assert all(verdict in report.replace("</strong>", "") for verdict in verdicts)
+    assert all(base64.b64encode(table).decode() in report for table in tables)
+    assert ('id="control" checked' in report) == ("random=1" in path)

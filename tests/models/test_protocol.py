@@ -1,0 +1,131 @@
+"""The checks that every kind of model must pass. A new kind adds itself to `model`."""
+
+import pickle
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pytest
+
+from lrh_core.data.concepts import load_concept
+from lrh_core.errors import LabError
+from lrh_core.methods.activations import POOLINGS, Activations
+from lrh_core.methods.edits import Edit
+from lrh_core.models.hub.files import locate
+from lrh_core.models.language import LanguageModel
+from lrh_core.models.protocol import GenerativeModel, Model
+from lrh_core.models.values import ModelInfo, Prompt, Sampling
+from lrh_core.runtime.steps import Progress, finish
+from lrh_core.tools.compare import run as compare
+from lrh_core.tools.erase import run as erase
+from lrh_core.tools.probe import run as probe
+from lrh_core.tools.project import run as project
+from lrh_core.tools.read import run as read
+from lrh_core.tools.study import Study
+
+EXAMPLES = ("The soup was cold.", "Yes", "We walked home along the river, and it began to rain.")
+
+
+@dataclass(frozen=True)
+class ByteCounts:
+    """A second kind, with no torch and no tokens: a residual network over the counts of a text's bytes."""
+
+    name: str = "byte-counts"
+    revision: str = "1"
+    blocks: int = 2
+    seed: int = 0
+
+    @property
+    def fingerprint(self):
+        return self.name, self.revision, str(self.seed)
+
+    def untrained(self):
+        return replace(self, seed=1)
+
+    def describe(self):
+        yield Progress("Loading")
+        return ModelInfo(self.name, self.revision, "mlp", self.blocks, 16, 0, writes=False, chats=False, device="cpu")
+
+    def encode(self, examples, poolings, edits=()):
+        draws = np.random.default_rng(self.seed)
+        counts = np.array([np.bincount(list(text.encode()), minlength=256) for text in examples])
+        state = counts @ draws.standard_normal((256, 16))
+        layers = []
+        for layer in range(self.blocks + 1):
+            for edit in (edit for edit in edits if edit.layer == layer):
+                writes = edit.reads if edit.writes is None else edit.writes
+                state = state - (0 if edit.reads is None else state @ edit.reads.T @ writes) + edit.vector
+            layers.append(state.astype(np.float32))
+            state = state + np.tanh(state @ draws.standard_normal((16, 16)))
+            yield Progress("Reading", layer / self.blocks)
+        norms = np.median(np.linalg.norm(layers, axis=2), axis=1)
+        return tuple(Activations(np.stack(layers), norms, self.name, pooling, 0) for pooling in poolings)
+
+
+@pytest.fixture(params=["llama", "bert", "byte-counts"])
+def model(request, tiny):
+    return ByteCounts() if request.param == "byte-counts" else LanguageModel(locate(tiny(request.param)))
+
+
+def encoded(model, examples=EXAMPLES, edits=()):
+    return finish(model.encode(examples, ["mean"], edits))[0].values
+
+
+def test_it_is_a_value_that_can_go_to_another_process(model):
+    assert isinstance(model, Model)
+    copy = pickle.loads(pickle.dumps(model))
+    assert copy == model and hash(copy) == hash(model) and copy.fingerprint == model.fingerprint
+    assert np.array_equal(encoded(copy), encoded(model))
+
+
+def test_it_gives_every_layer_for_each_pooling(model):
+    info = finish(model.describe())
+    assert model.blocks in (None, info.blocks)
+    for pooling, activations in zip(POOLINGS, finish(model.encode(EXAMPLES, POOLINGS)), strict=True):
+        assert (activations.pooling, activations.values.dtype) == (pooling, np.float32)
+        assert activations.values.shape == (info.blocks + 1, len(EXAMPLES), info.width)
+
+
+def test_no_example_depends_on_the_others(model):
+    alone = np.concatenate([encoded(model, [example]) for example in EXAMPLES], axis=1)
+    assert encoded(model) == pytest.approx(alone, abs=1e-4)
+
+
+def test_an_edit_acts_from_its_layer_on_and_leaves_nothing_behind(model):
+    before = encoded(model)
+    vector = np.linspace(-1, 1, before.shape[2], dtype=np.float32)
+    after = encoded(model, edits=[Edit(1, vector)])
+    assert after[0] == pytest.approx(before[0], abs=1e-5)
+    assert after[1] == pytest.approx(before[1] + vector, abs=1e-4)
+    assert after[2] != pytest.approx(before[2], abs=1e-2)
+    assert np.array_equal(encoded(model), before)
+
+
+def test_the_untrained_copy_has_the_same_shape_and_other_weights_that_repeat(model):
+    control = encoded(model.untrained())
+    assert model.untrained().fingerprint != model.fingerprint
+    assert control.shape == encoded(model).shape and not np.allclose(control, encoded(model))
+    assert np.array_equal(control, encoded(model.untrained()))
+
+
+def test_it_writes_each_row_as_if_alone_or_says_that_it_cannot(model):
+    prompts = list(map(Prompt, EXAMPLES))
+    if finish(model.describe()).writes:
+        alone = [finish(model.generate([prompt], [()], Sampling(6)))[0].text for prompt in prompts]
+        assert [row.text for row in finish(model.generate(prompts, [()] * 3, Sampling(6)))] == alone
+    elif isinstance(model, GenerativeModel):
+        with pytest.raises(LabError, match="write"):
+            finish(model.generate(prompts, [()] * 3, Sampling(6)))
+    else:
+        with pytest.raises(LabError, match="needs a language model"):
+            finish(read.run(read.Request(Study(model, load_concept("tense")), "It rained.")))
+
+
+def test_the_tools_take_it(model):
+    study = Study(model, load_concept("tense"))
+    layers = finish(model.describe()).blocks + 1
+    assert len(finish(probe.run(probe.Request(study))).layers) == layers
+    assert len(finish(project.run(project.Request(study))).projection.frames) == layers
+    assert finish(project.place(study, "pca", "It rained.")).shape == (layers, 2)
+    erased = finish(erase.run(erase.Request(study, layer=1, openings=("It was",))))
+    assert erased.scores.own_rows.score == pytest.approx(0.5, abs=0.1) and erased.recovery.shape == (3, layers - 1)
+    assert finish(compare.run(compare.Request(study, "layers"))).cosines.shape == (layers, layers)

@@ -1,0 +1,46 @@
+import json
+from urllib.parse import parse_qsl
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from lrh_core.ui.session.choices import GROUPS, Choices, Shared
+from lrh_core.ui.session.links import from_link, to_link
+
+ITEMS = st.none() | st.floats() | st.integers() | st.text(max_size=2)
+LISTS = st.lists(ITEMS | st.lists(ITEMS, max_size=4), max_size=3).map(json.dumps)
+RELEASED = dict(
+    parse_qsl(
+        "model=a/b&concept=own:x&layer=0&method=lda&pooling=last&towards=c&view=umap&sentence=Hi&prompt=a%26b&chat=1"
+        "&direction=d&random=1&strength=-0.3&temperature=0.0&tokens=9&seed=7&layers=[2,5]&mode=clamp&positions=all"
+        '&colour=1&ask=1&ask_low=Sad&ask_high=Glad&mix=[["topic",-0.2,"music"],["own:a,b",1.0,null]]&reading=dialogue'
+        "&text=😃&dialogue=A:+b%0AC:+d&shuffled=1&erasing=patch&eraser=mean&first=One&second=Two&patch=random"
+        '&comparing=angles&between=layers&others=[]&models=["c/d"]&lesson=[["circles.cycle","Weekdays"]]'
+    )
+)
+
+
+def test_a_link_carries_every_choice_as_the_release_wrote_it():
+    query = RELEASED | {"first_token": "40"}
+    chosen, complaints = from_link(query, "default")
+    assert (to_link(chosen), complaints, set(query)) == (query, [], set(GROUPS))
+    assert chosen.steering.mix == (("topic", -0.2, "music"), ("own:a,b", 1.0, None))
+    assert (chosen.shared.layer, chosen.writing.chat, chosen.compare.others) == (0, True, ())
+
+
+def test_a_default_link_is_short():
+    assert to_link(Choices(Shared(model="a/b"))) == {"model": "a/b", "concept": "sentiment"}
+
+
+def test_each_bad_value_is_named_and_the_rest_are_kept():
+    bad = {"layer": "-1", "strength": "nan", "view": "x", "layers": "[", "mix": '[["a",9,null]]', "chat": "2"}
+    chosen, complaints = from_link(bad | {"seed": "3"}, "a/b")
+    assert to_link(chosen) == {"model": "a/b", "concept": "sentiment", "seed": "3"}
+    assert len(complaints) == len(bad)
+
+
+@settings(derandomize=True, max_examples=100, deadline=None, database=None)
+@given(st.dictionaries(st.sampled_from(list(GROUPS)), st.text(max_size=5) | st.floats().map(str) | LISTS))
+def test_any_link_gives_usable_choices(query):
+    chosen, _ = from_link(query, "default")
+    assert from_link(to_link(chosen), "default") == (chosen, [])
