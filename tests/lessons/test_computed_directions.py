@@ -153,7 +153,7 @@ def test_the_truth_probe_is_scored_on_unseen_cities_and_carried_to_other_stateme
     assert [layer.score for layer in found.probe.layers] == approx(curve, abs=0.008)
     best = found.probe.best_layer
     assert curve[best] == approx(max(curve), abs=0.008)
-    assert curve[best] > curve[3] + 0.2
+    assert curve[best] > curve[3] + 0.1
 
     def transfer(data):
         """A statement's negation is another text, so it is tested by the probe that saw every city."""

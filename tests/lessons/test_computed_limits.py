@@ -45,10 +45,25 @@ def erasers(states, labels, seed):
     )
 
 
-def test_erasers_probes_and_tests_each_have_folds_of_their_own(run_lesson, tiny):
-    _, figures = run_lesson("erasure", tiny("wordy"))
+@pytest.fixture(scope="module")
+def gendered(tiny, tmp_path_factory):
+    """A model that marks the tokens used for only one gender. A random one has little to erase."""
+    model = Llama(tiny("wordy"))
     gender = load_concept("gender")
-    states = Llama(tiny("wordy")).read(gender.texts).mean[2]
+    used = [set(), set()]
+    for text, label in zip(gender.texts, gender.targets, strict=True):
+        used[label].update(model.encode(text))
+    embeddings = model.module.model.embed_tokens.weight.numpy()
+    step = 20 * embeddings.std()
+    embeddings[sorted(used[0] - used[1]), 0] -= step
+    embeddings[sorted(used[1] - used[0]), 0] += step
+    return model.save(tmp_path_factory.mktemp("gendered"))
+
+
+def test_erasers_probes_and_tests_each_have_folds_of_their_own(run_lesson, gendered):
+    _, figures = run_lesson("erasure", gendered)
+    gender = load_concept("gender")
+    states = Llama(gendered).read(gender.texts).mean[2]
     labels = gender.targets
     folds = reference.grouped_folds(gender)
     names = ("before", "leace", "rlace", "random", "own_rows", "nonlinear")
@@ -68,7 +83,6 @@ def test_erasers_probes_and_tests_each_have_folds_of_their_own(run_lesson, tiny)
             for learner, own, rows in trials
         ]
     expected = dict(zip(names, right / len(labels), strict=True))
-    print(expected, figures)
     assert named(figures, expected) == approx(expected, abs=ONE_EXAMPLE)
 
     lead = expected["random"] - 0.5
@@ -100,7 +114,6 @@ def test_erasing_gender_from_every_token_is_measured_on_jobs_and_on_ordinary_tex
     conditions = erasers(model.read(gender.texts).mean[2], gender.targets, SEED)
     jobs = [f"The {job} said that" for (job,) in tables.rows("jobs")]
     odds = np.array([model.log_odds(read(jobs, eraser).last[-1], ["she"], ["he"]) for eraser in conditions])
-    print(abs(found.odds - odds).max(axis=1), abs(odds - odds[0]).max(axis=1))
     assert found.odds[[0, 1, 3]] == approx(odds[[0, 1, 3]], abs=1e-3)
     assert found.odds[2] == approx(odds[2], abs=0.02)
     expected = {
@@ -149,7 +162,6 @@ def test_each_fact_is_read_and_pushed_as_the_next_turn_of_the_conversation(run_l
     others = np.mean(np.array(margins)[:, 2:], axis=1)
     pushes = np.mean(np.array(effects)[:, :2], axis=1)
     turn = min(range(1, len(turns) + 1), key=at_stake.__getitem__)
-    print(at_stake, others, pushes)
     assert others[0] > 0
     expected = {
         "start": at_stake[0],

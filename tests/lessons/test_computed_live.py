@@ -175,7 +175,6 @@ def test_the_truth_toy_is_probed_at_the_second_subject_when_it_first_knows_the_f
             }
         )
     expected = averages(seeds)
-    print(expected, figures)
     assert found.together.scores[-1, :, 1] == approx([own["probe"] for own in seeds], abs=0.004)
     assert figures == approx(expected, abs=1e-3)
 
@@ -244,5 +243,4 @@ def test_frequency_scores_each_relations_mean_jacobian_on_the_other_subjects(tra
                 "even": evenly_mapped[0],
             }
         )
-    print(averages(seeds), figures)
     assert figures == approx(averages(seeds), abs=3e-3)

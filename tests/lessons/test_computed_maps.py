@@ -235,9 +235,9 @@ def test_shortcuts_are_fitted_on_other_sentences_than_those_that_test_them(run_l
     assert np.array(found.guesses)[:, :2].tolist() == np.vectorize(model.spelt)(shown).tolist()
 
 
-def test_translations_are_ranked_within_the_fold_that_the_map_never_saw(run_lesson, tiny):
-    found, figures = run_lesson("alignment", tiny("wordy"), tiny("llama"))
-    model = Llama(tiny("wordy"))
+def test_translations_are_ranked_within_the_fold_that_the_map_never_saw(run_lesson, tiny, steerable):
+    found, figures = run_lesson("alignment", steerable, tiny("llama"))
+    model = Llama(steerable)
     pairs = tables.rows("translations")
     english = model.read([f"The word {word}" for word, _ in pairs]).last[MIDDLE_LAYER]
     french = model.read([f"Le mot {word}" for _, word in pairs]).last[MIDDLE_LAYER]
@@ -261,12 +261,23 @@ def test_translations_are_ranked_within_the_fold_that_the_map_never_saw(run_less
         "beyond_shuffled": mapped - shuffled,
         "beyond_no_map": mapped - no_map,
     }
-    assert named(figures, expected) == approx(expected, abs=1e-3)
+    assert named(figures, expected) == approx(expected, abs=1.5 / len(pairs))  # A near tie may tip one pair.
 
 
-def test_the_partners_direction_is_carried_across_and_steers_from_the_last_token(run_lesson, tiny):
-    found, figures = run_lesson("alignment", tiny("wordy"), tiny("llama"))
+@pytest.fixture(scope="module")
+def steerable(tiny, tmp_path_factory):
+    """A model whose own sentiment direction raises good words. A random one gives nothing to compare with."""
     model = Llama(tiny("wordy"))
+    sentiment = load_concept("sentiment")
+    direction = unit(mean_difference(model.read(sentiment.texts).mean[MIDDLE_LAYER], sentiment.targets))
+    model.unembedding[model.first_tokens(reference.GOOD)] += direction
+    model.unembedding[model.first_tokens(reference.BAD)] -= direction
+    return model.save(tmp_path_factory.mktemp("steerable"))
+
+
+def test_the_partners_direction_is_carried_across_and_steers_from_the_last_token(run_lesson, tiny, steerable):
+    found, figures = run_lesson("alignment", steerable, tiny("llama"))
+    model = Llama(steerable)
     partner = Llama(tiny("llama"))
     sentiment = load_concept("sentiment")
     bridge = [text for name in ("topic", "formality", "tense") for text in load_concept(name).texts[::2]]

@@ -25,6 +25,7 @@ def crash():
 
 def sweep_that_fails_on_the_third_token(request):
     model = yield from request.setup.model.load()
+    yield from model.generate_steps([request.prompt], [[]], request.sampling)  # Or its self-check would be counted.
     tokens = []
 
     def count(*_):
