@@ -94,7 +94,7 @@ def _home(browser: Browser, name: str) -> None:
 def _first_visit(page: Page, server: Server, launched: float) -> None:
     page.goto(server.address)
     do.press(page, "See it for yourself")
-    _until(page, ".st-key-curve .mark-line")
+    _until(page, ".st-key-layer-scores .mark-line")
     curve = time.perf_counter() - launched
     row("Launch → first layer curve", f"**{curve:.1f} s**", "about 20 s", curve <= 20)
     do.press(page, "Next: see the space")
@@ -173,7 +173,7 @@ def _returning(page: Page, server: Server) -> None:
     page.goto(server.address)
     _until(page, ".lab-sketch")
     page.wait_for_timeout(3000)  # As long as it takes to read the first sentence.
-    shown = {"Probe": ".st-key-curve .mark-line", "Project": "canvas[data-layer]", "Steer": ".lab-safe:not([hidden])"}
+    shown = {"Probe": ".st-key-layer-scores .mark-line", "Project": "canvas[data-layer]", "Steer": ".lab-safe:not([hidden])"}
     for work in ("Returning after a restart", "Returning again"):
         times = {}
         for link, selector in shown.items():

@@ -26,7 +26,7 @@ def test_upload_reviews_then_probe_project_and_steer(visit, shared, real_home):
         do.press(page, "Probe this concept")
         expect(page.get_by_test_id("verdict")).to_contain_text("Clearly there")
         assert int(re.search(r"gets (\d+)% right", page.get_by_test_id("verdict").inner_text())[1]) >= 88
-        expect(page.locator(".st-key-curve .mark-symbol.role-mark path")).to_have_count(31)
+        expect(page.locator(".st-key-layer-scores .mark-symbol.role-mark path")).to_have_count(31)
 
         do.press(page, "Next: see the space")
         for title, view in [("PCA", "pca"), ("Learned direction", "direction"), ("Histogram", "histogram")]:
@@ -58,7 +58,7 @@ def probe_one_emotion_against_the_rest(page, shared):
     do.choose(page, "Look for", "15 (358 rows)")  # Gratitude.
     expect(page.get_by_text("random sample of 2,000 of the 5,426")).to_be_visible()
     do.press(page, "Probe this concept")
-    expect(page.locator(".st-key-curve .mark-symbol.role-mark path")).to_have_count(31, timeout=900_000)
+    expect(page.locator(".st-key-layer-scores .mark-symbol.role-mark path")).to_have_count(31, timeout=900_000)
     expect(page.get_by_test_id("verdict")).to_contain_text(re.compile(r"gets (8[5-9]|9\d)% right"))
     do.press(page, "Next: see the space")
     expect(do.picture(page, "Learned direction", "direction")).to_have_attribute("data-frames", "31")

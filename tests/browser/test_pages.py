@@ -63,7 +63,7 @@ def test_a_link_with_nonsense_says_what_it_ignored(visit, app):
 def test_clicking_a_layer_selects_it_and_shows_its_mistakes(visit, app):
     page = visit(app, "probe")
     for layer in (3, 0, 3):
-        page.locator(".st-key-curve .mark-rect.role-mark path").nth(layer).click()
+        page.locator(".st-key-layer-scores .mark-rect.role-mark path").nth(layer).click()
         expect(page.get_by_role("heading", name=f"Layer {layer}:")).to_be_visible()
         expect(do.box(page, "Layer")).to_have_value(str(layer))
         do.settle(page)
