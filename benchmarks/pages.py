@@ -173,7 +173,11 @@ def _returning(page: Page, server: Server) -> None:
     page.goto(server.address)
     _until(page, ".lab-sketch")
     page.wait_for_timeout(3000)  # As long as it takes to read the first sentence.
-    shown = {"Probe": ".st-key-layer-scores .mark-line", "Project": "canvas[data-layer]", "Steer": ".lab-safe:not([hidden])"}
+    shown = {
+        "Probe": ".st-key-layer-scores .mark-line",
+        "Project": "canvas[data-layer]",
+        "Steer": ".lab-safe:not([hidden])",
+    }
     for work in ("Returning after a restart", "Returning again"):
         times = {}
         for link, selector in shown.items():

@@ -15,6 +15,8 @@ from lrh_core.lessons.shared import statements, tables
 from tests.lessons import reference
 from tests.lessons.reference import BAD, GOOD, SEED, Llama, held_out, mean_difference, named, probe, unit
 
+pytestmark = pytest.mark.thorough
+
 REVIEWS = [text for pair in tables.rows("reviews") for text in pair]
 ASKED_REVIEWS = [f"{text} Overall it was very" for text in REVIEWS]
 POSITIVE = np.arange(len(REVIEWS)) % 2

@@ -20,6 +20,8 @@ from lrh_core.tools import cues
 from tests.lessons import reference
 from tests.lessons.reference import BAD, GOOD, SEED, Llama, held_out, mean_difference, named, probe, unit
 
+pytestmark = pytest.mark.thorough
+
 ONE_EXAMPLE = 0.009
 """The lessons' probes stop a little short of scikit-learn's optimum, which may tip one close example."""
 

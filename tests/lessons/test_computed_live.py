@@ -18,6 +18,8 @@ from torch.nn import functional
 from lrh_core.lessons.shared import training
 from tests.lessons.reference import held_out, probe
 
+pytestmark = pytest.mark.thorough
+
 SEED = 5
 
 

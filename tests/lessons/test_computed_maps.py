@@ -17,6 +17,8 @@ from tests import plain
 from tests.lessons import reference
 from tests.lessons.reference import SEED, Llama, mean_difference, named, ridge_map, slopes, unit
 
+pytestmark = pytest.mark.thorough
+
 MIDDLE_LAYER = 2
 TAUGHT = ("capital", "opposite", "sport")
 TESTED = np.arange(5, 32)

@@ -21,6 +21,8 @@ from lrh_core.lessons.shared import tables
 from tests.lessons import reference
 from tests.lessons.reference import SEED, Llama, held_out, named, unit
 
+pytestmark = pytest.mark.thorough
+
 CITIES = [row[0] for row in tables.rows("cities")]
 COORDINATES = np.array([row[3:] for row in tables.rows("cities")], dtype=float)
 PEOPLE = [name for name, _ in tables.rows("people")]

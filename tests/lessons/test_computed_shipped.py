@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+import pytest
 import torch
 from pytest import approx
 from torch import nn
@@ -11,6 +12,8 @@ from torch.nn import functional
 from lrh_core.lessons.othello import gpt, rules
 from lrh_core.lessons.shared import shipped, training
 from tests.lessons.reference import SEED, named, unit
+
+pytestmark = pytest.mark.thorough
 
 BLACK, WHITE = 1, 2
 PASS, START = 36, 37
