@@ -18,7 +18,7 @@ pytestmark = pytest.mark.browser
 VIEWS = {
     "probe?method=lda&pooling=last&layer=1": lambda result: [row.score for row in result.layers],
     "read?text=Oui,+it%27s+%22so%22&shuffled=1&layer=2": lambda result: [token.reading for token in result.tokens],
-    "project?view=pca&layer=0&pooling=last": lambda result: [point.y for point in result.points],
+    "project?view=pca&layer=2&pooling=last": lambda result: [point.y for point in result.points],
     "project?view=histogram&method=means": lambda result: [point.x for point in result.points],
     'steer?prompt=So&tokens=5&seed=3&mode=norm&layers=[2]&random=1&mix=[["topic",0.5,"money"]]': lambda result: [
         run.text for run in result.runs if run.text[:1] not in "=+-@\t\r"
@@ -40,9 +40,12 @@ QUICK = 2
 def screen(page):
     """The verdicts, and every chart's numbers."""
     do.finished(page)
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)  # It stands in while an element's code loads.
+    do.finished(page)
     buttons = page.locator("[class*=st-key-downloads-]:not(.st-key-downloads-first-words)")
     expect(buttons.first).to_be_visible()
-    return page.get_by_test_id("verdict").all_inner_texts(), [do.download(page, "CSV", row) for row in buttons.all()]
+    tables = [do.download(page, "CSV", row) for row in buttons.all()]
+    return page.get_by_test_id("verdict").all_inner_texts(), tables
 
 
 @pytest.mark.parametrize(
