@@ -58,7 +58,7 @@ class Child(Line):
     """Runs `module.serve()` in a new process."""
 
     def __init__(self, module: str, environment: Mapping[str, str] = {}) -> None:
-        root = str(Path(__file__).resolve().parents[2])  # So that it runs this copy, even where no .pth file leads here.
+        root = str(Path(__file__).resolve().parents[2])  # It runs this copy, even where no .pth file leads here.
         start = f"import sys; {root!a} in sys.path or sys.path.insert(0, {root!a}); import {module}; {module}.serve()"
         ours, theirs = connection.Pipe()
         with theirs:
