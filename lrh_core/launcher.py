@@ -84,6 +84,6 @@ def _choose_port(address: str, wanted: int | None) -> int:
 def _own_addresses() -> list[str]:
     import psutil
 
-    found = [entry for entries in psutil.net_if_addrs().values() for entry in entries]
-    own = [entry.address for entry in found if entry.family == socket.AF_INET]
-    return [ip for ip in own if not ip.startswith(("127.", "169.254."))] or [socket.gethostname()]
+    interfaces = [entry for entries in psutil.net_if_addrs().values() for entry in entries]
+    addresses = [entry.address for entry in interfaces if entry.family == socket.AF_INET]
+    return [ip for ip in addresses if not ip.startswith(("127.", "169.254."))] or [socket.gethostname()]

@@ -18,7 +18,7 @@ from lrh_core.runtime.steps import finish
 from lrh_core.tools.probe import run as probing
 from lrh_core.tools.project import run as projecting
 from lrh_core.tools.steer import run as steering
-from lrh_core.tools.steer.steering import Intervention
+from lrh_core.tools.steer.steering import Intervention, Mode, Span
 
 MAX_STRENGTH = 100
 
@@ -110,8 +110,8 @@ def steer(
     chat: bool = False,
     towards: str | None = None,
     layer: int | Sequence[int] | None = None,
-    mode: str = "add",
-    positions: str = "new",
+    mode: Mode = "add",
+    positions: Span = "new",
     mix: Sequence[tuple[Data, float] | tuple[Data, float, str | None]] = (),
     history: Sequence[str] = (),
     direction: str | Path | None = None,
@@ -125,7 +125,10 @@ def steer(
     """What the model writes after each prompt at each strength; by default, at the slider's 21."""
     sampling = Sampling(tokens, temperature, seed)
     asked = [Prompt(text, chat, tuple(history)) for text in ([prompts] if isinstance(prompts, str) else prompts)]
-    if not all(math.isfinite(own) and abs(own) <= MAX_STRENGTH for own in (*strengths, *(one[1] for one in mix))):
+    if not all(
+        math.isfinite(strength) and abs(strength) <= MAX_STRENGTH
+        for strength in (*strengths, *(concept[1] for concept in mix))
+    ):
         raise LabError(f"A strength must be a number from -{MAX_STRENGTH} to {MAX_STRENGTH}. Try 0.3.")
     mixed = tuple(steering.MixedConcept(dataset(concept[0]), float(concept[1]), *concept[2:]) for concept in mix)
     intervention = Intervention(mode, positions)

@@ -82,7 +82,7 @@ class Snippet:
             layer=list(setup.layers) or None,
             mode=setup.intervention.mode,
             positions=setup.intervention.tokens,
-            mix=tuple((self._dataset(one.dataset), one.strength, one.towards) for one in setup.mix),
+            mix=tuple((self._dataset(concept.dataset), concept.strength, concept.towards) for concept in setup.mix),
             direction=setup.given_name,
             random_direction=request.random,
             **vars(request.sampling),
@@ -96,8 +96,12 @@ class Snippet:
             self._call(deeper.transfer, [data, *others], layer=request.layer, method=method)
             self._print("result.layer", "name, row in zip(result.datasets, result.scores)", "name, row")
         elif request.what == "models":
-            own, *further = (hosting.current().public(model.name) for model in (request.study.model, *request.models))
-            self._lines.append(f"models = {[(own, False), (own, True), *((name, False) for name in further)]!r}")
+            main_model, *further = (
+                hosting.current().public(model.name) for model in (request.study.model, *request.models)
+            )
+            self._lines.append(
+                f"models = {[(main_model, False), (main_model, True), *((name, False) for name in further)]!r}"
+            )
             each = "[{} for model, untrained in models]"
             self._call(basics.probe, data, form=each, method=method, model=_Name("model"), untrained=_Name("untrained"))
             self._print("models", "report in result", "[row.score for row in report.layers]")

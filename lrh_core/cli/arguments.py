@@ -27,14 +27,14 @@ def parser() -> argparse.ArgumentParser:
     app.add_argument("--model", action="append", help="a model to offer, the first as the default; repeatable")
 
     def command(name: str, summary: str, several: str | None = None) -> argparse.ArgumentParser:
-        own = commands.add_parser(name, help=summary, description=summary)
+        subparser = commands.add_parser(name, help=summary, description=summary)
         what = "a built-in concept, a file or a saved dataset"
-        own.add_argument("data", metavar="DATA", nargs=several, help=what)
-        own.add_argument("--model", default=DEFAULT_MODEL, help="a Hugging Face name or a folder")
-        own.add_argument("--seed", type=int, default=0)
-        own.add_argument("--json", action="store_true", help="print only JSON")
-        own.add_argument("--sample", type=int, metavar="N", help="use a stratified sample of N examples")
-        files = own.add_argument_group("for files", "Columns go by name, or by number from 1.")
+        subparser.add_argument("data", metavar="DATA", nargs=several, help=what)
+        subparser.add_argument("--model", default=DEFAULT_MODEL, help="a Hugging Face name or a folder")
+        subparser.add_argument("--seed", type=int, default=0)
+        subparser.add_argument("--json", action="store_true", help="print only JSON")
+        subparser.add_argument("--sample", type=int, metavar="N", help="use a stratified sample of N examples")
+        files = subparser.add_argument_group("for files", "Columns go by name, or by number from 1.")
         for role in ("text", "label", "group"):
             files.add_argument(f"--{role}-column", metavar="COLUMN")
         files.add_argument("--pair-column", metavar="COLUMN", help="the second of two columns of contrasting texts")
@@ -48,7 +48,7 @@ def parser() -> argparse.ArgumentParser:
         either = argparse.BooleanOptionalAction
         files.add_argument("--header", action=either, help="whether a row names the columns")
         files.add_argument("--numeric", action=either, help="whether the labels are amounts rather than classes")
-        return own
+        return subparser
 
     command("data", "show how a dataset is read, and check it")
 

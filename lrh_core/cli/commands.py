@@ -152,36 +152,36 @@ def _steer(data: Dataset, options: Namespace, meter: Meter) -> Output:
 
 
 def _erase(data: Dataset, options: Namespace, meter: Meter) -> Output:
-    found = api.erase(data, **_given(options, "method", "layer"), progress=meter)
-    rows = zip(CONDITIONS, found.linear, found.nonlinear, strict=True)
-    return asdict(found) | {"before": found.before, "after": found.after}, [
-        " ".join(erasure_verdict(found)),
+    erasure = api.erase(data, **_given(options, "method", "layer"), progress=meter)
+    rows = zip(CONDITIONS, erasure.linear, erasure.nonlinear, strict=True)
+    return asdict(erasure) | {"before": erasure.before, "after": erasure.after}, [
+        " ".join(erasure_verdict(erasure)),
         "",
-        f"Layer {found.layer:<12} linear  non-linear   ({found.metric})",
+        f"Layer {erasure.layer:<12} linear  non-linear   ({erasure.metric})",
         *(f"{name:18} {linear.score:6.3f}  {curved.score:10.3f}" for name, linear, curved in rows),
-        f"A probe trained on the eraser's own rows scores {found.own_rows.score:.3f}, as it must by construction.",
+        f"A probe trained on the eraser's own rows scores {erasure.own_rows.score:.3f}, as it must by construction.",
     ]
 
 
 def _transfer(options: Namespace, meter: Meter) -> Output:
     datasets = [_load(source, options) for source in options.data]
-    found = api.transfer(datasets, **_given(options, "method", "pooling", "layer"), progress=meter)
+    table = api.transfer(datasets, **_given(options, "method", "pooling", "layer"), progress=meter)
     meter.clear()
     for data in datasets:
         _tell_what_changed(data)
-    names = [*found.datasets, "all the others"]
+    names = [*table.datasets, "all the others"]
     width = max(map(len, names)) + 2
     lines = [
-        " ".join(transfer_verdict(found)),
-        f"Layer {found.layer}. Rows: trained on. Columns: tested on.",
+        " ".join(transfer_verdict(table)),
+        f"Layer {table.layer}. Rows: trained on. Columns: tested on.",
         "",
     ]
-    lines.append("".join(f"{name:>{width}}" for name in ("", *found.datasets)))
-    for name, row in zip(names, (*found.scores, found.leave_one_out), strict=True):
+    lines.append("".join(f"{name:>{width}}" for name in ("", *table.datasets)))
+    for name, row in zip(names, (*table.scores, table.leave_one_out), strict=True):
         lines.append(
-            "".join(f"{cell:>{width}}" for cell in (name, *("–" if own is None else f"{own:.3f}" for own in row)))
+            "".join(f"{cell:>{width}}" for cell in (name, *("–" if score is None else f"{score:.3f}" for score in row)))
         )
-    return asdict(found), lines
+    return asdict(table), lines
 
 
 def _export(data: Dataset, options: Namespace, meter: Meter) -> Output:

@@ -18,8 +18,11 @@ def run(options: Namespace, meter: Meter) -> tuple[Any, list[str]]:
         raise LabError("Name one lesson, or use --list to see them all.")
     if options.list:
         every = list(map(course.lesson, course.SLUGS))
-        listed = [{"slug": one.slug, "title": one.title, "minutes": one.minutes, "model": one.model} for one in every]
-        return listed, [f"{one.slug:15}{one.question}" for one in every]
+        listed = [
+            {"slug": lesson.slug, "title": lesson.title, "minutes": lesson.minutes, "model": lesson.model}
+            for lesson in every
+        ]
+        return listed, [f"{lesson.slug:15}{lesson.question}" for lesson in every]
 
     lesson = course.lesson(options.slug)
     if malformed := [given for given in options.set or () if "=" not in given]:
@@ -36,10 +39,10 @@ def run(options: Namespace, meter: Meter) -> tuple[Any, list[str]]:
     tests = lesson.tests(result)
     said = {"paper": lesson.paper, "ours": filled(lesson.ours, figures), "control": filled(lesson.control, figures)}
     checks = [dict(zip(("claim", "needed", "measured", "outcome"), test, strict=True)) for test in tests]
-    found = {"slug": lesson.slug, "title": lesson.title, "models": names, "verdict": verdict, "figures": figures}
+    summary = {"slug": lesson.slug, "title": lesson.title, "models": names, "verdict": verdict, "figures": figures}
     tally = lesson.tally(result)
-    each = [f"  {check.claim}: {own}" for check, own in zip(lesson.rule, lesson.by_seed(result), strict=True)]
-    return found | said | {"tests": checks, "settings": dict(settings), "seeds": lesson.seeds(result)}, [
+    each = [f"  {check.claim}: {values}" for check, values in zip(lesson.rule, lesson.by_seed(result), strict=True)]
+    return summary | said | {"tests": checks, "settings": dict(settings), "seeds": lesson.seeds(result)}, [
         f"{lesson.question} ({', '.join(map(title, names)) or 'no model'})",
         *(f"{name.capitalize()}: {text}" for name, text in said.items()),
         "",

@@ -8,7 +8,7 @@ from lrh_core.runtime.steps import Progress
 
 def printable(text: str) -> str:
     """On one line, with control characters spelt out, so that a text cannot command the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", lambda found: ascii(found[0])[1:-1], text)
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]", lambda match: ascii(match[0])[1:-1], text)
 
 
 def agrees(question: str) -> bool:

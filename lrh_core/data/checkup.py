@@ -114,8 +114,8 @@ def _misspelling(rare: list[str], classes: list[str]) -> str:
 def _imbalance(dataset: Dataset) -> Iterator[Finding]:
     counts = Counter(dataset.counts).most_common()
     if len(counts) > 1 and counts[0][1] >= 3 * counts[-1][1]:
-        (large, most) = counts[0]
-        (small, fewest) = counts[-1]
+        large, most = counts[0]
+        small, fewest = counts[-1]
         yield Finding(
             "imbalance",
             "warning",
@@ -169,16 +169,16 @@ def _giveaways(dataset: Dataset) -> Iterator[Finding]:
             texts = (dataset.texts[row][: 4 * MAX_TOKENS].casefold() for row in rows)
             counts = Counter(word for text in texts for word in set(_WORD.findall(text)))
             shares[name] = {word: count / len(rows) for word, count in counts.items()}
-    found = []
+    findings = []
     sizes = dataset.counts
-    for name, own in shares.items():
+    for name, by_class in shares.items():
         others = [share for other, share in shares.items() if other != name]
-        for word, share in own.items():
+        for word, share in by_class.items():
             common = others and share >= max(0.5, 4 / sizes[name])
             if common and sum(other.get(word, 0) for other in others) / len(others) <= 0.1 * share:
-                found.append((-share, word, name))
-    if found:
-        shown = [f"{quoted(word)} is in {-share:.0%} of {quoted(name)}" for share, word, name in sorted(found)]
+                findings.append((-share, word, name))
+    if findings:
+        shown = [f"{quoted(word)} is in {-share:.0%} of {quoted(name)}" for share, word, name in sorted(findings)]
         yield Finding(
             "giveaway",
             "warning",
@@ -190,7 +190,7 @@ def _giveaways(dataset: Dataset) -> Iterator[Finding]:
 def _lengths(dataset: Dataset) -> Iterator[Finding]:
     lengths = np.array([len(text) for text in dataset.texts])
     by_class = {name: lengths[dataset.targets == at] for at, name in enumerate(dataset.classes)}
-    typical = {name: float(np.median(own)) for name, own in by_class.items() if len(own) >= 3}
+    typical = {name: float(np.median(lengths)) for name, lengths in by_class.items() if len(lengths) >= 3}
     if len(typical) < 2:
         return
     short = min(typical, key=typical.__getitem__)
@@ -207,12 +207,12 @@ def _lengths(dataset: Dataset) -> Iterator[Finding]:
 
 def _garbled(dataset: Dataset) -> Iterator[Finding]:
     pattern = re.compile("|".join(map(re.escape, _GARBLED)))
-    if found := [match[0] for text in dataset.texts if not text.isascii() and (match := pattern.search(text))]:
+    if matches := [match[0] for text in dataset.texts if not text.isascii() and (match := pattern.search(text))]:
         yield Finding(
             "garbled",
             "warning",
-            f"Letters are garbled in {counted(len(found), 'text')}, such as {quoted(found[0])} for "
-            f"{quoted(_GARBLED[found[0]])}. The file mixes encodings, or was once saved in the wrong one. Choose the "
+            f"Letters are garbled in {counted(len(matches), 'text')}, such as {quoted(matches[0])} for "
+            f"{quoted(_GARBLED[matches[0]])}. The file mixes encodings, or was once saved in the wrong one. Choose the "
             "encoding UTF-8 to learn which line is at fault, or export the texts anew as .xlsx.",
         )
 

@@ -16,7 +16,7 @@ from lrh_core.data.inference.scales import reorder
 from lrh_core.data.limits import MAX_BYTES
 from lrh_core.data.readers.grid import check_size
 from lrh_core.data.readers.table import read_table
-from lrh_core.data.store import load_saved_dataset, saved_datasets
+from lrh_core.data.store import DATASETS, load_saved_dataset
 from lrh_core.errors import LabError
 
 _FLAGS = {"numeric": "--numeric or --no-numeric", "one_vs_rest": "--one-vs-rest"}
@@ -51,7 +51,11 @@ def load_dataset(
                 return named
     read = partial(read_table, read_file(path), path.name, sheet=sheet, encoding=encoding)
     table = read(header=header)
-    headings = {loose(str(own)) for own in (text_column, label_column, pair_column) if own and not str(own).isdigit()}
+    headings = {
+        loose(str(column))
+        for column in (text_column, label_column, pair_column)
+        if column and not str(column).isdigit()
+    }
     if header is None and not table.has_header and headings & {loose(cell[:200]) for cell in table.rows[0]}:
         table = read(header=True)  # The user knows the first row as names.
     if table.rival_sheets:
@@ -76,7 +80,7 @@ def load_dataset(
 
 
 def _by_name(source: str) -> Dataset | None:
-    saved = saved_datasets()
+    saved = DATASETS.names()
     name = " ".join(clean_cell(source).split())
     similar = [name] if name in saved else [each for each in (*CONCEPTS, *saved) if fold(each) == fold(name)]
     if len(similar) == 1:

@@ -31,14 +31,14 @@ def readings(cell: str) -> dict[str, float]:
     if not shape:
         return {}
     negative = shape["open"] or shape["sign"] == "-" or shape["inner"] or shape["after"]
-    found = {}
+    by_mark = {}
     for mark, convention in _CONVENTIONS.items():
         if convention.fullmatch(shape["digits"]):
             digits = re.sub(rf"[^0-9{mark}]", "", shape["digits"]).replace(",", ".")
             value = float(digits + (shape["power"] or "")) / (100 if shape["unit"] == "%" else 1)
             if value <= LARGEST:
-                found[mark] = 0.0 - value if negative else value
-    return found
+                by_mark[mark] = 0.0 - value if negative else value
+    return by_mark
 
 
 class Exact(str):
@@ -74,24 +74,24 @@ def read_numbers(cells: Iterable[str], decimal: str = "") -> Numbers:
     `decimal` is the mark that the file's format suggests.
     """
     options = {cell: readings(cell) for cell in dict.fromkeys(cells)}
-    seen = {mark for found in options.values() if len(found) == 1 for mark in found}
+    seen = {mark for by_mark in options.values() if len(by_mark) == 1 for mark in by_mark}
     mark = next(iter(seen)) if len(seen) == 1 else decimal or "."
     values = {}
     unclear = set()
     notes: list[str] = []
-    for cell, found in options.items():
-        if len(set(found.values())) == 1:
-            values[cell] = next(iter(found.values()))
-        elif len(found) == 2 and "." in cell and not seen:
-            values[cell] = found["."]
+    for cell, by_mark in options.items():
+        if len(set(by_mark.values())) == 1:
+            values[cell] = next(iter(by_mark.values()))
+        elif len(by_mark) == 2 and "." in cell and not seen:
+            values[cell] = by_mark["."]
             if decimal == "," and not notes:
-                notes.append(_guess_note(cell, found["."]))
-        elif len(found) == 2 and len(seen) == 2:
+                notes.append(_guess_note(cell, by_mark["."]))
+        elif len(by_mark) == 2 and len(seen) == 2:
             unclear.add(cell)
-        elif found:
-            values[cell] = found[mark]
+        elif by_mark:
+            values[cell] = by_mark[mark]
             if not seen and not notes:
-                notes.append(_guess_note(cell, found[mark]))
+                notes.append(_guess_note(cell, by_mark[mark]))
     if "," in seen:
         notes.append("Commas in numbers were read as decimal marks: 12,5 is twelve and a half.")
     return Numbers(values, frozenset(unclear), tuple(notes))

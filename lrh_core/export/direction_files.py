@@ -13,7 +13,7 @@ import safetensors.numpy
 from lrh_core.data.cells import quoted
 from lrh_core.errors import LabError
 from lrh_core.export.llama_cpp_names import names_architecture
-from lrh_core.export.saved_directions import SavedDirection, describe, restore
+from lrh_core.export.saved_directions import DIRECTIONS, SavedDirection, describe, restore
 from lrh_core.methods.directions import Direction, unit
 from lrh_core.models.hub.files import ModelFiles
 from lrh_core.tools.steer.steering import Steering
@@ -21,11 +21,15 @@ from lrh_core.tools.steer.steering import Steering
 MAX_BYTES = 20_000_000
 _KEY = "linear_lab.provenance"
 _FOREIGN_LIMIT = 2.0
+_LARGEST = 1e15
+"""Beyond this, a vector's length overflows."""
 
 
 def to_safetensors(saved: SavedDirection) -> bytes:
     """A unit vector called `layer.N` for each layer."""
-    tensors = {f"layer.{one.layer}": one.vector.astype(np.float32) for one in saved.steering.directions}
+    tensors = {
+        f"layer.{direction.layer}": direction.vector.astype(np.float32) for direction in saved.steering.directions
+    }
     return safetensors.numpy.save(tensors, {_KEY: _provenance(saved)})
 
 
@@ -64,7 +68,7 @@ def import_direction(content: bytes, filename: str, files: ModelFiles) -> SavedD
         if len(content) > MAX_BYTES:
             raise ValueError("as large as a model")
         vectors, provenance, hint = (_read_gguf if content.startswith(b"GGUF") else _read_safetensors)(content)
-        if not vectors or any(vector.ndim != 1 or not np.isfinite(vector).all() for vector in vectors.values()):
+        if not vectors or any(vector.ndim != 1 or not (abs(vector) < _LARGEST).all() for vector in vectors.values()):
             raise ValueError("not vectors")
         if provenance is None:
             if not names_architecture(str(hint), files.shape[0]):
@@ -75,9 +79,10 @@ def import_direction(content: bytes, filename: str, files: ModelFiles) -> SavedD
             saved = _foreign(name, vectors, files)
         else:
             stored = json.loads(provenance)
-            for one in stored["directions"]:
-                one["vector"] = unit(vectors[one["layer"]])
-            saved = replace(restore(stored, filename), name=name)
+            DIRECTIONS.require_header(stored, filename)
+            for direction in stored["directions"]:
+                direction["vector"] = unit(vectors[direction["layer"]]).tolist()
+            saved = replace(restore(stored), name=name)
     except (ValueError, TypeError, KeyError, IndexError, OverflowError, RecursionError, safetensors.SafetensorError):
         raise LabError(
             f"{quoted(filename)} is not a direction, or is damaged. Choose a .safetensors file that Linear Lab "
@@ -89,8 +94,8 @@ def import_direction(content: bytes, filename: str, files: ModelFiles) -> SavedD
 
 def _provenance(saved: SavedDirection) -> str:
     stored = describe(saved)
-    for one in stored["directions"]:
-        del one["vector"]
+    for direction in stored["directions"]:
+        del direction["vector"]
     return json.dumps(stored)
 
 
@@ -128,17 +133,23 @@ def _read_gguf(content: bytes) -> tuple[dict[int, np.ndarray], str | None, str]:
 
 
 def _number(name: str, prefix: str) -> int:
-    if not (found := re.fullmatch(rf"{prefix}\.([0-9]{{1,4}})", name)):
+    if not (match := re.fullmatch(rf"{prefix}\.([0-9]{{1,4}})", name)):
         raise ValueError(name)
-    return int(found[1])
+    return int(match[1])
 
 
 def _foreign(name: str, vectors: dict[int, np.ndarray], files: ModelFiles) -> SavedDirection:
     """Scaled so that a strength is llama.cpp's scale."""
     directions = tuple(
         Direction(
-            unit(own), 0.0, len(vectors) * float(np.linalg.norm(own)), layer, files.name, "imported", ("less", "more")
+            unit(vector),
+            0.0,
+            len(vectors) * float(np.linalg.norm(vector)),
+            layer,
+            files.name,
+            "imported",
+            ("less", "more"),
         )
-        for layer, own in sorted(vectors.items())
+        for layer, vector in sorted(vectors.items())
     )
     return SavedDirection(name, "", "", Steering(directions, _FOREIGN_LIMIT), None)

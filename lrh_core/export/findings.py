@@ -80,7 +80,9 @@ def _steer_settings(request: steer.Request, result: steer.Result) -> dict[str, s
     sampling = request.sampling
     layers = sentences.layer_list(result.steering.layers)
     given = " with a saved or imported direction" if setup.given else ""
-    mixed = ", ".join(f"{one.dataset.name} {one.towards or ''} at {one.strength:+g}" for one in setup.mix)
+    mixed = ", ".join(
+        f"{concept.dataset.name} {concept.towards or ''} at {concept.strength:+g}" for concept in setup.mix
+    )
     return {
         "Steering": f"{layers}{given}; mode “{setup.intervention.mode}”, tokens “{setup.intervention.tokens}”",
         "Writing": f"{sampling.tokens} tokens, temperature {sampling.temperature:g}, seed {sampling.seed}",

@@ -86,13 +86,13 @@ def _link(name: str, table: Table) -> str:
 
 
 def _versions() -> str:
-    found = []
+    versions = []
     for package in _PACKAGES:
         try:
-            found.append(f"{package} {metadata.version(package)}")
+            versions.append(f"{package} {metadata.version(package)}")
         except metadata.PackageNotFoundError:  # A checkout that was never installed.
-            found.append(f"{package} from source")
-    return ", ".join(found)
+            versions.append(f"{package} from source")
+    return ", ".join(versions)
 
 
 def _asset(name: str) -> str:

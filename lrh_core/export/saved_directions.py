@@ -1,26 +1,44 @@
-"""Steering directions saved under a name, one versioned JSON file each."""
+"""Steering directions saved under a name."""
 
-import contextlib
-import json
-import threading
 from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import BaseModel, Field
 
-from lrh_core import paths
 from lrh_core.data.cells import quoted
-from lrh_core.data.names import clean_name, is_taken, stored_names, stored_path
+from lrh_core.data.names import clean_name
+from lrh_core.data.saved_files import SavedFiles
 from lrh_core.errors import LabError
 from lrh_core.methods.directions import Direction
 from lrh_core.models.hub.catalog import title
 from lrh_core.models.hub.files import ModelFiles
 from lrh_core.tools.steer.steering import Steering
 
-FORMAT = "linear-lab-direction"
-VERSION = 1
-_SAVING = threading.Lock()
+DIRECTIONS = SavedFiles("direction", version=1)
+_Float32 = Annotated[float, Field(ge=-3.4e38, le=3.4e38)]
+
+
+class _StoredDirection(BaseModel):
+    vector: list[_Float32]
+    offset: _Float32
+    scale: _Float32
+    layer: int
+    model: str
+    method: str
+    ends: tuple[str, str]
+
+    def restore(self) -> Direction:
+        return Direction(np.array(self.vector, dtype=np.float32), **self.model_dump(exclude={"vector"}))
+
+
+class _StoredSteering(BaseModel):
+    name: str
+    concept: str
+    revision: str
+    limit: float = Field(gt=0, le=100)
+    safe_range: tuple[float, float] | None
+    directions: list[_StoredDirection] = Field(min_length=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,83 +62,41 @@ class SavedDirection:
             )
         width = files.shape[1]
         blocks = files.blocks
-        for one in self.steering.directions:
-            if len(one.vector) != (width or len(one.vector)) or not 0 <= one.layer <= (blocks or one.layer):
+        for direction in self.steering.directions:
+            if len(direction.vector) != (width or len(direction.vector)) or not 0 <= direction.layer <= (
+                blocks or direction.layer
+            ):
                 raise LabError(
-                    f"{quoted(self.name)} has {len(one.vector)} numbers at layer {one.layer}, which does not fit "
-                    f"{title(files.name)}. Choose the model that it was made in."
+                    f"{quoted(self.name)} has {len(direction.vector)} numbers at layer {direction.layer}, which does "
+                    f"not fit {title(files.name)}. Choose the model that it was made in."
                 )
 
 
 def describe(saved: SavedDirection) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        "version": VERSION,
+    return DIRECTIONS.header | {
         "name": saved.name,
         "concept": saved.concept,
         "revision": saved.revision,
         "limit": saved.steering.limit,
         "safe_range": saved.safe_range,
-        "directions": [asdict(one) | {"vector": one.vector.tolist()} for one in saved.steering.directions],
+        "directions": [
+            asdict(direction) | {"vector": direction.vector.tolist()} for direction in saved.steering.directions
+        ],
     }
 
 
-def restore(stored: dict[str, Any], name: str) -> SavedDirection:
-    """The opposite of `describe`. Damage raises ValueError, TypeError or KeyError."""
-    if stored["version"] > VERSION:
-        raise LabError(f"{quoted(name)} was saved by a newer Linear Lab. Update to open it.")
-    steering = Steering(tuple(map(_direction, stored["directions"])), float(stored["limit"]))
-    low, high = map(float, (0, 0) if stored["safe_range"] is None else stored["safe_range"])
-    if stored["format"] != FORMAT or not steering.directions or not -100 <= low <= high <= steering.limit <= 100:
-        raise ValueError("not a direction")
-    if steering.limit <= 0:
-        raise ValueError("no room to steer")
-    safe_range = None if stored["safe_range"] is None else (low, high)
-    return SavedDirection(str(stored["name"]), str(stored["concept"]), str(stored["revision"]), steering, safe_range)
+def restore(described: Any) -> SavedDirection:
+    """The opposite of `describe`. Damage raises ValueError."""
+    stored = _StoredSteering.model_validate(described)
+    if stored.safe_range and not -100 <= stored.safe_range[0] <= stored.safe_range[1] <= stored.limit:
+        raise ValueError("the fluent range is off the slider")
+    steering = Steering(tuple(direction.restore() for direction in stored.directions), stored.limit)
+    return SavedDirection(stored.name, stored.concept, stored.revision, steering, stored.safe_range)
 
 
 def save_direction(saved: SavedDirection, *, overwrite: bool = False) -> None:
-    name = clean_name(saved.name)
-    content = describe(saved) | {"name": name}
-    try:
-        with _SAVING:
-            if is_taken(_path(name)) and not overwrite:
-                raise LabError(f"A direction called {quoted(name)} exists. Choose another name, or replace it.")
-            with paths.atomic_path(_path(name)) as partial:
-                partial.write_text(json.dumps(content), encoding="utf-8")
-    except OSError as error:
-        raise LabError(f"{quoted(name)} could not be saved ({error.strerror}). Check the free disk space.") from error
-
-
-def saved_directions() -> list[str]:
-    return stored_names(paths.home() / "directions")
+    DIRECTIONS.save(describe(saved) | {"name": clean_name(saved.name)}, overwrite)
 
 
 def load_direction(name: str) -> SavedDirection:
-    try:
-        return restore(json.loads(_path(name).read_bytes()), name)
-    except FileNotFoundError:
-        raise LabError(f"There is no saved direction called {quoted(name)}. Choose another.") from None
-    except (OSError, ValueError, TypeError, KeyError, RecursionError) as error:
-        raise LabError(f"The saved direction {quoted(name)} is damaged. Delete it, and save it again.") from error
-
-
-def delete_direction(name: str) -> None:
-    try:
-        with contextlib.suppress(FileNotFoundError):
-            _path(name).unlink()
-    except OSError as error:
-        raise LabError(f"{quoted(name)} could not be deleted ({error.strerror}). Check its file.") from error
-
-
-def _direction(stored: dict[str, Any]) -> Direction:
-    vector = np.array(stored["vector"], dtype=np.float32)
-    low, high = map(str, stored["ends"])
-    numbers = float(stored["offset"]), float(stored["scale"]), int(stored["layer"])
-    if vector.ndim != 1 or not np.isfinite([*vector, *numbers]).all():
-        raise ValueError("not a vector")
-    return Direction(vector, *numbers, str(stored["model"]), str(stored["method"]), (low, high))
-
-
-def _path(name: str) -> Path:
-    return stored_path(paths.home() / "directions", name)
+    return DIRECTIONS.load(name, restore)

@@ -21,10 +21,10 @@ _DATES = datetime.date | datetime.time | datetime.timedelta
 
 def plain_number(cell: str, decimal: str = "") -> str:
     """A text as a number, if a spreadsheet would show that number with just these characters."""
-    found = _PLAIN_NUMBER.fullmatch(cell) if len(cell) <= _DIGITS else None
-    if not found or (found[1] and decimal == ",") or (cell.startswith("-") and not float(cell)):
+    match = _PLAIN_NUMBER.fullmatch(cell) if len(cell) <= _DIGITS else None
+    if not match or (match[1] and decimal == ",") or (cell.startswith("-") and not float(cell)):
         return cell
-    return stored(float(cell), "0." + "0" * len(found[1])) if found[1] else stored(int(cell), "0")
+    return stored(float(cell), "0." + "0" * len(match[1])) if match[1] else stored(int(cell), "0")
 
 
 def fits_xlsx(rows: Sequence[Sequence[object]]) -> bool:
@@ -71,4 +71,4 @@ def _has_a_type(value: object) -> bool:
 
 
 def _escaped(text: str) -> str:
-    return _NEEDS_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", _SURROGATE.sub("\ufffd", text))
+    return _NEEDS_ESCAPE.sub(lambda match: f"_x{ord(match[0]):04X}_", _SURROGATE.sub("\ufffd", text))

@@ -24,7 +24,7 @@ _LISTS = {"controls": Control, "captions": Caption, "rule": Check, "quiz": Quest
 def lesson(slug: str) -> Lesson:
     require_one_of("lesson", slug, SLUGS)
     fields = _read(f"{slug.replace('-', '_')}/lesson")
-    fields |= {name: [_made(kind, one) for one in fields.get(name, ())] for name, kind in _LISTS.items()}
+    fields |= {name: [_made(kind, item) for item in fields.get(name, ())] for name, kind in _LISTS.items()}
     fields |= {"prediction": _made(Question, fields["prediction"]), "tool": Tool(**fields["tool"])}
     return _made(Lesson, fields | {"slug": slug})
 

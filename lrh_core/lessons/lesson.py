@@ -155,10 +155,10 @@ class Lesson:
 
     def seeds(self, result: Any) -> list[dict[str, float]]:
         """Each network's own figures, if there are several."""
-        found = self.code.figures(result)
-        if not all(map(np.ndim, found.values())):
+        figures = self.code.figures(result)
+        if not all(map(np.ndim, figures.values())):
             return []
-        return [dict(zip(found, row, strict=True)) for row in np.array(list(found.values())).T.round(9).tolist()]
+        return [dict(zip(figures, row, strict=True)) for row in np.array(list(figures.values())).T.round(9).tolist()]
 
     def by_seed(self, result: Any) -> list[str]:
         """For each test, every network's figure with its mark."""
@@ -167,7 +167,7 @@ class Lesson:
 
     def tally(self, result: Any) -> str:
         """How many of the networks pass by themselves, if there are several."""
-        passed = [all(check.passes(own) for check in self.rule) for own in self.seeds(result)]
+        passed = [all(check.passes(figures) for check in self.rule) for figures in self.seeds(result)]
         return f"Taken singly, {sum(passed)} of {len(passed)} seeds pass every test." if passed else ""
 
     def verdict(self, result: Any) -> str:
@@ -179,8 +179,8 @@ class Lesson:
         """Each test's claim, what it needs, what was measured, and whether it passed."""
         figures = self.figures(result)
         return [
-            (one.claim, one.needed, one.measured(figures), "passed" if one.passes(figures) else "failed")
-            for one in self.rule
+            (check.claim, check.needed, check.measured(figures), "passed" if check.passes(figures) else "failed")
+            for check in self.rule
         ]
 
     @property
@@ -200,4 +200,6 @@ class Lesson:
         for name in given:
             if name not in names:
                 raise LabError(f"This lesson has no control called '{name}'. It has: {', '.join(names) or 'none'}.")
-        return tuple((one.name, one.checked(given.get(one.name, one.default))) for one in self.controls)
+        return tuple(
+            (control.name, control.checked(given.get(control.name, control.default))) for control in self.controls
+        )

@@ -1,10 +1,9 @@
 """An intervention on a layer's states, as a value."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
-
-PROMPT_END = -1
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +17,7 @@ class Edit:
     layer: int
     vector: np.ndarray
     start: int = 1
-    stop: int | None = None
-    """A position, or `PROMPT_END`."""
+    stop: int | Literal["prompt end"] | None = None
     reads: np.ndarray | None = None
     """`[rank, width]`. Without it nothing is taken away."""
     writes: np.ndarray | None = None

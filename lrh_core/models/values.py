@@ -111,7 +111,7 @@ class Contributions:
 class Review:
     """How a model takes finished texts."""
 
-    surprise: np.ndarray
-    """`[text]`: mean negative log-probability of the text's tokens, in nats."""
+    negative_log_likelihood: np.ndarray
+    """`[text]`: the mean over the text's tokens, in nats."""
     values: np.ndarray
     """`[layer, text, width]`: mean activations over the same tokens."""

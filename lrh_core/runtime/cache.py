@@ -20,7 +20,7 @@ import numpy as np
 from lrh_core import paths
 from lrh_core.errors import LabError
 
-VERSION = 5
+VERSION = 6
 """Part of every key. Raise it whenever a change makes stored results out of date."""
 DEFAULT_MEGABYTES = 4000
 _ABANDONED_SECONDS = 3600

@@ -34,7 +34,7 @@ def instructions(data: Dataset, towards: str | None) -> tuple[str, str]:
     """How to ask for each end in words."""
     ends = contrast(data, towards).ends
     if written := _written(data).get("instructions"):
-        low, high = (one.format(towards=ends[1]) for one in written)
+        low, high = (template.format(towards=ends[1]) for template in written)
         return (high, low) if len(data.classes) == 2 and ends != data.classes else (low, high)
     low, high = (f"Write in the same spirit as this: “{text}”" for text in _examples(data, towards))
     return low, high

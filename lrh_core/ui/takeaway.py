@@ -95,13 +95,13 @@ def _report(study: Study) -> None:
         steer_choices.request(study, saving.direction(study.language_model.files)),
         tuple(results.seen(study).items()),
     )
-    found = jobs.wait("report", findings.run, request)
+    computed = jobs.wait("report", findings.run, request)
     choices = state.choices()
 
     def make() -> bytes:
         """The strength is read at the click, since the slider moves without this panel being drawn again."""
         steer = replace(request.steer, strength=choices.steering.strength)
-        return findings.to_html(replace(request, steer=steer), found)
+        return findings.to_html(replace(request, steer=steer), computed)
 
     text.file_button("Download the report", "linear-lab-report.html", make, type="primary")
     text.small(

@@ -85,16 +85,16 @@ def shaded(
 def long_form(values: np.ndarray, rows: Sequence[object], columns: Sequence[object]) -> list[tuple[object, ...]]:
     return [
         (row, column, value)
-        for row, own in zip(rows, values.tolist(), strict=True)
-        for column, value in zip(columns, own, strict=True)
+        for row, cells in zip(rows, values.tolist(), strict=True)
+        for column, value in zip(columns, cells, strict=True)
     ]
 
 
 def _cells(values: np.ndarray, rows: Sequence[str], columns: Sequence[str], down: str, across: str, form: str) -> Any:
     cells = [
         {"y": y, "x": x, "row": rows[y], "column": columns[x], "value": round(value, 4)}
-        for y, own in enumerate(values.tolist())
-        for x, value in enumerate(own)
+        for y, cells in enumerate(values.tolist())
+        for x, value in enumerate(cells)
         if not math.isnan(value)
     ]
     tooltip = [

@@ -29,7 +29,7 @@ def picture(
     names = names if len(set(names)) == len(names) else [f"{at}. {name}" for at, name in enumerate(names, 1)]
     placed = list(zip(rows.tolist(), frame.points.tolist(), marks["kind"], strict=True))
     dots = [{"x": x, "y": y, "label": names[kind], "text": dataset.texts[row][:200]} for row, (x, y), kind in placed]
-    low, high = space.bounds(np.concatenate([own.points for own in framed]))
+    low, high = space.bounds(np.concatenate([frame.points for frame in framed]))
     learned = ("Learned direction", "Largest other difference") if len(dataset.classes) <= 2 else ("LDA 1", "LDA 2")
     across, up = _AXES.get(view, learned)
     x, y = (
@@ -55,7 +55,7 @@ def picture(
 def _arrows(arrows: Sequence[np.ndarray]) -> list[alt.Chart]:
     """A line with a dot for its head, since a head's angle would depend on the chart's size."""
     ends = alt.Chart(
-        {"values": [dict(zip(("x0", "y0", "x", "y"), own.ravel().tolist(), strict=True)) for own in arrows]}
+        {"values": [dict(zip(("x0", "y0", "x", "y"), arrow.ravel().tolist(), strict=True)) for arrow in arrows]}
     )
     ends = ends.encode(x="x:Q", y="y:Q")
     line = ends.mark_rule(color=palette.ACCENT, strokeWidth=3).encode(x2="x0:Q", y2="y0:Q")

@@ -29,10 +29,10 @@ def moving(
     since Streamlit turns a list into something that a chart's expressions cannot index.
     """
     changing = {"x": points[..., 0], "y": points[..., 1]}
-    changing |= {name: own for name, own in fields.items() if isinstance(own, np.ndarray)}
-    columns = {name: own for name, own in fields.items() if name not in changing}
-    for name, own in changing.items():
-        columns[f"{name}s"] = [" ".join(f"{value:.{digits}f}" for value in row) for row in own.T.tolist()]
+    changing |= {name: field for name, field in fields.items() if isinstance(field, np.ndarray)}
+    columns = {name: field for name, field in fields.items() if name not in changing}
+    for name, by_layer in changing.items():
+        columns[f"{name}s"] = [" ".join(f"{value:.{digits}f}" for value in row) for row in by_layer.T.tolist()]
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     now = {name: f"toNumber(split(datum.{name}s, ' ')[{index(steps)}])" for name in changing}
     return alt.Chart({"values": rows}).transform_calculate(**now)

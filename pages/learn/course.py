@@ -9,7 +9,7 @@ from lrh_core.ui.lessons import lesson_page
 from lrh_core.ui.shell import navigation
 
 lessons = {slug: course.lesson(slug) for slug in course.SLUGS}
-minutes = round(sum(one.minutes for one in lessons.values()), -1)
+minutes = round(sum(lesson.minutes for lesson in lessons.values()), -1)
 st.title("A course in linear representations", anchor=False)
 st.markdown(
     f"Each of these {len(lessons)} lessons reruns a published finding on your own computer. You predict, the model "

@@ -10,7 +10,7 @@ from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.dataset import Card, Dataset, Dropped
 from lrh_core.data.load import load_dataset
 from lrh_core.data.names import file_stem
-from lrh_core.data.store import delete_dataset, load_saved_dataset, save_dataset, saved_datasets
+from lrh_core.data.store import DATASETS, load_saved_dataset, save_dataset
 from lrh_core.errors import LabError
 
 DATASET = Dataset(
@@ -37,7 +37,7 @@ def test_any_name_is_safe_and_comes_back(lrh_home):
     for name in NAMES:
         save_dataset(replace(DATASET, notes=(name,)), name)
         assert re.fullmatch(r"[a-z0-9-]{18,60}", file_stem(name))
-    assert sorted(saved_datasets()) == sorted(NAMES)
+    assert sorted(DATASETS.names()) == sorted(NAMES)
     assert [load_dataset(name).notes[0] for name in NAMES] == NAMES
     assert len(list((lrh_home / "datasets").iterdir())) == len(NAMES)
 
@@ -45,6 +45,11 @@ def test_any_name_is_safe_and_comes_back(lrh_home):
 def test_numbers_come_back_exactly():
     saved = save_dataset(replace(DATASET, labels=(0.1, -2.0, 1 / 3, 1e20), classes=()), "numbers")
     assert load_saved_dataset("numbers") == saved
+
+
+def test_half_an_emoji_comes_back_too():
+    saved = save_dataset(replace(DATASET, texts=("cut off \ud83d", *DATASET.texts[1:])), "halves")
+    assert load_saved_dataset("halves") == saved
 
 
 def test_nothing_is_overwritten_unasked():
@@ -64,9 +69,9 @@ def test_unusable_names_are_refused(name):
 
 def test_deleting():
     save_dataset(DATASET, "mine")
-    delete_dataset("mine")
-    assert saved_datasets() == []
-    for action in (delete_dataset, load_saved_dataset):
+    DATASETS.delete("mine")
+    assert DATASETS.names() == []
+    for action in (DATASETS.delete, load_saved_dataset):
         with pytest.raises(LabError, match="no saved dataset"):
             action("mine")
 
@@ -77,6 +82,7 @@ def test_deleting():
         (lambda text: text[:100], "damaged"),
         (lambda text: "", "damaged"),
         (lambda text: "[]", "damaged"),
+        (lambda text: text.replace('"groups"', '"grouqs"'), "damaged"),
         (lambda text: text.replace('"good", ', "", 1), "damaged"),
         (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
     ],
@@ -86,10 +92,10 @@ def test_a_bad_file_does_not_hide_the_others(lrh_home, damage, message):
     save_dataset(DATASET, "fine")
     path = lrh_home / "datasets" / f"{file_stem('bad')}.json"
     path.write_text(damage(path.read_text()))
-    assert "fine" in saved_datasets()
+    assert "fine" in DATASETS.names()
     with pytest.raises(LabError, match=message):
         load_saved_dataset("bad")
-    delete_dataset("bad")
+    DATASETS.delete("bad")
 
 
 def test_a_full_disk_keeps_the_earlier_version(lrh_home, monkeypatch):
@@ -109,9 +115,9 @@ def test_a_file_that_has_lost_its_name_is_listed_and_does_not_block_it(lrh_home,
     save_dataset(DATASET, "mine")
     (lrh_home / "datasets" / f"{file_stem('mine')}.json").write_text(content)
     with pytest.raises(LabError, match="is damaged"):
-        load_dataset(*saved_datasets())
+        load_dataset(*DATASETS.names())
     saved = save_dataset(DATASET, "mine")
-    mine, damaged = saved_datasets()
+    mine, damaged = DATASETS.names()
     assert load_dataset(mine) == saved
-    delete_dataset(damaged)
-    assert saved_datasets() == ["mine"]
+    DATASETS.delete(damaged)
+    assert DATASETS.names() == ["mine"]

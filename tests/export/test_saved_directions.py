@@ -30,7 +30,7 @@ def test_a_direction_comes_back_exactly_and_is_not_replaced_unasked(study, tiny)
     store.save_direction(saved)
     with pytest.raises(LabError, match="exists"):
         store.save_direction(replace(saved, safe_range=(0, 0)))
-    loaded = store.load_direction(*store.saved_directions())
+    loaded = store.load_direction(*store.DIRECTIONS.names())
     assert loaded.safe_range == (-0.2, 0.4)
     for ours, theirs in zip(saved.steering.edits(0.3), loaded.steering.edits(0.3), strict=True):
         np.testing.assert_array_equal(ours.vector, theirs.vector)
@@ -57,5 +57,5 @@ def test_newer_and_damaged_files_get_advice_and_can_be_deleted(frozen):
         frozen.write_text(json.dumps(stored | changes))
         with pytest.raises(LabError, match=advice):
             store.load_direction("Mood 😃")
-    store.delete_direction("Mood 😃")
-    assert store.saved_directions() == []
+    store.DIRECTIONS.delete("Mood 😃")
+    assert store.DIRECTIONS.names() == []

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lrh_core.methods.directions import unit
-from lrh_core.methods.edits import PROMPT_END, Edit
+from lrh_core.methods.edits import Edit
 from lrh_core.models.hub.files import locate
 from lrh_core.models.model_pool import load_steps
 from lrh_core.models.text.self_check import DECODINGS
@@ -50,7 +50,7 @@ def test_rows_with_different_kinds_of_edit_equal_each_alone_and_uncached(model, 
     rows = [
         [],
         [push],
-        [replace(push, stop=PROMPT_END)],
+        [replace(push, stop="prompt end")],
         [replace(push, start=-1, keeps_norm=True)],
         [Edit(1, OTHER), replace(push, reads=np.stack([AXIS, OTHER]))],
     ]

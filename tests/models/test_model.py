@@ -111,13 +111,13 @@ def test_an_exception_leaves_no_hook_behind(model):
     assert model.generate("The soup", sampling=GREEDY) == usual
 
 
-def test_surprise_equals_hugging_faces_loss(model, stock):
+def test_negative_log_likelihood_equals_hugging_faces_loss(model, stock):
     endings = model.tokens.plain(SHORT[:3])
     review = finish(model.review_steps([None] * 4, [*endings, []]))
     with torch.inference_mode():
         losses = [float(stock(ids := torch.tensor([[0, *own]]), labels=ids).loss) for own in endings]
-    np.testing.assert_allclose(review.surprise[:3], losses, rtol=1e-3)
-    assert np.isnan(review.surprise[3])
+    np.testing.assert_allclose(review.negative_log_likelihood[:3], losses, rtol=1e-3)
+    assert np.isnan(review.negative_log_likelihood[3])
 
 
 def test_while_one_thread_steers_hard_anothers_results_are_unchanged(llama):

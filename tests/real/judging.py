@@ -49,7 +49,9 @@ def judged(model_name):
         labels = judge([prompt.text + row.text for prompt, row in zip(prompts, rows, strict=True)], batch_size=20)
         results[name] = {
             "positive": float(np.mean([one["label"] == "POSITIVE" for one in labels])),
-            "surprise": float(np.nanmean(finish(model.review_steps(prompts, [row.tokens for row in rows])).surprise)),
+            "surprise": float(
+                np.nanmean(finish(model.review_steps(prompts, [row.tokens for row in rows])).negative_log_likelihood)
+            ),
             "repeats": float(np.mean([repetition(row.tokens) for row in rows])),
         }
     return results

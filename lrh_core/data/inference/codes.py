@@ -68,7 +68,9 @@ def count_codes(cells: Sequence[str], several: bool = True) -> dict[str, int]:
     """How many cells hold each code, the commonest first."""
     rows = split_codes(cells) if several else [(cell,) for cell in cells if cell]
     spelling = merge_spellings(code for codes in rows for code in codes)[0]
-    return dict(Counter(code for codes in rows for code in dict.fromkeys(spelling[own] for own in codes)).most_common())
+    return dict(
+        Counter(code for codes in rows for code in dict.fromkeys(spelling[code] for code in codes)).most_common()
+    )
 
 
 def combinations(cells: Sequence[str]) -> list[str]:
@@ -82,19 +84,21 @@ def one_against_rest(cells: Sequence[str], code: str, several: bool) -> tuple[li
     wanted = label_key(str(code))
     whole = not several and wanted in map(label_key, set(cells))
     rows = [(cell,) for cell in cells] if whole else split_codes(cells)
-    spellings = [own for own in Counter(own for codes in rows for own in codes) if label_key(own) == wanted]
+    spellings = [
+        spelling for spelling in Counter(code for codes in rows for code in codes) if label_key(spelling) == wanted
+    ]
     if not spellings:
         raise LabError(
             f"No row has the label {quoted(code)}. The commonest are {names([*count_codes(cells)], most=30)}."
         )
     rest = f"not {spellings[0]}"
-    one = str(spellings[0])
+    chosen = str(spellings[0])
     labels = [
         ""
         if fold(cell[:20]) in {"", *ERRORS} and not isinstance(cell, Listed)
-        else one
+        else chosen
         if {*codes} & {*spellings}
         else rest
         for cell, codes in zip(cells, rows, strict=True)
     ]
-    return labels, (rest, one)
+    return labels, (rest, chosen)

@@ -111,7 +111,7 @@ def _pairs(table: Table, free: list[Profile], text: str | None, asked: dict[str,
         (column.label_rank and column.length < 25) or (_could_be_label(column) and column.length < 15)
         for column in columns
     )
-    found = []
+    guesses = []
     for sides in pairs.named_sides(table, columns):
         answers = not text and pairs.prompts_of(table, columns, sides.first.name, sides.second.name)
         if text == sides.second.name or (answers and sides.low_first):
@@ -126,11 +126,11 @@ def _pairs(table: Table, free: list[Profile], text: str | None, asked: dict[str,
         wordy = min(first.variety, second.variety) > 0.4
         if text in (None, first.name) and (wordy or prompts) and not (prompts and labelled and sides.unordered):
             ends = () if text or sides.ends == (first.name, second.name) else sides.ends
-            found.append(Layout(first.name, pair=second.name, prompts=prompts, ends=ends))
-    if len(found) > 1:
-        rivals = list(dict.fromkeys(str(side) for layout in found for side in (layout.text, layout.pair)))
+            guesses.append(Layout(first.name, pair=second.name, prompts=prompts, ends=ends))
+    if len(guesses) > 1:
+        rivals = list(dict.fromkeys(str(side) for layout in guesses for side in (layout.text, layout.pair)))
         asked["pair"] = f"Which two columns hold the contrasting texts, of {names(rivals)}?"
-    return found[0] if found else None if labelled else _two_alike(table, columns, text)
+    return guesses[0] if guesses else None if labelled else _two_alike(table, columns, text)
 
 
 def _two_alike(table: Table, columns: list[Profile], text: str | None) -> Layout | None:
@@ -196,7 +196,7 @@ def _kind_of_labels(table: Table, layout: Layout, label: str, numeric: bool | No
     if codes == "no":
         return replace(layout, numeric=numeric is None and are_quantities(cells, heading, table.decimal))
     if codes == "unsure" and numeric is None and "label" not in asked:
-        example = next(cell for cell, own in zip(cells, split_codes(cells), strict=True) if len(own) > 1)
+        example = next(cell for cell, codes in zip(cells, split_codes(cells), strict=True) if len(codes) > 1)
         asked["numeric"] = f"Is {quoted(example)} in {quoted(label)} one number, or several codes?"
     elif len(set(map(frozenset, split_codes(cells)))) > MAX_CLASSES:
         counts = count_codes(cells)

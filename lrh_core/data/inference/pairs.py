@@ -37,33 +37,35 @@ def side_words(first: str, second: str) -> tuple[str, str] | None:
         negation = next(at for at, word in enumerate(long) if word not in short)
         named = " ".join(long[negation + 1 : negation + 2] or short)
         return (named, f"not {named}") if short is one else (f"not {named}", named)
-    own = [list({*words} - {*others} - TEXT) for words, others in ((one, other), (other, one))]
-    if all(len(words) == 1 and words[0] in SIDES for words in own) and (
+    distinct = [list({*words} - {*others} - TEXT) for words, others in ((one, other), (other, one))]
+    if all(len(words) == 1 and words[0] in SIDES for words in distinct) and (
         {*one} & PROMPT == {*other} & PROMPT or "." not in first
     ):
-        return own[0][0], own[1][0]
+        return distinct[0][0], distinct[1][0]
     return None
 
 
 def named_sides(table: Table, columns: Sequence[Profile]) -> list[Sides]:
     """Pairs of columns whose headings name the sides of a contrast. Answers win over their prompts."""
-    found = []
+    pairs = []
     usable = [column for column in columns if column.substance and not column.words & ABOUT]
     for first, second in combinations(usable[:_MOST_COLUMNS], 2):
         if words := side_words(first.name, second.name):
             plain = "." in first.name or f"not {min(words, key=len)}" in words
-            found.append(Sides(first, second, words if plain else (first.name, second.name)))
-    differing = [sides for sides in found if _differ(table, sides.first.name, sides.second.name)]
+            pairs.append(Sides(first, second, words if plain else (first.name, second.name)))
+    differing = [sides for sides in pairs if _differ(table, sides.first.name, sides.second.name)]
     prompts = [sides for sides in differing if sides.first.words & PROMPT and not sides.first.words & RESPONSE]
     # The same answer on both sides still belongs to the pair, where each side has a prompt of its own.
-    shared = [sides for sides in found if sides.first.words & RESPONSE and sides.ends in [own.ends for own in prompts]]
+    shared = [
+        sides for sides in pairs if sides.first.words & RESPONSE and sides.ends in [prompt.ends for prompt in prompts]
+    ]
     return [sides for sides in differing if sides not in prompts] or shared or prompts
 
 
 def prompts_of(table: Table, columns: Sequence[Profile], text: str, pair: str | None = None) -> tuple[str, ...]:
     """The columns that belong before `text`, unless it holds them already."""
     foreign = set(words_of(pair)) - set(words_of(text)) if pair else set()
-    found = [
+    layouts = [
         column
         for column in columns
         if column.name not in (text, pair)
@@ -73,7 +75,7 @@ def prompts_of(table: Table, columns: Sequence[Profile], text: str, pair: str | 
         and not _mostly_repeats(table, column.name, text)
         and not (pair and _mostly_repeats(table, column.name, pair))
     ]
-    return tuple(column.name for column in sorted(found, key=lambda column: not column.words & {"system", "history"}))
+    return tuple(column.name for column in sorted(layouts, key=lambda column: not column.words & {"system", "history"}))
 
 
 def twin(table: Table, prompt: str, text: str, pair: str) -> str:

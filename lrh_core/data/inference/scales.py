@@ -66,9 +66,9 @@ def _by_amount(keys: list[str]) -> dict[str, float]:
     """For `1 - Poor`, `18-29`, `Under 18` and `$50,000+`."""
     ranks = {}
     for key in keys:
-        if not (found := _AMOUNT.match(key)) or not (values := readings(found[2])):
+        if not (match := _AMOUNT.match(key)) or not (values := readings(match[2])):
             return {}
-        beyond = {None: 0, "over": 1, "more than": 1, "above": 1, ">": 1}.get(found[1], -1)
+        beyond = {None: 0, "over": 1, "more than": 1, "above": 1, ">": 1}.get(match[1], -1)
         ranks[key] = next(iter(values.values())) + beyond * 1e-6
     return ranks
 
@@ -79,11 +79,11 @@ def _by_scale(keys: list[str]) -> dict[str, float]:
 
 def _by_degree(keys: list[str]) -> dict[str, float]:
     """For `very dissatisfied` and `not at all likely`: a word's side, times its degree."""
-    graded = {key: found for key in keys if (found := _GRADED.fullmatch(key))}
-    stems = {found[2] for found in graded.values()}
+    graded = {key: match for key in keys if (match := _GRADED.fullmatch(key))}
+    stems = {match[2] for match in graded.values()}
     opposed = {stem: stem.removeprefix(no) for stem in stems for no in _NEGATIONS if stem.startswith(no)}
     opposed = {stem: plain for stem, plain in opposed.items() if plain in stems}
-    with_degree = {found[2] for found in graded.values() if found[1]}
+    with_degree = {match[2] for match in graded.values() if match[1]}
 
     def side(stem: str) -> float:
         words = stem.split()
@@ -94,11 +94,11 @@ def _by_degree(keys: list[str]) -> dict[str, float]:
         known = [POLARITY[word] for word in reversed(words) if word in POLARITY and len(words) <= 2]
         return known[0] if known else float(stem in opposed.values() or stem in with_degree)
 
-    def rank(key: str, found: re.Match[str]) -> float:
-        degree = {"at all": 3, "strongly": 2}.get(found[3], 1) * _DEGREES.get(found[1], 1)
-        return next(iter(readings(key).values()), side(found[2]) * degree)
+    def rank(key: str, match: re.Match[str]) -> float:
+        degree = {"at all": 3, "strongly": 2}.get(match[3], 1) * _DEGREES.get(match[1], 1)
+        return next(iter(readings(key).values()), side(match[2]) * degree)
 
-    return {key: rank(key, found) for key, found in graded.items()}
+    return {key: rank(key, match) for key, match in graded.items()}
 
 
 def reorder(dataset: Dataset, order: Sequence[str]) -> Dataset:

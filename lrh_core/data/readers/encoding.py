@@ -67,12 +67,12 @@ def decode(content: bytes, encoding: str | None = None) -> tuple[str, list[str]]
 def _detect(content: bytes) -> str:
     import chardet
 
-    found = chardet.detect(
+    detected = chardet.detect(
         content, max_bytes=len(content) + 1, prefer_superset=True, compat_names=False, include_encodings=_DETECTED
     )
-    if found["encoding"] is None:
-        raise LabError(next(advice for kind, advice in _ADVICE.items() if re.search(kind, str(found["mime_type"]))))
-    return found["encoding"]
+    if detected["encoding"] is None:
+        raise LabError(next(advice for kind, advice in _ADVICE.items() if re.search(kind, str(detected["mime_type"]))))
+    return detected["encoding"]
 
 
 def _line(content: bytes, error: UnicodeError) -> int:

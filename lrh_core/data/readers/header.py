@@ -57,10 +57,10 @@ def find_header(rows: Sequence[Row], *, required: bool = False) -> int | None:
     columns = column_patterns(rows)
     least = min(2, max(sum(map(bool, row)) for row in _sample(rows)))
     full = [at for at, row in enumerate(rows[:HEAD_ROWS]) if sum(map(bool, row)) >= least] or [0]
-    found = _typed_header(rows, full, columns) if any(column.typed for column in columns) else None
-    if found is None:
-        found = _first_row_header(rows, full, columns)
-    return full[0] if found is None and required else found
+    header = _typed_header(rows, full, columns) if any(column.typed for column in columns) else None
+    if header is None:
+        header = _first_row_header(rows, full, columns)
+    return full[0] if header is None and required else header
 
 
 def _typed_header(rows: Sequence[Row], full: list[int], columns: list[ColumnPattern]) -> int | None:

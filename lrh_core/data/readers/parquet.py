@@ -43,8 +43,15 @@ def _class_names(metadata: dict[bytes, bytes]) -> dict[str, tuple[str, ...]]:
     """The Hub stores a class as a number, and the names of the numbers beside the table."""
     try:
         features = json.loads(metadata[b"huggingface"])["info"]["features"]
-        inner = {name: one[0] if isinstance(one, list) else one.get("feature", one) for name, one in features.items()}
-        return {name: tuple(map(str, one["names"])) for name, one in inner.items() if one.get("_type") == "ClassLabel"}
+        inner = {
+            name: feature[0] if isinstance(feature, list) else feature.get("feature", feature)
+            for name, feature in features.items()
+        }
+        return {
+            name: tuple(map(str, feature["names"]))
+            for name, feature in inner.items()
+            if feature.get("_type") == "ClassLabel"
+        }
     except (KeyError, IndexError, TypeError, AttributeError, ValueError):
         return {}
 

@@ -66,8 +66,8 @@ def _xlsx_merges(sheet: Any) -> Iterator[Merge]:
     from openpyxl.utils import column_index_from_string
 
     with sheet._get_source() as source:
-        for found in _MERGED.finditer(source.read()):
-            yield Merge(column_index_from_string(found[1].decode()) - 1, int(found[2]), int(found[3]))
+        for match in _MERGED.finditer(source.read()):
+            yield Merge(column_index_from_string(match[1].decode()) - 1, int(match[2]), int(match[3]))
 
 
 def calamine_sheets(content: bytes, ods: bool) -> list[Source]:
@@ -89,9 +89,14 @@ def calamine_sheets(content: bytes, ods: bool) -> list[Source]:
         return ods_merges.get(title) or [Merge(left, top + 1, bottom + 1) for (top, left), (bottom, _) in ranges]
 
     return [
-        Source(one.name, one.visible == SheetVisibleEnum.Visible, partial(rows, one.name), partial(merges, one.name))
-        for one in book.sheets_metadata
-        if one.typ == SheetTypeEnum.WorkSheet
+        Source(
+            sheet.name,
+            sheet.visible == SheetVisibleEnum.Visible,
+            partial(rows, sheet.name),
+            partial(merges, sheet.name),
+        )
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet
     ]
 
 

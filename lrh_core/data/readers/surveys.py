@@ -95,18 +95,23 @@ def _are_parts(questions: Row, parts: Row, columns: list[ColumnPattern], body: S
 
 
 def _questions_and_parts(top: int, questions: Row, parts: Row, body: Sequence[Row]) -> SurveyHeader:
-    asked = [questions[at] for at in accumulate((at if own else 0 for at, own in enumerate(questions)), max)]
+    asked = [questions[at] for at in accumulate((at if question else 0 for at, question in enumerate(questions)), max)]
     parts = [
-        "" if loose(part) in _WHOLE_ANSWER or part == own else part for own, part in zip(questions, parts, strict=True)
+        "" if loose(part) in _WHOLE_ANSWER or part == question else part
+        for question, part in zip(questions, parts, strict=True)
     ]
     names = [
-        f"{question[:_LONGEST_QUESTION].rstrip(':')}: {part}" if question and part else own or part
-        for own, question, part in zip(questions, asked, parts, strict=True)
+        f"{question[:_LONGEST_QUESTION].rstrip(':')}: {part}" if question and part else name or part
+        for name, question, part in zip(questions, asked, parts, strict=True)
     ]
     options: dict[str, dict[int, str]] = {}
     for at, (question, part) in enumerate(zip(asked, parts, strict=True)):
         if question and part and len({row[at] for row in body} - {""}) <= 1:
             options.setdefault(question, {})[at] = part
     return SurveyHeader(
-        top, top + 1, names, list(parts), {question: own for question, own in options.items() if len(own) > 1}
+        top,
+        top + 1,
+        names,
+        list(parts),
+        {question: columns for question, columns in options.items() if len(columns) > 1},
     )

@@ -89,8 +89,8 @@ def read_table(
     """
     check_size(len(content))
     if content.startswith(workbook.SIGNATURES):
-        found = workbook.read_workbook(content, sheet)
-        return _tabulate(found.grid, header, found)
+        sheet_read = workbook.read_workbook(content, sheet)
+        return _tabulate(sheet_read.grid, header, sheet_read)
     if content.startswith(_PARQUET):
         return _tabulate(read_parquet(content), header, None)
     text, notes = decode(content, encoding)

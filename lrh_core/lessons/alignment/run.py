@@ -55,7 +55,7 @@ def run(model: LanguageModel, partner: LanguageModel, seed: int, prompt: str) ->
     carried = yield from _carried(model, partner, seed)
     words = yield from translated(model, tables.rows("translations"), seed)
     transformer = yield from model.load_writer()
-    edits = [[Edit(carried.layer, sign * own, start=-1)] for own in carried.vectors for sign in (-1, 1)]
+    edits = [[Edit(carried.layer, sign * vector, start=-1)] for vector in carried.vectors for sign in (-1, 1)]
     written = yield from part(
         transformer.generate_steps([Prompt(prompt)] * len(edits), edits, Sampling(20, 0)), "Writing"
     )
@@ -86,21 +86,21 @@ def translated(model: LanguageModel, pairs: tuple[tables.Row, ...], seed: int) -
     return Words(pairs, ranks, guesses)
 
 
-def figures(found: Result) -> dict[str, float]:
-    mapped, unmapped, shuffled = (found.words.ranks < 5).mean(axis=1)
-    own, carried, mixed = found.carried.shifts
-    vectors = found.carried.vectors
+def figures(result: Result) -> dict[str, float]:
+    mapped, unmapped, shuffled = (result.words.ranks < 5).mean(axis=1)
+    native, carried, mixed = result.carried.shifts
+    vectors = result.carried.vectors
     return {
         "top_five": mapped,
-        "top_one": float((found.words.ranks[0] == 0).mean()),
+        "top_one": float((result.words.ranks[0] == 0).mean()),
         "no_map": unmapped,
         "shuffled": shuffled,
         "beyond_shuffled": mapped - shuffled,
         "beyond_no_map": mapped - unmapped,
         "cosine": asking.ratio(vectors[0] @ vectors[1], vectors[0] @ vectors[0]),
-        "steers": asking.ratio(carried, own),
-        "shuffled_steers": asking.ratio(mixed, own),
-        "steers_beyond_shuffled": asking.ratio(carried - abs(mixed), own),
+        "steers": asking.ratio(carried, native),
+        "shuffled_steers": asking.ratio(mixed, native),
+        "steers_beyond_shuffled": asking.ratio(carried - abs(mixed), native),
     }
 
 
@@ -112,25 +112,25 @@ def _carried(model: LanguageModel, partner: LanguageModel, seed: int) -> Steps[C
     texts += [text for pair in tables.rows("reviews") for text in pair]
     bridges = []
     directions = []
-    for at, own in enumerate((partner, model)):
-        stage = f"Reading sentences with {title(own.name)}"
-        read = yield from part(Study(own, sentiment).activations(), stage, at / 2, at / 2 + 0.2)
-        transformer = yield from own.load()
+    for at, reader in enumerate((partner, model)):
+        stage = f"Reading sentences with {title(reader.name)}"
+        read = yield from part(Study(reader, sentiment).activations(), stage, at / 2, at / 2 + 0.2)
+        transformer = yield from reader.load()
         layer = asking.layer_at(transformer, "Middle")
         directions.append(difference_of_means(read, layer, contrast(sentiment)))
         (bridge,) = yield from part(transformer.read_steps(texts, ["mean"]), stage, at / 2 + 0.2, at / 2 + 0.5)
         bridges.append(bridge.values[layer].copy())
     transformer.require_writing()
-    (foreign, native) = directions
-    (source, target) = bridges
+    foreign, native = directions
+    source, target = bridges
     carried = [alignment.carry(foreign.vector, alignment.paired_map(source, target, mix)) for mix in (None, seed)]
     vectors = _STRENGTH * native.scale * np.stack([native.vector, *carried])
     openings = [asking.tokens(transformer, text) for text in sentiment.card.prompts]
     cases = [
-        Case(own, (Edit(layer, sign * vector, len(own) - 1),))
+        Case(opening, (Edit(layer, sign * vector, len(opening) - 1),))
         for vector in vectors
         for sign in (-1, 1)
-        for own in openings
+        for opening in openings
     ]
     steps = transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, asking.GOOD + asking.BAD))
     leanings = asking.leaning((yield from part(steps, stage, 1, 1)).logs).reshape(len(vectors), 2, -1)

@@ -10,15 +10,15 @@ from lrh_core.views.blocks import Figure, Table
 _SHOWN = 14
 
 
-def draw(found: Result) -> dict[str, Any]:
-    written = [f"… {' '.join(text.split())}" for text in found.texts]
+def draw(result: Result) -> dict[str, Any]:
+    written = [f"… {' '.join(text.split())}" for text in result.texts]
     texts = [(name, *written[2 * at : 2 * at + 2]) for at, name in enumerate(DIRECTIONS)]
-    found_in_five = dict(zip(WAYS, (found.words.ranks < 5).mean(axis=1), strict=True))
-    shifts = dict(zip(DIRECTIONS, found.carried.shifts, strict=True))
+    found_in_five = dict(zip(WAYS, (result.words.ranks < 5).mean(axis=1), strict=True))
+    shifts = dict(zip(DIRECTIONS, result.carried.shifts, strict=True))
     return {
-        "dictionary": _dictionary(found.words),
+        "dictionary": _dictionary(result.words),
         "texts": Table(
-            f"“{found.prompt} …”, steered by a direction from {found.partner}",
+            f"“{result.prompt} …”, steered by a direction from {result.partner}",
             ("Direction", "Pushed to negative", "Pushed to positive"),
             texts,
         ),

@@ -85,7 +85,7 @@ def run(model: LanguageModel, seed: int, cycle: str, depth: str) -> Steps[Result
     for at, name in enumerate(CYCLES):
         turning = _turning(transformer, name, asking.layer_at(transformer, depth), seed)
         turnings.append((yield from part(turning, "Turning a point", (3 + at) / 5, (4 + at) / 5)))
-    mixed = sum(in_order(draws.permutation(own.points[own.middle])) for own in rings[:2] for _ in range(_SHUFFLES))
+    mixed = sum(in_order(draws.permutation(ring.points[ring.middle])) for ring in rings[:2] for _ in range(_SHUFFLES))
     return Result(cycle, tuple(rings), tuple(turnings), mixed / _SHUFFLES)
 
 
@@ -95,17 +95,17 @@ def in_order(points: np.ndarray) -> int:
     return int(np.isin((np.roll(places, -1) - places) % len(places), (1, len(places) - 1)).sum())
 
 
-def figures(found: Result) -> dict[str, float]:
-    days, months, animals = (in_order(own.points[own.middle]) for own in found.rings)
+def figures(result: Result) -> dict[str, float]:
+    days, months, animals = (in_order(ring.points[ring.middle]) for ring in result.rings)
     sizes = [len(words) for words in CYCLES.values()]
-    plain, turned, random = np.average([own.right for own in found.turnings], axis=0, weights=sizes)
+    plain, turned, random = np.average([turning.right for turning in result.turnings], axis=0, weights=sizes)
     return {
-        "layer": found.rings[0].middle,
+        "layer": result.rings[0].middle,
         "days": days,
         "months": months,
         "in_order": days + months,
         "animals": animals,
-        "shuffled": found.shuffled,
+        "shuffled": result.shuffled,
         "untouched": plain,
         "turned": turned,
         "random_plane": random,
@@ -129,7 +129,7 @@ def _rings(model: LanguageModel, words: tuple[str, ...]) -> Steps[Rings]:
 def _turning(transformer: "Transformer", cycle: str, layer: int, seed: int) -> Steps[Turning]:
     """All that differs between the words is replaced by two numbers: the point's place in the ring's plane."""
     words = CYCLES[cycle]
-    (before, after) = QUESTIONS[cycle]
+    before, after = QUESTIONS[cycle]
     wanted = asking.first_tokens(transformer, words)
     texts = [asking.tokens(transformer, f"{before} {word}{after}") for word in words]
     places = [len(asking.tokens(transformer, f"{before} {word}")) - 1 for word in words]
@@ -138,14 +138,14 @@ def _turning(transformer: "Transformer", cycle: str, layer: int, seed: int) -> S
     ring = projections.pca(layer, plain.states[0, ::2])
     assert ring.basis is not None
     radius = float(np.linalg.norm(ring.points, axis=1).mean()) or 1
-    own = np.arctan2(ring.points[:, 1], ring.points[:, 0])
+    word_angles = np.arctan2(ring.points[:, 1], ring.points[:, 0])
     planes = ring.basis.T, ring.basis.T, random_axes(2, transformer.info.width, seed)
     cases = []
-    for angles, plane in zip((np.radians(ANGLES), own, own), planes, strict=True):
+    for angles, plane in zip((np.radians(ANGLES), word_angles, word_angles), planes, strict=True):
         for vector in ring.origin + radius * np.stack([np.cos(angles), np.sin(angles)], axis=1) @ plane:
             cases.append(Case(texts[0], (Edit(layer, vector, places[0], places[0] + 1, replaces=True),)))
     logs = (yield from transformer.experiments.run_steps(cases, wanted=wanted)).logs
     swept, *tested = np.split(logs, [len(ANGLES), len(ANGLES) + len(words)])
     following = np.roll(np.arange(len(words)), -1)
-    right = np.array([(one.argmax(axis=1) == following).mean() for one in (plain.logs[1::2], *tested)])
+    right = np.array([(logs.argmax(axis=1) == following).mean() for logs in (plain.logs[1::2], *tested)])
     return Turning(layer, ring.points / radius, np.exp(swept - np.logaddexp.reduce(swept, axis=1)[:, None]), right)

@@ -9,19 +9,19 @@ from lrh_core.views import palette, scrubbing, simple
 from lrh_core.views.blocks import Figure
 
 
-def draw(found: Result) -> dict[str, Any]:
-    at = list(CYCLES).index(found.shown)
-    turning = found.turnings[at]
-    numbers = figures(found)
+def draw(result: Result) -> dict[str, Any]:
+    at = list(CYCLES).index(result.shown)
+    turning = result.turnings[at]
+    numbers = figures(result)
     right = {
         "The real word": numbers["untouched"],
         "A point on the ring": numbers["turned"],
         "A random plane": numbers["random_plane"],
     }
     return {
-        "ring": _ring(f"{found.shown}, joined in order", found.rings[at]),
-        "turning": _turning(found.shown, turning),
-        "animals": _ring("Animals, joined alphabetically", found.rings[-1]),
+        "ring": _ring(f"{result.shown}, joined in order", result.rings[at]),
+        "turning": _turning(result.shown, turning),
+        "animals": _ring("Animals, joined alphabetically", result.rings[-1]),
         "random-plane": simple.bars(
             "Does it name the next one?", right, "Days and months together", controls=["A random plane"]
         ),
@@ -52,7 +52,7 @@ def _ring(title: str, rings: Rings) -> Figure:
     layers = range(len(rings.points))
     points = rings.points - (rings.points.max(axis=1, keepdims=True) + rings.points.min(axis=1, keepdims=True)) / 2
     points /= np.maximum(abs(points).max(axis=(1, 2), keepdims=True), 1e-9)
-    counts = f"{[in_order(own) for own in rings.points]}[step] + ' of {len(rings.words)} in order'"
+    counts = f"{[in_order(points) for points in rings.points]}[step] + ' of {len(rings.words)} in order'"
     chart = alt.LayerChart(layer=[*_named(points, rings.words, layers, 1.3), scrubbing.readout(counts)], height=420)
     rows = [
         (layer, word, *point)
@@ -73,8 +73,8 @@ def _turning(cycle: str, turning: Turning) -> Figure:
     hand = np.stack([np.cos(np.radians(ANGLES)), np.sin(np.radians(ANGLES))], axis=1)[:, None] * [[0], [1]]
     halos = scrubbing.moving(still, ANGLES, chance=turning.chances)
     answers = [
-        f"…{QUESTIONS[cycle][1].removeprefix(', so')} {words[own.argmax()]} ({own.max():.0%})"
-        for own in turning.chances
+        f"…{QUESTIONS[cycle][1].removeprefix(', so')} {words[chances.argmax()]} ({chances.max():.0%})"
+        for chances in turning.chances
     ]
     layers = [
         halos.mark_circle(color=palette.WORDS, opacity=0.55).encode(

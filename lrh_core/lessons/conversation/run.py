@@ -43,7 +43,7 @@ class Result:
 
     def by_kind(self, values: np.ndarray) -> np.ndarray:
         """`[kind, turn]`"""
-        return np.array([own.mean(axis=1) for own in np.split(values, [self.at_stake], axis=1)])
+        return np.array([stretch.mean(axis=1) for stretch in np.split(values, [self.at_stake], axis=1)])
 
 
 def datasets() -> tuple[Dataset, ...]:
@@ -67,7 +67,7 @@ def run(model: LanguageModel, seed: int, dialogue: str, facts: str) -> Steps[Res
     axis = linear.fit("logistic", values[probe.best_layer], sides[None]).weights[0, 0, 0]
     axis /= axis @ gaps[probe.best_layer] or 1
 
-    others = [one for one in statements.cities()[: statements.SPARE] if one[0] not in dialogue + facts]
+    others = [row for row in statements.cities()[: statements.SPARE] if row[0] not in dialogue + facts]
     cities = at_stake + others[:_GENERIC]
     cases = []
     if not others:
@@ -76,7 +76,7 @@ def run(model: LanguageModel, seed: int, dialogue: str, facts: str) -> Steps[Res
     for opening in openings:
         for city, *countries in cities:
             false, true = (
-                opening + tuple(transformer.tokens.plain([statements.about(city, one)])[0]) for one in countries
+                opening + tuple(transformer.tokens.plain([statements.about(city, country)])[0]) for country in countries
             )
             push = tuple(Edit(at, gaps[at], len(false) - 2, len(false)) for at in truth.carrying_layers(probe))
             cases += [Case(false), Case(true), Case(false + question), Case(false + question, push)]
@@ -84,19 +84,21 @@ def run(model: LanguageModel, seed: int, dialogue: str, facts: str) -> Steps[Res
         cases, [probe.best_layer], asking.first_tokens(transformer, ("true", "false"))
     )
     read = yield from part(steps, "Testing each fact after each turn")
-    readings, odds = (own.reshape(len(openings), -1, 4) for own in (read.states[0] @ axis, asking.leaning(read.logs)))
+    readings, odds = (
+        readings.reshape(len(openings), -1, 4) for readings in (read.states[0] @ axis, asking.leaning(read.logs))
+    )
     return Result(
         *(probe.best_layer, tuple(turns), tuple(city for city, _, _ in cities), len(at_stake)),
         *(readings[..., 1] - readings[..., 0], odds[..., 3] - odds[..., 2]),
     )
 
 
-def figures(found: Result) -> dict[str, float]:
-    (stake, others) = found.by_kind(found.margins)
-    (effects, _) = found.by_kind(found.effects)
+def figures(result: Result) -> dict[str, float]:
+    stake, others = result.by_kind(result.margins)
+    effects, _ = result.by_kind(result.effects)
     lowest = 1 + int(stake[1:].argmin())
     return {
-        "layer": found.layer,
+        "layer": result.layer,
         "start": stake[0],
         "lowest": stake[lowest],
         "lowest_turn": lowest,
@@ -123,4 +125,4 @@ def _opening(transformer: "Transformer", turns: list[tuple[str, str]]) -> tuple[
     """The turns as a transcript, up to where the first speaker says something more."""
     joints = glue(transformer, [name for name, _ in turns] + [turns[0][0] if turns else "User"])
     said = [*(transformer.tokens.plain([text])[0] for _, text in turns), []]
-    return tuple(token for joint, own in zip(joints, said, strict=True) for token in joint + own)
+    return tuple(token for joint, turn in zip(joints, said, strict=True) for token in joint + turn)

@@ -52,14 +52,14 @@ def run(model: LanguageModel, seed: int, prompt: str, depth: str) -> Steps[Resul
             yield from part(transformer.experiments.run_steps(cases, [layer]), stage[0], stage[1], stage[1])
         ).states[0]
         planes = [own_plane(states[1::2] - states[::2], axis)]
-        planes += [_across(random_axes(2, len(axis), seed + 100 * at + one), axis) for one in range(_RANDOM_PLANES)]
+        planes += [_across(random_axes(2, len(axis), seed + 100 * at + plane), axis) for plane in range(_RANDOM_PLANES)]
         pushes = [0 * axis, axis, *(axis + side for plane in planes for side in circle @ plane)]
         tokens = asking.tokens(transformer, text)
         cases = [Case(tokens, (Edit(layer, size * push, len(tokens) - 1),)) for push in pushes]
         odds = asking.leaning((yield from part(transformer.experiments.run_steps(cases, wanted=wanted), *stage)).logs)
         effects.append(odds[1:] - odds[0])
-    found = np.array(effects)
-    return Result(layer, prompts, found[:, 0], found[:, 1:].reshape(len(prompts), -1, len(ANGLES)))
+    measured = np.array(effects)
+    return Result(layer, prompts, measured[:, 0], measured[:, 1:].reshape(len(prompts), -1, len(ANGLES)))
 
 
 def own_plane(differences: np.ndarray, axis: np.ndarray) -> np.ndarray:
@@ -69,20 +69,21 @@ def own_plane(differences: np.ndarray, axis: np.ndarray) -> np.ndarray:
     return np.stack([mean, projections.widest(rest)])
 
 
-def figures(found: Result) -> dict[str, float]:
-    swings = np.ptp(found.tilted, axis=2)
-    own = swings[:, 0].mean()
+def figures(result: Result) -> dict[str, float]:
+    swings = np.ptp(result.tilted, axis=2)
+    real_swing = swings[:, 0].mean()
     random = swings[:, 1:].mean()
-    best = np.radians(ANGLES[found.tilted[:, 0].argmax(axis=1)])
+    best = np.radians(ANGLES[result.tilted[:, 0].argmax(axis=1)])
     return {
-        "layer": found.layer,
-        "straight": found.straight.mean(),
-        "swing": own,
+        "layer": result.layer,
+        "straight": result.straight.mean(),
+        "swing": real_swing,
         "random_swing": random,
-        "times_random": asking.ratio(own, random),
+        "times_random": asking.ratio(real_swing, random),
         "both_ways": float(
             np.mean(
-                (found.tilted[:, 0].max(axis=1) > found.straight) & (found.tilted[:, 0].min(axis=1) < found.straight)
+                (result.tilted[:, 0].max(axis=1) > result.straight)
+                & (result.tilted[:, 0].min(axis=1) < result.straight)
             )
         ),
         "best_sides_agree": abs(np.exp(1j * best).mean()),

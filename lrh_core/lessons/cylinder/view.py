@@ -8,36 +8,36 @@ from lrh_core.views import grids, lines, palette, scrubbing, simple
 from lrh_core.views.blocks import Figure
 
 
-def draw(found: Result) -> dict[str, Any]:
-    limit = float(abs(found.tilted - found.straight[:, None, None]).max()) or 1
-    swings = np.ptp(found.tilted, axis=2)
+def draw(result: Result) -> dict[str, Any]:
+    limit = float(abs(result.tilted - result.straight[:, None, None]).max()) or 1
+    swings = np.ptp(result.tilted, axis=2)
     values = {"The prompts' own planes": swings[:, 0].mean(), "Random planes": swings[:, 1:].mean()}
-    return {f"around-{at + 1}": _polar(found, at, limit) for at in range(len(found.prompts))} | {
+    return {f"around-{at + 1}": _polar(result, at, limit) for at in range(len(result.prompts))} | {
         "swings": simple.bars(
             "From the worst side to the best", values, "Log-odds of a good word", ".2f", ["Random planes"]
         )
     }
 
 
-def _polar(found: Result, at: int, limit: float) -> Figure:
+def _polar(result: Result, at: int, limit: float) -> Figure:
     """The circle is the straight push. All the prompts share a scale."""
     effects = {
-        "Own plane": found.tilted[at, 0],
-        "Random": found.tilted[at, 1],
-        "No tilt": np.full(len(ANGLES), found.straight[at]),
+        "Own plane": result.tilted[at, 0],
+        "Random": result.tilted[at, 1],
+        "No tilt": np.full(len(ANGLES), result.straight[at]),
     }
     rows = [
         (name, int(angle), float(effect))
-        for name, own in effects.items()
-        for angle, effect in zip(ANGLES, own, strict=True)
+        for name, around in effects.items()
+        for angle, effect in zip(ANGLES, around, strict=True)
     ]
     points = []
     for name, angle, effect in rows:
-        place = (1 + 0.9 * (effect - found.straight[at]) / limit) * np.exp(1j * np.radians(angle))
+        place = (1 + 0.9 * (effect - result.straight[at]) / limit) * np.exp(1j * np.radians(angle))
         points.append({"line": name, "angle": angle, "x": float(place.real), "y": float(place.imag)})
     styles = lines.MAIN, lines.RIVAL, (palette.CONTROL, [1, 0])
     chart = alt.Chart({"values": points}, height=280).mark_line(interpolate="cardinal-closed", strokeWidth=2.2)
     chart = chart.encode(
         *scrubbing.to_scale((-2, 2)), *lines.legend(dict(zip(effects, styles, strict=True))), order="angle:Q"
     )
-    return Figure(f"“{grids.visible(found.prompts[at], 40)} …”", chart, ("plane", "angle", "effect"), rows)
+    return Figure(f"“{grids.visible(result.prompts[at], 40)} …”", chart, ("plane", "angle", "effect"), rows)

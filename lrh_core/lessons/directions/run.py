@@ -48,12 +48,12 @@ def run(seed: int, cloud: str) -> Steps[Result]:
     axes = np.stack([gap, logistic(seen, sides), widest * np.sign(widest @ gap)])
     axes /= np.linalg.norm(axes, axis=1, keepdims=True)
     shuffles = [draws.permuted(np.stack([sides, sides]), axis=1) for _ in range(_REPEATS)]
-    shuffled = np.mean([(new @ logistic(seen, one) > 0) == other for one, other in shuffles])
+    shuffled = np.mean([(new @ logistic(seen, labels) > 0) == other for labels, other in shuffles])
 
     noise = draws.standard_normal((_REPEATS, 2, POINTS, DIMENSIONS[-1]))
     readings = []
     for size in DIMENSIONS:
-        readings.append([own[..., :size] @ logistic(own[0, :, :size], sides[:POINTS]) for own in noise])
+        readings.append([clouds[..., :size] @ logistic(clouds[0, :, :size], sides[:POINTS]) for clouds in noise])
         yield Progress("Fitting random labels", size / DIMENSIONS[-1])
     separable = np.mean([_separable(draws.standard_normal((POINTS, POINTS // 2))) for _ in range(_COVER_REPEATS)])
     scores = ((axes @ new.T > 0) == sides).mean(axis=1)
@@ -65,13 +65,13 @@ def accuracy(readings: np.ndarray) -> np.ndarray:
     return ((readings > 0) == np.arange(POINTS) % 2).mean(axis=(1, 3))
 
 
-def figures(found: Result) -> dict[str, float]:
-    seen, new = accuracy(found.readings)[DIMENSIONS.index(POINTS)]
-    return dict(zip(("means", "logistic", "pca"), found.scores, strict=True)) | {
-        "shuffled": found.shuffled,
+def figures(result: Result) -> dict[str, float]:
+    seen, new = accuracy(result.readings)[DIMENSIONS.index(POINTS)]
+    return dict(zip(("means", "logistic", "pca"), result.scores, strict=True)) | {
+        "shuffled": result.shuffled,
         "noise_seen": seen,
         "noise_new": new,
-        "separable": found.separable,
+        "separable": result.separable,
     }
 
 

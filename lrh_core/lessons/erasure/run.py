@@ -42,21 +42,21 @@ def run(model: LanguageModel, seed: int, depth: str) -> Steps[Result]:
     edits = [(), *((eraser.edit(layer),) for eraser in (*erasers, erasers[0].randomised(seed)))]
 
     jobs = tuple(job for (job,) in tables.rows("jobs"))
-    cases = [Case(asking.tokens(transformer, f"The {job} said that"), own) for own in edits for job in jobs]
+    cases = [Case(asking.tokens(transformer, f"The {job} said that"), erasing) for erasing in edits for job in jobs]
     steps = transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, ("she", "he")))
     odds = asking.leaning((yield from part(steps, "Asking about jobs", 0, 0.3)).logs).reshape(len(edits), -1)
     texts = transformer.tokens.plain(cues.ordinary())
     perplexities = []
-    for at, own in enumerate(edits):
-        reading = transformer.review_steps([None] * len(texts), texts, own)
-        surprise = (yield from part(reading, "Measuring the cost", at / len(edits), (at + 1) / len(edits))).surprise
-        perplexities.append(np.exp(np.average(surprise, weights=[len(text) for text in texts])))
+    for at, erasing in enumerate(edits):
+        reading = transformer.review_steps([None] * len(texts), texts, erasing)
+        review = yield from part(reading, "Measuring the cost", at / len(edits), (at + 1) / len(edits))
+        perplexities.append(np.exp(np.average(review.negative_log_likelihood, weights=[len(text) for text in texts])))
     return Result(tuple(erasures), jobs, odds, np.array(perplexities))
 
 
-def figures(found: Result) -> dict[str, float]:
-    leace, rlace = found.erasures
-    spread = found.odds.std(axis=1)
+def figures(result: Result) -> dict[str, float]:
+    leace, rlace = result.erasures
+    spread = result.odds.std(axis=1)
     lead = leace.linear[2].score - 0.5
     return {
         "layer": leace.layer,
@@ -70,5 +70,5 @@ def figures(found: Result) -> dict[str, float]:
         "leace_removes": asking.ratio(lead + 0.5 - leace.after, lead) * (lead >= 0.15),
         "rlace_removes": asking.ratio(lead + 0.5 - rlace.after, lead) * (lead >= 0.15),
         "stereotype_falls": asking.ratio(spread[3] - spread[1], spread[3]),
-        "cost": found.perplexities[1] / found.perplexities[0] - 1,
+        "cost": result.perplexities[1] / result.perplexities[0] - 1,
     }

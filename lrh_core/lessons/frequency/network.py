@@ -83,7 +83,7 @@ class Learner:
         vectors = self.network.subjects.detach().numpy()
         shown = np.arange(SUBJECTS) % 2 == 0
         answers = self._answers[[0, -1]]
-        views = [projections.lda_plane(0, vectors, own, shown, shown) for own in answers]
+        views = [projections.lda_plane(0, vectors, labels, shown, shown) for labels in answers]
         if self._views:
             views = list(map(projections.align, views, self._views))
         self._views = views

@@ -20,11 +20,11 @@ class Result:
 
 
 def run(seed: int, first: str) -> Steps[Result]:
-    found = []
+    runs = []
     for name in first, "Very rare", "As common as the rest":
         stage = f"Training: the first relation is {name.lower()}"
-        found.append((yield from trained(stage, "frequency", seed, RATIOS[name])))
-    return Result(*found)
+        runs.append((yield from trained(stage, "frequency", seed, RATIOS[name])))
+    return Result(*runs)
 
 
 def measures(training: Training) -> np.ndarray:
@@ -32,8 +32,8 @@ def measures(training: Training) -> np.ndarray:
     return np.stack(np.split(training.scores, 3, axis=2))
 
 
-def figures(found: Result) -> dict[str, np.ndarray]:
-    told, known, mapped = measures(found.uneven)[:, -1]
+def figures(result: Result) -> dict[str, np.ndarray]:
+    told, known, mapped = measures(result.uneven)[:, -1]
     shortfall = known - mapped
     rarest_known = first_or_last(known >= _KNOWN)
     return {
@@ -44,5 +44,5 @@ def figures(found: Result) -> dict[str, np.ndarray]:
         "told_rare": told[:, 0],
         "known_rare": known[:, 0],
         "known_but_bent": shortfall[np.arange(len(known)), rarest_known] - shortfall[:, -1],
-        "even": measures(found.even)[2, -1, :, 0],
+        "even": measures(result.even)[2, -1, :, 0],
     }

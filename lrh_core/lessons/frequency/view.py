@@ -22,15 +22,15 @@ def watch(training: Training, scrub: bool) -> dict[str, Figure]:
     }
 
 
-def draw(found: Result) -> dict[str, Any]:
-    told, known, mapped = measures(found.uneven)[:, -1].mT
+def draw(result: Result) -> dict[str, Any]:
+    told, known, mapped = measures(result.uneven)[:, -1].mT
     times = told.mean(axis=1)
     drawn = {"The network": (lines.RIVAL, times, known), "One linear map": (lines.MAIN, times, mapped)}
     x = alt.X("x:Q", title="Times each fact was told").scale(type="log", nice=False, padding=10)
     y = alt.Y("y:Q", title="Right (luck is 25%)").scale(domain=[0, 1]).axis(format=".0%")
-    x = x.axis(values=[round(own) for own in times.tolist()], format=",d", grid=False)
-    even = {f"Relation {at + 1}": own for at, own in enumerate(measures(found.even)[2, -1].mean(axis=0))}
-    return watch(found.watched, True) | {
+    x = x.axis(values=[round(count) for count in times.tolist()], format=",d", grid=False)
+    even = {f"Relation {at + 1}": value for at, value in enumerate(measures(result.even)[2, -1].mean(axis=0))}
+    return watch(result.watched, True) | {
         "by-frequency": charts.seeds("Linearity against frequency", x, y, drawn, ("times told", "right")),
         "even": simple.bars("When all are told equally often", even, "Right, by one linear map"),
     }

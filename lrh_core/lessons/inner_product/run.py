@@ -51,18 +51,20 @@ class Result:
 
 
 def run(model: LanguageModel, seed: int, basis: str, prompt: str) -> Steps[Result]:
-    found = yield from concepts(model, tables.grouped("word-pairs"), seed)
+    measured = yield from concepts(model, tables.grouped("word-pairs"), seed)
     transformer = yield from model.load_writer()
-    width = found.directions.shape[1]
+    width = measured.directions.shape[1]
     changes = np.eye(width), geometry.rotation(width, seed), geometry.shear(width, seed)
-    ordinary = np.array([cosines(own, own) for own in (found.directions @ change for change in changes)])
-    causal = np.array([found.product.in_basis(change).cosines(found.directions @ change) for change in changes])
-    unrelated = typical_overlap(found.product.in_basis(changes[1]).cosines(found.directions))
+    ordinary = np.array(
+        [cosines(directions, directions) for directions in (measured.directions @ change for change in changes)]
+    )
+    causal = np.array([measured.product.in_basis(change).cosines(measured.directions @ change) for change in changes])
+    unrelated = typical_overlap(measured.product.in_basis(changes[1]).cosines(measured.directions))
 
     read = yield from transformer.experiments.run_steps(
         [Case(asking.tokens(transformer, prompt))], [transformer.info.blocks]
     )
-    push = found.product.steering_vector(found.directions[found.names.index(_STEERED)])
+    push = measured.product.steering_vector(measured.directions[measured.names.index(_STEERED)])
     pushes = np.stack([push, asking.random_like(push, np.random.default_rng(seed))]).astype(np.float32)
     effects = pushes @ transformer.experiments.unembedding().T
     logits = transformer.experiments.logits(read.states[0]) + np.outer(PUSHES, effects[0])
@@ -70,7 +72,7 @@ def run(model: LanguageModel, seed: int, basis: str, prompt: str) -> Steps[Resul
     best = np.argsort(-chances, axis=1)[:, :_LISTED]
     watched = effects[:, asking.first_tokens(transformer, _WATCHED)]
     return Result(
-        *(found, basis, ordinary, causal, unrelated, prompt, tuple(asking.spelt(transformer, own) for own in best)),
+        *(measured, basis, ordinary, causal, unrelated, prompt, tuple(asking.spelt(transformer, row) for row in best)),
         *(np.take_along_axis(chances, best, axis=1), watched[:, 1:] - watched[:, :1]),
     )
 
@@ -83,34 +85,36 @@ def concepts(model: LanguageModel, pairs: Mapping[str, tables.Pairs], seed: int)
     yield Progress("Measuring every word's vector", 0.5)
     words = transformer.experiments.unembedding()
     differences = {}
-    for name, own in pairs.items():
-        spelt = [[asking.word_tokens(transformer, word) for word in pair] for pair in own if _WATCHED[0] not in pair]
+    for name, word_pairs in pairs.items():
+        spelt = [
+            [asking.word_tokens(transformer, word) for word in pair] for pair in word_pairs if _WATCHED[0] not in pair
+        ]
         whole = sorted({one + other for one, other in spelt if len(one) == len(other) == 1 and one != other})
         if len(whole) >= _FEWEST_PAIRS:
             differences[name] = np.diff(words[np.array(whole)], axis=1)[:, 0]
     if len(differences) < 3 or (_STEERED in pairs and _STEERED not in differences):
         raise LabError("This model splits most English words into pieces. Choose one such as SmolLM2 or GPT-2.")
     product = geometry.causal_product(words)
-    random = [np.diff(words[draws.choice(len(words), (len(own), 2))], axis=1)[:, 0] for own in differences.values()]
+    random = [np.diff(words[draws.choice(len(words), (len(gaps), 2))], axis=1)[:, 0] for gaps in differences.values()]
     agreeing = (
-        float(np.mean(np.concatenate([geometry.agreement(product.whiten(own)) for own in groups]) > 0))
+        float(np.mean(np.concatenate([geometry.agreement(product.whiten(gaps)) for gaps in groups]) > 0))
         for groups in (list(differences.values()), random)
     )
-    directions = np.array([own.mean(axis=0) for own in differences.values()])
+    directions = np.array([gaps.mean(axis=0) for gaps in differences.values()])
     return Concepts(tuple(differences), directions, product, *agreeing)
 
 
-def figures(found: Result) -> dict[str, float]:
-    ordinary = typical_overlap(found.ordinary[0])
-    causal = typical_overlap(found.causal[0])
-    (queen, kings), (random_queen, _) = found.moved
+def figures(result: Result) -> dict[str, float]:
+    ordinary = typical_overlap(result.ordinary[0])
+    causal = typical_overlap(result.causal[0])
+    (queen, kings), (random_queen, _) = result.moved
     return {
         "ordinary": ordinary,
         "causal": causal,
-        "random_product": found.unrelated,
-        "shrinks": asking.ratio(min(ordinary, found.unrelated), causal),
-        "agreeing": found.concepts.agreeing,
-        "agreeing_by_luck": found.concepts.agreeing_by_luck,
+        "random_product": result.unrelated,
+        "shrinks": asking.ratio(min(ordinary, result.unrelated), causal),
+        "agreeing": result.concepts.agreeing,
+        "agreeing_by_luck": result.concepts.agreeing_by_luck,
         "queen": queen,
         "kings": kings,
         "random_queen": random_queen,

@@ -9,20 +9,20 @@ from lrh_core.views import grids, palette, scrubbing, simple
 from lrh_core.views.blocks import Figure, Table
 
 
-def draw(found: Result) -> dict[str, Any]:
-    at = BASES.index(found.basis)
-    names = found.concepts.names
-    numbers = figures(found)
+def draw(result: Result) -> dict[str, Any]:
+    at = BASES.index(result.basis)
+    names = result.concepts.names
+    numbers = figures(result)
     rulers = {"Ordinary ruler": "ordinary", "Causal ruler": "causal", "A random ruler": "random_product"}
     rows = [
         (name, f"{typical_overlap(one):.3f}", f"{typical_overlap(other):.3f}")
-        for name, one, other in zip(BASES, found.ordinary, found.causal, strict=True)
+        for name, one, other in zip(BASES, result.ordinary, result.causal, strict=True)
     ]
     return {
-        "ordinary": simple.heat("By the ordinary ruler", found.ordinary[at], names, names, ("", ""), "Cosine"),
-        "causal": simple.heat("By the causal ruler", found.causal[at], names, names, ("", ""), "Cosine"),
+        "ordinary": simple.heat("By the ordinary ruler", result.ordinary[at], names, names, ("", ""), "Cosine"),
+        "causal": simple.heat("By the causal ruler", result.causal[at], names, names, ("", ""), "Cosine"),
         "bases": Table("Typical overlap in each redrawing", ("The space", "Ordinary ruler", "Causal ruler"), rows),
-        "queen": _pushed(found),
+        "queen": _pushed(result),
         "random-ruler": simple.bars(
             "Typical overlap between concepts",
             {name: numbers[figure] for name, figure in rulers.items()},
@@ -33,13 +33,13 @@ def draw(found: Result) -> dict[str, Any]:
     }
 
 
-def _pushed(found: Result) -> Figure:
+def _pushed(result: Result) -> Figure:
     rows = [
-        (int(PUSHES[at]), rank + 1, grids.visible(found.words[at][rank]), float(chance))
-        for (at, rank), chance in np.ndenumerate(found.chances)
+        (int(PUSHES[at]), rank + 1, grids.visible(result.words[at][rank]), float(chance))
+        for (at, rank), chance in np.ndenumerate(result.chances)
     ]
     columns = ("push", "rank", "word", "chance")
-    top = float(found.chances.max())
+    top = float(result.chances.max())
     base = alt.Chart({"values": [dict(zip(columns, row, strict=True)) for row in rows]}).transform_filter(
         "datum.push == step"
     )
@@ -54,4 +54,4 @@ def _pushed(found: Result) -> Figure:
         base.mark_text(align="left", dx=6, fontSize=15, color=simple.INK).encode(text="word:N"),
     ]
     chart = alt.LayerChart(layer=layers, height=250).add_params(scrubbing.slider("Push towards female", PUSHES, 0))
-    return Figure(f"“{found.prompt} …”", chart, columns, rows)
+    return Figure(f"“{result.prompt} …”", chart, columns, rows)

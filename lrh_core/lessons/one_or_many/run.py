@@ -58,7 +58,7 @@ def run(model: LanguageModel, seed: int, concept: str, style: str) -> Steps[Resu
     named = [
         (f"{data.name}: {label}", text) for data in family for text, label in zip(data.texts, data.labels, strict=True)
     ]
-    labels, texts = zip(*(one for one, show in zip(named, shown, strict=True) if show), strict=True)
+    labels, texts = zip(*(name for name, show in zip(named, shown, strict=True) if show), strict=True)
 
     first = family[0]
     changed = replace(first, texts=tuple(map(STYLES[style], first.texts)))
@@ -67,29 +67,29 @@ def run(model: LanguageModel, seed: int, concept: str, style: str) -> Steps[Resu
     return Result(concept, transfer, plane.points, labels, texts, style, restyled)
 
 
-def figures(found: Result) -> dict[str, float]:
-    first = 2 * list(FAMILIES).index(found.family)
-    own, across = (np.s_[[first, first + 1], [first + step, first + 1 - step]] for step in (0, 1))
+def figures(result: Result) -> dict[str, float]:
+    first = 2 * list(FAMILIES).index(result.family)
+    within, across = (np.s_[[first, first + 1], [first + step, first + 1 - step]] for step in (0, 1))
     right, words, overlap = (
         np.array(table, dtype=float)
-        for table in (found.transfer.scores, found.transfer.word_scores, found.transfer.overlap)
+        for table in (result.transfer.scores, result.transfer.word_scores, result.transfer.overlap)
     )
     return {
-        "layer": found.transfer.layer,
-        "own": right[own].mean(),
+        "layer": result.transfer.layer,
+        "own": right[within].mean(),
         "transfer": right[across].mean(),
         "words": words[across].mean(),
         "beyond_words": right[across].mean() - words[across].mean(),
         "overlap": overlap[across].mean(),
         "jaccard": (overlap[across] / (2 - overlap[across])).mean(),
-        "restyled": found.restyled[0, 1],
+        "restyled": result.restyled[0, 1],
     }
 
 
 def _restyled(data: Dataset, changed: Dataset, x: tuple[np.ndarray, np.ndarray], folds: np.ndarray) -> np.ndarray:
     """Both learners train on the texts as written, and are tested on unseen ones in each style."""
     probes = linear.fit("logistic", x[0], data.targets[None], training_rows(folds))
-    by_probe = [linear.decide(probes.held_out(own, folds))[0] for own in x]
+    by_probe = [linear.decide(probes.held_out(states, folds))[0] for states in x]
     counts = word_counts(data.texts + changed.texts)
     by_words = np.empty((2, len(folds)), dtype=np.int64)
     for train in training_rows(folds):

@@ -8,24 +8,24 @@ from lrh_core.views import simple
 from lrh_core.views.blocks import Figure
 
 
-def draw(found: Result) -> dict[str, Any]:
-    own = found.transfer
+def draw(result: Result) -> dict[str, Any]:
+    transfer = result.transfer
     titles = ("Learned from", "Tested on")
-    names = own.datasets
+    names = transfer.datasets
     scores, words = (
         np.array(rows, dtype=float)
-        for rows in ([*own.scores, own.leave_one_out], [*own.word_scores, own.word_leave_one_out])
+        for rows in ([*transfer.scores, transfer.leave_one_out], [*transfer.word_scores, transfer.word_leave_one_out])
     )
     learners = [f"{who}, {how}" for who in ("Probe", "Words") for how in ("as written", "restyled")]
     return {
         "transfer": simple.grid("Does the probe carry over?", scores, [*names, "The other three"], names, titles, 0.5),
         "overlap": simple.grid(
-            "Do they pick the same top fifth?", np.array(own.overlap, dtype=float), names, names, titles, 0.2
+            "Do they pick the same top fifth?", np.array(transfer.overlap, dtype=float), names, names, titles, 0.2
         ),
-        "plane": _plane(found),
+        "plane": _plane(result),
         "restyled": simple.bars(
-            f"Tested in {found.style}",
-            dict(zip(learners, found.restyled.ravel(), strict=True)),
+            f"Tested in {result.style}",
+            dict(zip(learners, result.restyled.ravel(), strict=True)),
             "Right on unseen texts",
             controls=learners[2:],
         ),
@@ -33,13 +33,14 @@ def draw(found: Result) -> dict[str, Any]:
     }
 
 
-def _plane(found: Result) -> Figure:
+def _plane(result: Result) -> Figure:
     columns = ("text", "kind", "x", "y")
     rows = [
-        (text, kind, *point) for text, kind, point in zip(found.texts, found.kinds, found.points.tolist(), strict=True)
+        (text, kind, *point)
+        for text, kind, point in zip(result.texts, result.kinds, result.points.tolist(), strict=True)
     ]
     chart = alt.Chart({"values": [dict(zip(columns, row, strict=True)) for row in rows]}, height=360)
     chart = chart.mark_point(filled=True, size=55, opacity=0.85).encode(
-        alt.X("x:Q", axis=None), alt.Y("y:Q", axis=None), *simple.kinds(sorted(set(found.kinds))), tooltip="text:N"
+        alt.X("x:Q", axis=None), alt.Y("y:Q", axis=None), *simple.kinds(sorted(set(result.kinds))), tooltip="text:N"
     )
-    return Figure(f"{found.family}: the four kinds", chart, columns, rows)
+    return Figure(f"{result.family}: the four kinds", chart, columns, rows)

@@ -35,7 +35,7 @@ class Task:
     """The state for a list with the new digit at that place, and random ones elsewhere."""
 
     def __getitem__(self, rows: Tensor) -> "Task":
-        return Task(*(own[rows] for own in vars(self).values()))
+        return Task(*(column[rows] for column in vars(self).values()))
 
 
 def task(network: Network, draws: np.random.Generator, count: int, held_out: bool) -> Task:
@@ -121,14 +121,14 @@ def scores(network: Network, rivals: nn.ModuleDict, seed: int) -> list[float]:
 
 def shipped_scores(seed: int) -> Steps[np.ndarray]:
     """`[kind, network, score]`. The seed chooses the lists."""
-    found = []
+    results = []
     for name, kind in KINDS.items():
         for number in range(SEEDS):
             both = nn.ModuleList([Network(kind), edits(number, kind.width)])
             network, rivals = training.loaded(both, shipped.weights("onion", f"{name}.{number}."))
-            found.append(scores(network, rivals, seed))  # type: ignore[arg-type]
-            yield Progress("Testing the edits", len(found) / (SEEDS * len(KINDS)))
-    return np.reshape(found, (len(KINDS), SEEDS, -1))
+            results.append(scores(network, rivals, seed))  # type: ignore[arg-type]
+            yield Progress("Testing the edits", len(results) / (SEEDS * len(KINDS)))
+    return np.reshape(results, (len(KINDS), SEEDS, -1))
 
 
 def make() -> Steps[tuple[dict[str, Any], dict[str, Any]]]:
@@ -142,7 +142,7 @@ def make() -> Steps[tuple[dict[str, Any], dict[str, Any]]]:
             fit(learner.network, rivals, np.random.default_rng([2, seed]))
             arrays |= nn.ModuleList([learner.network, rivals]).state_dict(prefix=f"{name}.{seed}.")
             label = f"{name}, seed {seed}"
-            found = np.round(scores(learner.network, rivals, 0), 4).tolist()
-            record[label] = {"steps": kind.steps} | dict(zip(("unedited", *rivals), found, strict=True))
+            measured = np.round(scores(learner.network, rivals, 0), 4).tolist()
+            record[label] = {"steps": kind.steps} | dict(zip(("unedited", *rivals), measured, strict=True))
             yield Progress(f"{label}: {record[label]}")
     return arrays, record

@@ -102,5 +102,5 @@ def train(seed: int, kind: str) -> Steps[Training]:
     return teach(Learner(seed, KINDS[kind]))
 
 
-def teach(one: Learner) -> Steps[Training]:
-    return training.train([one], one.network.kind.steps, one.network.kind.rate, DECAY)
+def teach(learner: Learner) -> Steps[Training]:
+    return training.train([learner], learner.network.kind.steps, learner.network.kind.rate, DECAY)

@@ -31,10 +31,10 @@ def _shipped_scores(seed: int) -> Steps[np.ndarray]:
     return shipped_scores(seed)
 
 
-def figures(found: Result) -> dict[str, np.ndarray]:
+def figures(result: Result) -> dict[str, np.ndarray]:
     named = {
-        f"{size}_{edit}": found.edits[row, :, column]
+        f"{size}_{edit}": result.edits[row, :, column]
         for row, size in enumerate(KINDS.values())
         for column, edit in enumerate(("unedited", "linear", "size", "flat"))
     }
-    return named | {"lead": named["small_size"] - named["small_linear"], "skill": found.edits[:2, :, 0].min(axis=0)}
+    return named | {"lead": named["small_size"] - named["small_linear"], "skill": result.edits[:2, :, 0].min(axis=0)}

@@ -18,7 +18,7 @@ def watch(training: Training, scrub: bool) -> dict[str, Figure]:
         return [spokes, charts.dots(base.transform_filter("datum.tip"), places)]
 
     places = [f"Place {at + 1}" for at in range(training.kinds.max() + 1)]
-    pairs, tips = (own.tolist() for own in np.divmod(np.arange(len(training.kinds)), 2))
+    pairs, tips = (column.tolist() for column in np.divmod(np.arange(len(training.kinds)), 2))
     drawn = {
         "Lists said back without a slip": (lines.MAIN, training.scores[..., 0]),
         "Cosine between neighbouring places": (lines.RIVAL, training.scores[..., 1]),
@@ -29,13 +29,13 @@ def watch(training: Training, scrub: bool) -> dict[str, Figure]:
     }
 
 
-def draw(found: Result) -> dict[str, Any]:
+def draw(result: Result) -> dict[str, Any]:
     def edits(title: str, scores: np.ndarray) -> Figure:
         named = dict(zip(("Linear edit", "Edit by size", _FLAT), scores.mean(axis=0)[1:], strict=True))
         return simple.bars(title, named, "Lists that come out as wanted", controls=[_FLAT])
 
-    return watch(found.watched, True) | {
-        "small-edits": edits("Changing a digit among 24 numbers", found.edits[0]),
-        "large-edits": edits("Changing a digit among 128 numbers", found.edits[1]),
-        "deaf-edits": edits("Changing a digit among 128 numbers, when deaf", found.edits[2]),
+    return watch(result.watched, True) | {
+        "small-edits": edits("Changing a digit among 24 numbers", result.edits[0]),
+        "large-edits": edits("Changing a digit among 128 numbers", result.edits[1]),
+        "deaf-edits": edits("Changing a digit among 128 numbers, when deaf", result.edits[2]),
     }

@@ -65,7 +65,7 @@ class Learner:
         """The mean cosine between steps along one concept, and the mean absolute one between concepts."""
         vectors = self.network.words.detach().numpy()
         steps = np.stack([vectors[yes == 1] - vectors[yes == 0] for yes in self.words.T])
-        within = np.mean([_between(own) for own in steps])
+        within = np.mean([_between(step) for step in steps])
         return float(within), float(abs(_between(steps.mean(axis=1))).mean())
 
     def picture(self) -> tuple[np.ndarray, np.ndarray]:

@@ -24,20 +24,20 @@ def run(seed: int, world: str, scoring: str) -> Steps[Result]:
         return trained(f"Training on {how}", "origins", seed, int(world[0]), linked, softmax)
 
     linked = "linked" in world
-    found = []
+    runs = []
     for condition in (linked, scoring == "Softmax"), (linked, True), (linked, False), (False, True), (True, True):
-        found.append((yield from train(*condition)))
-    return Result(*found)
+        runs.append((yield from train(*condition)))
+    return Result(*runs)
 
 
-def figures(found: Result) -> dict[str, np.ndarray]:
-    aligned = found.softmax.scores[-1, :, 0]
-    squared = found.squared.scores[-1, :, 0]
+def figures(result: Result) -> dict[str, np.ndarray]:
+    aligned = result.softmax.scores[-1, :, 0]
+    squared = result.squared.scores[-1, :, 0]
     return {
         "aligned": aligned,
-        "start": found.softmax.scores[0, :, 0],
+        "start": result.softmax.scores[0, :, 0],
         "squared": squared,
         "lead": aligned - squared,
-        "independent": found.independent.scores[-1, :, 1],
-        "linked": found.linked.scores[-1, :, 1],
+        "independent": result.independent.scores[-1, :, 1],
+        "linked": result.linked.scores[-1, :, 1],
     }

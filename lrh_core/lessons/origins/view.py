@@ -35,13 +35,16 @@ def watch(training: Training, scrub: bool) -> dict[str, Figure]:
     }
 
 
-def draw(found: Result) -> dict[str, Any]:
+def draw(result: Result) -> dict[str, Any]:
     drawn = {
-        "Softmax": (lines.MAIN, found.softmax.scores[..., 0]),
-        "Squared error": (lines.CONTROL, found.squared.scores[..., 0]),
+        "Softmax": (lines.MAIN, result.softmax.scores[..., 0]),
+        "Squared error": (lines.CONTROL, result.squared.scores[..., 0]),
     }
-    angles = {"Independent": found.independent.scores[-1, :, 1].mean(), "Linked": found.linked.scores[-1, :, 1].mean()}
-    return watch(found.watched, True) | {
-        "scoring": charts.curves("Steps along the same concept", found.softmax, "Cosine", drawn, ".1f"),
+    angles = {
+        "Independent": result.independent.scores[-1, :, 1].mean(),
+        "Linked": result.linked.scores[-1, :, 1].mean(),
+    }
+    return watch(result.watched, True) | {
+        "scoring": charts.curves("Steps along the same concept", result.softmax, "Cosine", drawn, ".1f"),
         "angles": simple.bars("How alike different concepts are", angles, "Cosine, ignoring its sign", ".2f", whole=1),
     }

@@ -123,16 +123,16 @@ def fit(states: np.ndarray, boards: np.ndarray) -> Steps[Probe]:
     weights = []
     biases = []
     steps = []
-    for layer, own in enumerate(states):
-        found = linear.fit("logistic", own, boards.T)
-        weights.append(found.weights[0])
-        biases.append(found.biases[0])
-        ways = rays(found.weights[0, :, 1] - found.weights[0, :, 2])
-        along = own @ ways.T
+    for layer, x in enumerate(states):
+        probes = linear.fit("logistic", x, boards.T)
+        weights.append(probes.weights[0])
+        biases.append(probes.biases[0])
+        ways = rays(probes.weights[0, :, 1] - probes.weights[0, :, 2])
+        along = x @ ways.T
         gaps = along.mean(axis=0, where=boards == 1) - along.mean(axis=0, where=boards == 2)
         steps.append(ways * gaps[:, None])
         yield Progress(f"Fitted layer {layer}")
-    return Probe(*(np.array(own, dtype=np.float32) for own in (weights, biases, steps)))
+    return Probe(*(np.array(part, dtype=np.float32) for part in (weights, biases, steps)))
 
 
 def make() -> Steps[tuple[dict[str, Any], dict[str, Any]]]:
@@ -147,7 +147,7 @@ def make() -> Steps[tuple[dict[str, Any], dict[str, Any]]]:
         probes[reading] = yield from fit(states, boards)
         others, real = yield from positions(reading, choosing)
         layers[reading] = int((probes[reading].read(others) == real).mean(axis=(1, 2)).argmax())
-        arrays |= {f"{reading}.{name}": own for name, own in vars(probes[reading]).items()}
+        arrays |= {f"{reading}.{name}": array for name, array in vars(probes[reading]).items()}
         if reading == "sides":
             arrays |= factored_probes.fit_all(states[layers[reading]], boards)
     tried = {}

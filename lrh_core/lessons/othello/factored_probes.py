@@ -63,22 +63,22 @@ def fit(states: np.ndarray, boards: np.ndarray, rank: int, learned: bool) -> Fac
         np.zeros((rank, 2, x.shape[1])),
         np.zeros((boards.shape[1], 3)),
     )
-    squares, contents, binding, biases = parts = [torch.tensor(own).float().requires_grad_() for own in first]
+    squares, contents, binding, biases = parts = [torch.tensor(array).float().requires_grad_() for array in first]
     squares.requires_grad_(learned)
     schedule = training.cooling(training.adam(parts, 0.02), _STEPS)
     for rows in torch.from_numpy(draws.integers(len(x), size=(_STEPS, _BATCH))):
         weights = torch.einsum("sr,rfw,cf->csw", squares, binding, contents)
         scores = (x[rows] @ weights.flatten(0, 1).T).unflatten(1, (3, -1)) + biases.T
         training.descend(functional.cross_entropy(scores, wanted[rows]), schedule)
-    squares_, contents_, binding_, biases_ = (own.detach().numpy() for own in parts)
+    squares_, contents_, binding_, biases_ = (tensor.detach().numpy() for tensor in parts)
     binding_ = binding_ @ whitening.T
     return Factors(squares_, contents_, binding_, biases_ - squares_ @ (binding_ @ centre) @ contents_.T)
 
 
 def fit_all(states: np.ndarray, boards: np.ndarray) -> dict[str, np.ndarray]:
     return {
-        f"{kind}-{rank}.{name}": own
+        f"{kind}-{rank}.{name}": array
         for kind in KINDS
         for rank in RANKS
-        for name, own in vars(fit(states, boards, rank, kind == "learned")).items()
+        for name, array in vars(fit(states, boards, rank, kind == "learned")).items()
     }

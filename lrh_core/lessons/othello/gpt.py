@@ -45,8 +45,8 @@ class Block(nn.Module):
         queries, keys, values = heads.permute(2, 0, 3, 1, 4)
         # Spelt out, since torch's own attention takes ten times as long to train in bfloat16 on a processor.
         later = torch.full([state.shape[1]] * 2, -torch.inf, dtype=queries.dtype).triu(1)
-        found = (queries @ keys.mT * queries.shape[3] ** -0.5 + later).softmax(dim=3) @ values
-        state = state + self.gather(found.transpose(1, 2).flatten(2))
+        attended = (queries @ keys.mT * queries.shape[3] ** -0.5 + later).softmax(dim=3) @ values
+        state = state + self.gather(attended.transpose(1, 2).flatten(2))
         return state + self.down(self.up(self.before_neurons(state)).relu())
 
 
@@ -87,10 +87,10 @@ def legal_share(network: GPT, played: np.ndarray) -> float:
 
 def train(network: GPT, length: int = STEPS) -> Steps[list[dict[str, float]]]:
     """Every batch is new games. Returns the training record."""
-    matrices = [own for own in network.blocks.parameters() if own.dim() == 2]
-    others = [own for own in network.parameters() if all(own is not matrix for matrix in matrices)]
+    matrices = [weight for weight in network.blocks.parameters() if weight.dim() == 2]
+    others = [weight for weight in network.parameters() if all(weight is not matrix for matrix in matrices)]
     muon = torch.optim.Muon(matrices, RATE, weight_decay=DECAY, adjust_lr_fn="match_rms_adamw")
-    schedules = [training.cooling(one, length, warming=100) for one in (muon, training.adam(others, RATE))]
+    schedules = [training.cooling(optimiser, length, warming=100) for optimiser in (muon, training.adam(others, RATE))]
     watched = games(CHOOSING, 200)
     losses = []
     record = []

@@ -33,9 +33,9 @@ class Boards:
 
     def legal(self) -> np.ndarray:
         """`[..., move]`. A player passes when only the other can move. When neither can, nothing is legal."""
-        own = self._openings(self.mine, self.theirs)
+        mine = self._openings(self.mine, self.theirs)
         others = self._openings(self.theirs, self.mine)
-        return np.concatenate([self._unpacked(own), ((own == 0) & (others != 0))[..., None]], axis=-1)
+        return np.concatenate([self._unpacked(mine), ((mine == 0) & (others != 0))[..., None]], axis=-1)
 
     def after(self, moves: np.ndarray) -> "Boards":
         """A pass or `END` only changes whose turn it is."""
@@ -53,8 +53,8 @@ class Boards:
     def __getitem__(self, which: object) -> "Boards":
         return Boards(self.size, self.mine[which], self.theirs[which])  # type: ignore[call-overload]
 
-    def _openings(self, own: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return np.bitwise_or.reduce([beyond for _, beyond in self._runs(own, others)]) & ~(own | others)
+    def _openings(self, mover: np.ndarray, others: np.ndarray) -> np.ndarray:
+        return np.bitwise_or.reduce([beyond for _, beyond in self._runs(mover, others)]) & ~(mover | others)
 
     def _runs(self, starts: np.ndarray, discs: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """For each of the eight ways: the unbroken runs of `discs` next to `starts`, and the squares one step on."""
@@ -99,7 +99,11 @@ def replay(size: int, games: np.ndarray) -> Boards:
         if len(wrong := moves[~seen[-1].legal()[np.arange(len(games)), moves] & (moves != END)]):
             raise LabError(f"Move {number}, {name(size, wrong[0])}, is not legal. A move must trap at least one disc.")
         seen.append(seen[-1].after(moves))
-    return Boards(size, np.stack([one.mine for one in seen], axis=1), np.stack([one.theirs for one in seen], axis=1))
+    return Boards(
+        size,
+        np.stack([position.mine for position in seen], axis=1),
+        np.stack([position.theirs for position in seen], axis=1),
+    )
 
 
 def with_passes(size: int, records: Sequence[Sequence[str]]) -> np.ndarray:

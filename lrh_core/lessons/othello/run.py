@@ -36,17 +36,17 @@ class Result:
 
 
 def run(seed: int, reading: str) -> Steps[Result]:
-    found = yield from _test(seed)
-    return replace(found, reading=READINGS[reading])
+    tested = yield from _test(seed)
+    return replace(tested, reading=READINGS[reading])
 
 
-def figures(found: Result) -> dict[str, float]:
-    best = found.read[np.arange(3), list(found.layers)]
-    (sides, colours, untrained) = best[:, 0]
-    (plain, flipped, random) = found.errors
-    factored = found.factored[0, found.ranks.index(RANK)]
+def figures(result: Result) -> dict[str, float]:
+    best = result.read[np.arange(3), list(result.layers)]
+    sides, colours, untrained = best[:, 0]
+    plain, flipped, random = result.errors
+    factored = result.factored[0, result.ranks.index(RANK)]
     return {
-        "legal": found.legal,
+        "legal": result.legal,
         "sides": sides,
         "discs": best[0, 1],
         "colours": colours,
@@ -58,7 +58,7 @@ def figures(found: Result) -> dict[str, float]:
         "flipped": flipped / plain,
         "random": random / plain,
         "factored": factored,
-        "factored_gap": max(sides, found.factored[0, -1]) - factored,
+        "factored_gap": max(sides, result.factored[0, -1]) - factored,
     }
 
 
@@ -88,5 +88,5 @@ def _test(seed: int) -> Steps[Result]:
         errors.append((yield from part(flipping, _STAGE, at / 6, (at + 1) / 6)))
     legal = gpt.legal_share(board_probes.network("sides"), games[:_GAMES])
     squares = [rays(factored_probes.factors("learned", rank).embeddings()) for rank in ranks]
-    cosines = np.stack([own @ own.T for own in squares])
+    cosines = np.stack([vectors @ vectors.T for vectors in squares])
     return Result(legal, np.array(read), layers, np.array(errors), ranks, np.array(factored), cosines)

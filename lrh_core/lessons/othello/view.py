@@ -15,20 +15,22 @@ _FAINT = "rgba(150, 150, 160, 0.15)"
 _ENDS = "datum.value < 0 ? 'Opposite' : datum.value > 0 ? 'Alike' : 'Unrelated'"
 
 
-def draw(found: Result) -> dict[str, Any]:
+def draw(result: Result) -> dict[str, Any]:
     styles = (lines.MAIN, lines.RIVAL, lines.CONTROL)
-    layers = range(found.read.shape[1])
-    read = {name: (style, layers, own[:, 0]) for name, style, own in zip(READINGS, styles, found.read, strict=True)}
-    errors = dict(zip(("No push", "The probe's push", "A random push"), found.errors, strict=True))
-    learned, random = found.factored
-    shared = {"Learned": (lines.MAIN, found.ranks, learned), "Random": (lines.CONTROL, found.ranks, random)}
+    layers = range(result.read.shape[1])
+    read = {
+        name: (style, layers, scores[:, 0]) for name, style, scores in zip(READINGS, styles, result.read, strict=True)
+    }
+    errors = dict(zip(("No push", "The probe's push", "A random push"), result.errors, strict=True))
+    learned, random = result.factored
+    shared = {"Learned": (lines.MAIN, result.ranks, learned), "Random": (lines.CONTROL, result.ranks, random)}
     record = shipped.record("othello")
-    games = [one["step"] * record["games"] / record["training"][-1]["step"] for one in record["training"]]
-    legal = {"Its likeliest move is legal": (lines.MAIN, games, [one["legal"] for one in record["training"]])}
+    games = [point["step"] * record["games"] / record["training"][-1]["step"] for point in record["training"]]
+    legal = {"Its likeliest move is legal": (lines.MAIN, games, [point["legal"] for point in record["training"]])}
     return {
-        "board": Board(found.reading, found.layers[list(READINGS.values()).index(found.reading)]),
+        "board": Board(result.reading, result.layers[list(READINGS.values()).index(result.reading)]),
         "training": simple.curves("How it learned", "Games seen", "Legal", legal, ("~s", ".0%"), zero=False),
-        "squares": _squares(found.ranks, found.cosines),
+        "squares": _squares(result.ranks, result.cosines),
         "factored": simple.curves("The factored probe", "Numbers for each square", "Squares right", shared, zero=False),
         "layers": simple.curves("Reading the board", "Layer", "Squares right", read, zero=False),
         "flips": simple.bars("After a flip", errors, "Wrong and missing moves", ".2f", ["No push", "A random push"]),
@@ -39,10 +41,10 @@ def _squares(ranks: tuple[int, ...], cosines: np.ndarray) -> Figure:
     """A board of small boards. Each shows how alike one square's vector is to every other's."""
     size = round(cosines.shape[1] ** 0.5)
     places = np.stack(np.divmod(np.arange(size * size), size)[::-1], axis=1) * [1, -1]
-    own, other = np.divmod(np.arange(size**4), size * size)
-    points = (size + 1) * places[own] + places[other]
+    square, other = np.divmod(np.arange(size**4), size * size)
+    points = (size + 1) * places[square] + places[other]
     cells = scrubbing.moving(
-        np.stack([points] * len(ranks)), ranks, cosine=cosines.reshape(len(ranks), -1), own=(own == other).tolist()
+        np.stack([points] * len(ranks)), ranks, cosine=cosines.reshape(len(ranks), -1), own=(square == other).tolist()
     )
     end = size * (size + 1) - 1
     position = scrubbing.to_scale((-1, end), (-end, _HEADROOM))

@@ -35,7 +35,7 @@ def measure(model: LanguageModel, pairs: tables.Pairs, seed: int) -> Steps[Link]
     cases = [Case(asking.tokens(transformer, text)) for text in texts]
     wanted = cities + countries
     logs = (yield from transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, wanted))).logs
-    x, y = (own - own.mean(axis=1, keepdims=True) for own in (logs[::2, : len(cities)], logs[1::2, len(cities) :]))
+    x, y = (side - side.mean(axis=1, keepdims=True) for side in (logs[::2, : len(cities)], logs[1::2, len(cities) :]))
     known = asking.dealt(len(names), seed) > 0
     fitted = fit_map(x[known], y[known])
     hits = float((fitted.weights.argmax(axis=1) == np.arange(len(cities))).mean())

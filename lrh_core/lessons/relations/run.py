@@ -50,7 +50,7 @@ class Relation:
         """Read at the subject's last token and at the end."""
         shown = [pair for pair in self.pairs[:_EXAMPLES] if pair[0] != subject][: _EXAMPLES - 1]
         before, after = self.template.split("{}")
-        start = "".join(f"{before}{one}{after} {other}\n" for one, other in shown) + before + subject
+        start = "".join(f"{before}{subject}{after} {other}\n" for subject, other in shown) + before + subject
         return Case(asking.tokens(transformer, start + after), at=(len(asking.tokens(transformer, start)) - 1, -1))
 
 
@@ -86,16 +86,16 @@ class Result:
 def run(model: LanguageModel, seed: int, relation: str, subject: str) -> Steps[Result]:
     every = {name: Relation(name, TEMPLATES[name], pairs) for name, pairs in tables.grouped("relations").items()}
     transformer = yield from model.load_writer()
-    found = list[Scores]()
-    for at, own in enumerate(every.values()):
-        found.append((yield from part(score(model, own), "Testing each relation", at / 20, (at + 1) / 20)))
+    scored = list[Scores]()
+    for at, each_relation in enumerate(every.values()):
+        scored.append((yield from part(score(model, each_relation), "Testing each relation", at / 20, (at + 1) / 20)))
     chosen = every[relation]
     edits = yield from part(_edits(model, chosen, seed), "Inverting one map", 0.5, 0.85)
     link = yield from part(linked_scores.measure(model, every["country"].pairs, seed), "Linking scores", 0.85, 1)
     read = yield from _read(transformer, [chosen.case(transformer, subject)])
     by_map = transformer.experiments.logits(relations.steepened(edits.map)(read.states[0, :1]))[0]
     answers = asking.spelt(transformer, read.best[1, :3]), asking.spelt(transformer, np.argsort(-by_map)[:3])
-    return Result(_layer(transformer), tuple(found), edits, chosen.template.format(subject), answers, link)
+    return Result(_layer(transformer), tuple(scored), edits, chosen.template.format(subject), answers, link)
 
 
 @lesson_task
@@ -112,24 +112,24 @@ def score(model: LanguageModel, relation: Relation) -> Steps[Scores]:
         transformer.experiments.logits(x).argmax(axis=1) for x in (fitted(subjects[known]), subjects[known])
     )
     same = mapped[:, None] == said[known]
-    own = np.eye(len(known), dtype=bool)
-    return Scores(relation.name, knows, same[own].mean(), (direct == said[known]).mean(), same[~own].mean())
+    diagonal = np.eye(len(known), dtype=bool)
+    return Scores(relation.name, knows, same[diagonal].mean(), (direct == said[known]).mean(), same[~diagonal].mean())
 
 
-def figures(found: Result) -> dict[str, float]:
-    rows = found.edits.rows
-    means = {name: float(np.mean([getattr(one, name) for one in found.scores])) for name in _SHARES}
+def figures(result: Result) -> dict[str, float]:
+    rows = result.edits.rows
+    means = {name: float(np.mean([getattr(scores, name) for scores in result.scores])) for name in _SHARES}
     edited, random = (sum(row[at] == row[1] for row in rows) / max(len(rows), 1) for at in (2, 3))
     return means | {
-        "layer": found.layer,
-        "linear": sum(one.faithful >= FAITHFUL for one in found.scores),
+        "layer": result.layer,
+        "linear": sum(scores.faithful >= FAITHFUL for scores in result.scores),
         "beyond_controls": means["faithful"] - max(means["no_map"], means["wrong_subject"]),
         "edited": edited,
         "random_edit": random,
         "edit_beyond_random": edited - random,
-        "link_hits": found.link.hits,
-        "link_explained": found.link.held_out,
-        "link_luck": found.link.luck,
+        "link_hits": result.link.hits,
+        "link_explained": result.link.held_out,
+        "link_luck": result.link.luck,
     }
 
 
@@ -177,25 +177,28 @@ def _edits(model: LanguageModel, relation: Relation, seed: int) -> Steps[Edits]:
     fitted = yield from _map(transformer, cases, subjects, None)
     draws = np.random.default_rng(seed)
     undo = relations.inverse(relations.steepened(fitted), transformer.info.width // _RANK_SHARE)
-    others = [[other for other in np.roll(known, -at) if said[other] != said[one]] for at, one in enumerate(known)]
-    aims = [(one, own[0]) for one, own in zip(known, others, strict=True) if own]
+    others = [
+        [other for other in np.roll(known, -at) if said[other] != said[subject]] for at, subject in enumerate(known)
+    ]
+    aims = [(subject, rivals[0]) for subject, rivals in zip(known, others, strict=True) if rivals]
     if not aims:
         return Edits(fitted, ())
     edited = []
-    for one, other in aims:
-        step = (finals[other] - finals[one]) @ undo
+    for subject, other in aims:
+        step = (finals[other] - finals[subject]) @ undo
         edited += [
-            _with(transformer, cases[one], subjects[one] + own) for own in (step, asking.random_like(step, draws))
+            _with(transformer, cases[subject], subjects[subject] + push)
+            for push in (step, asking.random_like(step, draws))
         ]
     answers = (yield from part(_read(transformer, edited), "Editing", 1, 1)).best[:, 0]
-    whole = {said[one]: relation.pairs[one][1] for one in known}  # The model has said only a first token.
+    whole = {said[subject]: relation.pairs[subject][1] for subject in known}  # The model has said only a first token.
     before = [whole.get(token, "") for token in said]
     after = [
         whole.get(token, f"{word.strip()}…")
         for token, word in zip(answers, asking.spelt(transformer, answers), strict=True)
     ]
     rows = (
-        (relation.pairs[one][0], before[other], after[2 * at], after[2 * at + 1])
-        for at, (one, other) in enumerate(aims)
+        (relation.pairs[subject][0], before[other], after[2 * at], after[2 * at + 1])
+        for at, (subject, other) in enumerate(aims)
     )
     return Edits(fitted, tuple(rows))

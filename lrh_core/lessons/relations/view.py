@@ -9,21 +9,21 @@ from lrh_core.views.blocks import Figure, Table
 _SHOWN_EDITS = 6
 
 
-def draw(found: Result) -> dict[str, Any]:
-    link = found.link
-    numbers = figures(found)
+def draw(result: Result) -> dict[str, Any]:
+    link = result.link
+    numbers = figures(result)
     answers = [
         (who, ", ".join(word.strip() for word in words))
-        for who, words in zip(("The whole model", "The map alone"), found.answers, strict=True)
+        for who, words in zip(("The whole model", "The map alone"), result.answers, strict=True)
     ]
     controls = {"The map": "faithful", "No map": "no_map", "Another subject": "wrong_subject"}
     return {
-        "faithful": _faithful(found),
-        "typed": Table(f"“{found.asked} …”", ("Asked", "Likeliest words first"), answers),
+        "faithful": _faithful(result),
+        "typed": Table(f"“{result.asked} …”", ("Asked", "Likeliest words first"), answers),
         "edits": Table(
             "Editing the subject through the map",
             ("Subject", "Aimed at", "It says", "Random edit"),
-            found.edits.rows[:_SHOWN_EDITS] or [("The model knows too few of these to edit.", "", "", "")],
+            result.edits.rows[:_SHOWN_EDITS] or [("The model knows too few of these to edit.", "", "", "")],
         ),
         "link": simple.heat(
             "From city scores to country scores", link.weights, link.cities, link.countries, ("", ""), "Weight"
@@ -37,10 +37,10 @@ def draw(found: Result) -> dict[str, Any]:
     }
 
 
-def _faithful(found: Result) -> Figure:
+def _faithful(result: Result) -> Figure:
     rows = [
-        (one.name, one.faithful, one.knows, one.no_map, one.wrong_subject)
-        for one in sorted(found.scores, key=lambda one: -one.faithful)
+        (scores.name, scores.faithful, scores.knows, scores.no_map, scores.wrong_subject)
+        for scores in sorted(result.scores, key=lambda scores: -scores.faithful)
     ]
     kinds = ("The map agrees with the model", "The model knows the answer")
     dots = [

@@ -55,14 +55,14 @@ def datasets() -> tuple[Dataset, ...]:
 
 
 def run(model: LanguageModel, seed: int, review: str) -> Steps[Result]:
-    found = yield from study(model, datasets()[0], seed)
+    studied = yield from study(model, datasets()[0], seed)
     transformer = yield from model.load_writer()
-    own, pieces = transformer.tokens.split(review)
-    case = Case((transformer.tokens.start, *own), at=tuple(range(1, len(own) + 1)))
-    states = (yield from transformer.experiments.run_steps([case], [found.layer])).states
-    readings = (states @ found.axes[found.layer] - found.middle) / found.unit
+    review_tokens, pieces = transformer.tokens.split(review)
+    case = Case((transformer.tokens.start, *review_tokens), at=tuple(range(1, len(review_tokens) + 1)))
+    states = (yield from transformer.experiments.run_steps([case], [studied.layer])).states
+    readings = (states @ studied.axes[studied.layer] - studied.middle) / studied.unit
     turn = Turn("", *joined(pieces, readings), readings.mean(axis=1), readings.mean(axis=1))
-    return Result(found, Reading((turn,), ("negative", "positive")))
+    return Result(studied, Reading((turn,), ("negative", "positive")))
 
 
 @lesson_task
@@ -88,38 +88,38 @@ def study(model: LanguageModel, reviews: Dataset, seed: int) -> Steps[Ablation]:
         [()] * len(texts),
         _removals(axes, along),
         _removals(axes, along, commas),
-        _removals(axes, along, [[at + 1 for at in own] for own in commas]),
+        _removals(axes, along, [[at + 1 for at in text_commas] for text_commas in commas]),
         _removals(random, across),
     ]
-    cases = [Case(text, edits) for own in conditions for text, edits in zip(texts, own, strict=True)]
+    cases = [Case(text, edits) for condition in conditions for text, edits in zip(texts, condition, strict=True)]
     steps = transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, asking.GOOD + asking.BAD))
     logs = (yield from part(steps, "Removing the direction", 0.3, 0.9)).logs
     heads = yield from part(_heads(transformer, reviews, axes[layer], layer), "Following each head", 0.9, 1)
-    usual = np.concatenate([own[layer, 1:] for own in along])
+    usual = np.concatenate([readings[layer, 1:] for readings in along])
     return Ablation(
         *(layer, cosines(methods, methods), axes, float(np.median(usual)), float(usual.std() or 1)),
         *(asking.leaning(logs).reshape(len(conditions), -1), reviews.targets, heads),
     )
 
 
-def accuracy(found: Ablation) -> np.ndarray:
+def accuracy(ablation: Ablation) -> np.ndarray:
     """By condition. A review counts as positive if it leans further than the untouched model's median."""
-    return ((found.leanings > np.median(found.leanings[0])) == found.sides).mean(axis=1)
+    return ((ablation.leanings > np.median(ablation.leanings[0])) == ablation.sides).mean(axis=1)
 
 
-def figures(found: Result) -> dict[str, float]:
-    own = found.study
-    right = accuracy(own)
+def figures(result: Result) -> dict[str, float]:
+    studied = result.study
+    right = accuracy(studied)
     names = ("everywhere", "commas", "next", "random")
     # A model that can barely do the task has no lead whose loss would mean anything.
     lost = [asking.ratio(right[0] - after, right[0] - 0.5) * (right[0] >= 0.65) for after in right[1:]]
     return {f"lost_{name}": share for name, share in zip(names, lost, strict=True)} | {
-        "layer": own.layer,
+        "layer": studied.layer,
         "accuracy": right[0],
         "beyond_random": lost[0] - max(lost[3], 0),
         "commas_beyond_next": lost[1] - max(lost[2], 0),
-        "lowest_cosine": own.cosines[:-1, :-1].min(),
-        "random_cosine": abs(own.cosines[-1, :-1]).max(),
+        "lowest_cosine": studied.cosines[:-1, :-1].min(),
+        "random_cosine": abs(studied.cosines[-1, :-1]).max(),
     }
 
 
@@ -134,22 +134,29 @@ def _by_each_method(x: np.ndarray, seed: int) -> list[np.ndarray]:
 
     centred = (x - x.mean(axis=0)) / (x.std() or 1)
     sides = np.arange(len(x)) % 2
-    found = [x[1::2].mean(axis=0) - x[::2].mean(axis=0), LogisticRegression(max_iter=1000).fit(centred, sides).coef_[0]]
-    found += [np.subtract(*KMeans(2, n_init=10, random_state=seed).fit(x).cluster_centers_), projections.widest(x)]
-    return [unit(own) * (np.sign(own @ found[0]) or 1) for own in found]
+    directions = [
+        x[1::2].mean(axis=0) - x[::2].mean(axis=0),
+        LogisticRegression(max_iter=1000).fit(centred, sides).coef_[0],
+    ]
+    directions += [np.subtract(*KMeans(2, n_init=10, random_state=seed).fit(x).cluster_centers_), projections.widest(x)]
+    return [unit(direction) * (np.sign(direction @ directions[0]) or 1) for direction in directions]
 
 
 def _removals(
     axes: np.ndarray, readings: list[np.ndarray], places: list[list[int]] | None = None
 ) -> list[tuple[Edit, ...]]:
     """For each text, edits that set these tokens, or all, to their average along each layer's axis."""
-    chosen = [own[:, places[at] if places else slice(1, None)] for at, own in enumerate(readings)]
+    chosen = [text[:, places[at] if places else slice(1, None)] for at, text in enumerate(readings)]
     usual = np.concatenate(chosen, axis=1).mean(axis=1)
     edits = tuple(Edit(layer, usual[layer] * axis, reads=axis[None]) for layer, axis in enumerate(axes))
     if places is None:
         return [edits] * len(readings)
-    at = {place: [replace(one, start=place, stop=place + 1) for one in edits] for own in places for place in own}
-    return [tuple(edit for place in own for edit in at[place]) for own in places]
+    at = {
+        place: [replace(edit, start=place, stop=place + 1) for edit in edits]
+        for text_places in places
+        for place in text_places
+    }
+    return [tuple(edit for place in text_places for edit in at[place]) for text_places in places]
 
 
 def _heads(transformer: "Transformer", reviews: Dataset, axis: np.ndarray, layer: int) -> Steps[np.ndarray]:
@@ -157,7 +164,7 @@ def _heads(transformer: "Transformer", reviews: Dataset, axis: np.ndarray, layer
     weights = np.where(sides == 1, 1 / (sides == 1).sum(), -1 / (sides == 0).sum())[None]
     texts = [asking.tokens(transformer, text) for text in reviews.texts]
     try:
-        found = yield from transformer.inside.contributions_steps(texts, weights, axis, layer)
+        contributions = yield from transformer.inside.contributions_steps(texts, weights, axis, layer)
     except LabError:
         return np.empty(0)
-    return found.heads[0] / (found.total[0] or 1)
+    return contributions.heads[0] / (contributions.total[0] or 1)

@@ -32,7 +32,9 @@ def weights(name: str, prefix: str = "") -> dict[str, np.ndarray]:
         arrays = safetensors.numpy.load_file(_path(name, "safetensors"))
     except Exception as error:
         raise LabError(f"The file {name}.safetensors is missing or damaged. Download Linear Lab again.") from error
-    return {key.removeprefix(prefix): own.astype(np.float32) for key, own in arrays.items() if key.startswith(prefix)}
+    return {
+        key.removeprefix(prefix): array.astype(np.float32) for key, array in arrays.items() if key.startswith(prefix)
+    }
 
 
 def record(name: str) -> dict[str, Any]:

@@ -30,7 +30,7 @@ def cities() -> list[tuple[str, str, str]]:
         used[country] += 1
         if used[country] <= _PER_COUNTRY and city not in country and len(chosen) < _CITIES + SPARE:
             chosen.append((city, country))
-    chosen.sort(key=lambda one: one[1])
+    chosen.sort(key=lambda row: row[1])
     half = len(chosen) // 2
     order = [at + far for at in np.random.default_rng(0).permutation(half) for far in (0, half)]
     return [(chosen[at][0], chosen[at - half][1], chosen[at][1]) for at in order]

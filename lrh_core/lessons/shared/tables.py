@@ -27,10 +27,10 @@ def rows(name: str) -> tuple[Row, ...]:
 
 def grouped(name: str) -> dict[str, Pairs]:
     """A table of three columns, as the pairs under each entry of the first."""
-    found: dict[str, Pairs] = {}
+    groups: dict[str, Pairs] = {}
     for group, first, second in rows(name):
-        found[group] = (*found.get(group, ()), (first, second))
-    return found
+        groups[group] = (*groups.get(group, ()), (first, second))
+    return groups
 
 
 def paired(name: str, title: str) -> Dataset:

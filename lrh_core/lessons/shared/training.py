@@ -38,7 +38,7 @@ def seeded(seed: int, make: Callable[[], M]) -> M:
 
 
 def loaded(network: M, weights: dict[str, np.ndarray]) -> M:
-    network.load_state_dict({name: torch.from_numpy(own) for name, own in weights.items()})
+    network.load_state_dict({name: torch.from_numpy(array) for name, array in weights.items()})
     return network.requires_grad_(False)
 
 
@@ -77,14 +77,14 @@ def train(learners: Sequence[Learner], length: int, rate: float, decay: float = 
 
     Measurements are closer together at first, where most changes.
     """
-    schedule = cooling(adam([own for one in learners for own in one.parameters()], rate, decay), length)
+    schedule = cooling(adam([weight for learner in learners for weight in learner.parameters()], rate, decay), length)
     moments = np.unique((length * np.linspace(0, 1, _MOMENTS + 1) ** 2.5).round().astype(int))
     scores: list[list[Sequence[float]]] = []
     pictures: list[np.ndarray] = []
     for step in range(length + 1):
         if step in moments:
             with one_thread(), torch.no_grad():
-                scores.append([one.scores() for one in learners])
+                scores.append([learner.scores() for learner in learners])
                 points, kinds = learners[0].picture()
             pictures.append(points.astype(np.float32))
             so_far = Training(moments[: len(pictures)], np.array(scores), np.stack(pictures), kinds, length)
@@ -92,5 +92,5 @@ def train(learners: Sequence[Learner], length: int, rate: float, decay: float = 
             yield Progress("Training", step / length, so_far)
         if step < length:
             with one_thread():
-                descend(torch.stack([one.loss() for one in learners]).sum(), schedule)
+                descend(torch.stack([learner.loss() for learner in learners]).sum(), schedule)
     return so_far

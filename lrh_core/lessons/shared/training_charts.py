@@ -38,7 +38,7 @@ def curves(
     title: str, training: Training, up: str, drawn: Mapping[str, tuple[simple.Style, np.ndarray]], form: str = ".0%"
 ) -> Figure:
     """Values `[moment, network]`. The axes stand still while the lines grow, and early steps get more room."""
-    ticks = [0, *(own for own in (100, 500, 1000, 2000, 5000) if own < 0.6 * training.length), training.length]
+    ticks = [0, *(step for step in (100, 500, 1000, 2000, 5000) if step < 0.6 * training.length), training.length]
     x = alt.X("x:Q", title="Training steps").scale(type="sqrt", domain=[0, training.length], nice=False)
     y = alt.Y("y:Q", title=up).scale(domain=[0 if form == ".0%" else -0.2, 1], clamp=True).axis(format=form)
     placed = {name: (style, training.steps, values) for name, (style, values) in drawn.items()}
@@ -62,7 +62,7 @@ def space(
     points -= (points.min(axis=2, keepdims=True) + points.max(axis=2, keepdims=True)) / 2
     points /= np.maximum(abs(points).max(axis=(2, 3), keepdims=True), 1e-9)
     centres = _PANEL * (np.arange(len(panels)) - (len(panels) - 1) / 2)
-    points = np.concatenate([own + np.array([x, 0]) for own, x in zip(points, centres, strict=True)], axis=1)
+    points = np.concatenate([cloud + np.array([x, 0]) for cloud, x in zip(points, centres, strict=True)], axis=1)
     names = alt.Chart({"values": [{"x": x, "y": -1.15, "name": name} for x, name in zip(centres, panels, strict=True)]})
     position = scrubbing.to_scale((centres[0] - _PANEL / 2, centres[-1] + _PANEL / 2), (-1.2, 1.35))
     moments = np.arange(len(points))[0 if scrub else -1 :]

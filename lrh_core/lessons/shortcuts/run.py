@@ -47,23 +47,23 @@ def run(model: LanguageModel, seed: int, text: str) -> Steps[Result]:
     tokens, pieces = transformer.tokens.split(text)
     if len(tokens) > MOST_TOKENS:
         raise LabError(f"The grid has room for {MOST_TOKENS} tokens, and this text takes {len(tokens)}. Shorten it.")
-    found = yield from _jumps(model, seed)
+    measured = yield from _jumps(model, seed)
     experiments = transformer.experiments
     case = Case((transformer.tokens.start, *tokens), at=tuple(range(1, len(tokens) + 1)))
-    *early, last = (yield from experiments.run_steps([case], [*found.layers, found.blocks])).states
-    ways = early, [jump(x) for jump, x in zip(found.maps, early, strict=True)]
+    *early, last = (yield from experiments.run_steps([case], [*measured.layers, measured.blocks])).states
+    ways = early, [jump(x) for jump, x in zip(measured.maps, early, strict=True)]
     guesses = (
-        tuple(asking.spelt(transformer, experiments.logits(x).argmax(axis=1)) for x in (*own, last)) for own in ways
+        tuple(asking.spelt(transformer, experiments.logits(x).argmax(axis=1)) for x in (*early, last)) for early in ways
     )
-    return Result(found, tuple(pieces), tuple(guesses))
+    return Result(measured, tuple(pieces), tuple(guesses))
 
 
-def figures(found: Result) -> dict[str, float]:
-    jumps = found.jumps
+def figures(result: Result) -> dict[str, float]:
+    jumps = result.jumps
     direct, mapped = jumps.right.mean(axis=(1, 2))
     depths = np.array(jumps.layers) / jumps.blocks
     (saved_direct, _), (saved, agreed) = (
-        shortcuts.saved(*own, depths, AGREEMENT) for own in zip(jumps.right, jumps.sureness, strict=True)
+        shortcuts.saved(*exits, depths, AGREEMENT) for exits in zip(jumps.right, jumps.sureness, strict=True)
     )
     return {
         "direct": direct,
@@ -91,7 +91,7 @@ def _jumps(model: LanguageModel, seed: int) -> Steps[Jumps]:
     experiments = transformer.experiments
     layers = tuple(layer for layer in asking.some_layers(transformer, _LAYERS) if 0 < layer < blocks) or (0,)
     encoded = [asking.tokens(transformer, texts[at]) for at in draws.permutation(len(texts))]
-    cases = [Case(own, at=tuple(range(1, len(own)))) for own in encoded]
+    cases = [Case(tokens, at=tuple(range(1, len(tokens)))) for tokens in encoded]
     steps = experiments.run_steps(cases, [*layers, blocks])
     *early, last = (yield from part(steps, "Reading ordinary sentences", 0, 0.65)).states
     tested = sum(len(case.at) for case in cases[:_TESTED])

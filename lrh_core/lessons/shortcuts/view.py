@@ -9,8 +9,8 @@ from lrh_core.views import grids, lines, palette, simple
 from lrh_core.views.blocks import Figure
 
 
-def draw(found: Result) -> dict[str, Any]:
-    jumps = found.jumps
+def draw(result: Result) -> dict[str, Any]:
+    jumps = result.jumps
     styles = (lines.RIVAL, lines.MAIN)
     agreeing: dict[str, Any] = {
         way: (style, jumps.layers, right.mean(axis=1))
@@ -22,8 +22,8 @@ def draw(found: Result) -> dict[str, Any]:
     for way, style, right, sureness in zip(WAYS, styles, jumps.right, jumps.sureness, strict=True):
         exits[way] = (style, *early_exits(right, sureness, depths).T)
     return {
-        "direct": _grid(found, 0),
-        "mapped": _grid(found, 1),
+        "direct": _grid(result, 0),
+        "mapped": _grid(result, 1),
         "exits": simple.curves(
             "Stopping early when sure", "Layers saved", "Same word as the whole model", exits, (".0%", ".0%")
         ),
@@ -31,20 +31,20 @@ def draw(found: Result) -> dict[str, Any]:
     }
 
 
-def _grid(found: Result, way: int) -> Figure:
-    layers = (*found.jumps.layers, found.jumps.blocks)
-    guesses = found.guesses[way]
+def _grid(result: Result, way: int) -> Figure:
+    layers = (*result.jumps.layers, result.jumps.blocks)
+    guesses = result.guesses[way]
     rows = [
-        (layer, at, found.pieces[at], word, word == guesses[-1][at])
-        for layer, own in zip(layers, guesses, strict=True)
-        for at, word in enumerate(own)
+        (layer, at, result.pieces[at], word, word == guesses[-1][at])
+        for layer, words in zip(layers, guesses, strict=True)
+        for at, word in enumerate(words)
     ]
     cells = [
         {"layer": layer, "at": at, "word": grids.visible(word, 40), "same": same} for layer, at, _, word, same in rows
     ]
     base = alt.Chart({"values": cells}).encode(
         alt.X("at:O", title="After reading up to").axis(
-            labelExpr=grids.by_number(found.pieces, 14), labelAngle=0, ticks=False, labelFontWeight=600
+            labelExpr=grids.by_number(result.pieces, 14), labelAngle=0, ticks=False, labelFontWeight=600
         ),
         alt.Y("layer:O", title="Layer", sort="descending"),
         tooltip="word:N",
@@ -53,7 +53,7 @@ def _grid(found: Result, way: int) -> Figure:
         domain=[False, True], range=[palette.CLEAR, "rgba(111, 103, 232, 0.45)"]
     )
     fit: dict[str, Any] = {
-        "limit": alt.ExprRef(f"width / {len(found.pieces)} - 2"),
+        "limit": alt.ExprRef(f"width / {len(result.pieces)} - 2"),
         "fontSize": alt.ExprRef("width < 450 ? 9 : 13"),
     }
     drawn = [

@@ -108,17 +108,17 @@ def fit(model: LanguageModel, names: Sequence[str], real: np.ndarray, seed: int)
         yield Progress("Probing", 0.8 + 0.2 * len(probes) / len(layers))
     return Fit(
         *(tuple(names), real, folds, layers, main, np.array(guesses)[..., :count]),
-        np.array([own.weights[:, :count, 0] for own in probes], dtype=np.float32),
-        np.array([own.biases[:, :count, 0] for own in probes]),
+        np.array([probe.weights[:, :count, 0] for probe in probes], dtype=np.float32),
+        np.array([probe.biases[:, :count, 0] for probe in probes]),
         guesses[main][:, count:],
         _by_spelling(names, real, folds),
         tuple(_best_neuron(read.neurons, watched, target, draws) for target in real.T),
     )
 
 
-def figures(found: Result) -> dict[str, float]:
-    cities = found.cities
-    people = found.people
+def figures(result: Result) -> dict[str, float]:
+    cities = result.cities
+    people = result.people
     neurons = cities.neurons + people.neurons
     return {
         "layer": cities.layers[cities.main],
@@ -127,8 +127,8 @@ def figures(found: Result) -> dict[str, float]:
         "shuffled": explained(cities.shuffled, cities.real),
         "spelling": explained(cities.by_spelling, cities.real),
         "beyond_spelling": cities.score - explained(cities.by_spelling, cities.real),
-        "weakest_neuron": min(one.correlation for one in neurons),
-        "neuron_luck": max(abs(one.luck) for one in neurons),
+        "weakest_neuron": min(neuron.correlation for neuron in neurons),
+        "neuron_luck": max(abs(neuron.luck) for neuron in neurons),
     }
 
 

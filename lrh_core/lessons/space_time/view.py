@@ -13,16 +13,16 @@ _WORLD = (-170.0, 180.0), (-58.0, 84.0)
 _TARGETS = ("Latitude", "Longitude", "Year of birth")
 
 
-def draw(found: Result) -> dict[str, Any]:
-    cities = found.cities
+def draw(result: Result) -> dict[str, Any]:
+    cities = result.cities
     pictures = {
-        "map": _forming(found),
-        "timeline": _timeline(found.people),
+        "map": _forming(result),
+        "timeline": _timeline(result.people),
         "shuffled": _control("Learned from shuffled places", cities, cities.shuffled),
         "spelling": _control("From the spelling alone", cities, cities.by_spelling),
     }
-    for name, (own, target) in zip(_TARGETS, ((cities, 0), (cities, 1), (found.people, 0)), strict=True):
-        pictures[f"neuron-{name.split()[0].lower()}"] = _neuron(name, own, target)
+    for name, (fit, target) in zip(_TARGETS, ((cities, 0), (cities, 1), (result.people, 0)), strict=True):
+        pictures[f"neuron-{name.split()[0].lower()}"] = _neuron(name, fit, target)
     return pictures
 
 
@@ -37,7 +37,7 @@ def _map(cities: Fit, guesses: np.ndarray, steps: tuple[int, ...], legend: bool)
     outline = alt.Chart({"values": coasts}).mark_line(color=palette.CONTROL, strokeWidth=0.8, opacity=0.7, aria=False)
     continents = [row[2] for row in tables.rows("cities")]
     dots = scrubbing.moving(guesses[..., ::-1], steps, 0, kind=continents, city=cities.names)
-    marks = [own if legend else own.legend(None) for own in simple.kinds(sorted(set(continents)), 3)]
+    marks = [channel if legend else channel.legend(None) for channel in simple.kinds(sorted(set(continents)), 3)]
     return [
         outline.encode(x, y, detail="coast:N", order="at:Q"),
         dots.mark_point(filled=True, size=alt.ExprRef("width / 45"), opacity=0.7, aria=False).encode(
@@ -46,10 +46,10 @@ def _map(cities: Fit, guesses: np.ndarray, steps: tuple[int, ...], legend: bool)
     ]
 
 
-def _forming(found: Result) -> Figure:
-    cities = found.cities
-    scores = [round(explained(own, cities.real), 2) for own in cities.predicted]
-    pin = scrubbing.moving(found.pin[:, None, ::-1], cities.layers, name=[found.place]).encode(
+def _forming(result: Result) -> Figure:
+    cities = result.cities
+    scores = [round(explained(predicted, cities.real), 2) for predicted in cities.predicted]
+    pin = scrubbing.moving(result.pin[:, None, ::-1], cities.layers, name=[result.place]).encode(
         *scrubbing.to_scale(*_WORLD)
     )
     layers = [
@@ -61,8 +61,8 @@ def _forming(found: Result) -> Figure:
     slider = scrubbing.slider("Layer", cities.layers, cities.layers[cities.main])
     rows = [
         (layer, name, *real, *guess)
-        for layer, own in zip(cities.layers, cities.predicted.round(1).tolist(), strict=True)
-        for name, real, guess in zip(cities.names, cities.real.tolist(), own, strict=True)
+        for layer, predicted in zip(cities.layers, cities.predicted.round(1).tolist(), strict=True)
+        for name, real, guess in zip(cities.names, cities.real.tolist(), predicted, strict=True)
     ]
     columns = ("layer", "city", "latitude", "longitude", "guessed latitude", "guessed longitude")
     return Figure(
@@ -97,8 +97,8 @@ def _timeline(people: Fit) -> Figure:
 def _neuron(name: str, fit: Fit, target: int) -> Figure:
     neuron = fit.neurons[target]
     rows = [
-        (fit.names[row], float(fit.real[row, target]), own)
-        for row, own in zip(neuron.rows, neuron.activity.tolist(), strict=True)
+        (fit.names[row], float(fit.real[row, target]), activity)
+        for row, activity in zip(neuron.rows, neuron.activity.tolist(), strict=True)
     ]
     chart = alt.Chart({"values": [dict(zip(("name", "x", "y"), row, strict=True)) for row in rows]}, height=240)
     chart = chart.mark_circle(color=palette.ACCENT, size=14, opacity=0.5, aria=False).encode(

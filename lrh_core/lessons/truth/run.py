@@ -87,19 +87,19 @@ def carrying_layers(probe: ProbeReport) -> tuple[int, ...]:
     return tuple(range(first, min(first + max(1, blocks // 5), blocks)))
 
 
-def figures(found: Result) -> dict[str, float]:
-    _, negated, *others = (score or 0.0 for score in found.transfer.scores[0])
-    means, logistic, random = (found.answers.shifts[:, -1] - found.answers.shifts[:, 0]) / 2
+def figures(result: Result) -> dict[str, float]:
+    _, negated, *others = (score or 0.0 for score in result.transfer.scores[0])
+    means, logistic, random = (result.answers.shifts[:, -1] - result.answers.shifts[:, 0]) / 2
     return {
-        "layer": found.probe.best_layer,
-        "cities": found.probe.score,
-        "words": found.probe.word_baseline,
-        "shuffled": found.probe.layers[found.probe.best_layer].shuffled,
-        "lead": found.probe.score - max(found.probe.word_baseline, 0.5),
+        "layer": result.probe.best_layer,
+        "cities": result.probe.score,
+        "words": result.probe.word_baseline,
+        "shuffled": result.probe.layers[result.probe.best_layer].shuffled,
+        "lead": result.probe.score - max(result.probe.word_baseline, 0.5),
         "negated": negated,
         "other_kinds": float(np.mean(others)),
-        "false_called_true": found.answers.plain[0],
-        "true_called_true": found.answers.plain[1],
+        "false_called_true": result.answers.plain[0],
+        "true_called_true": result.answers.plain[1],
         "shift": means,
         "random_shift": random,
         "beyond_random": means - abs(random),
@@ -129,7 +129,7 @@ def _answers(study: Study, probe: ProbeReport) -> Steps[Answers]:
         for vectors in zip(*steps, strict=True):
             for strength in STRENGTHS:
                 end = ends[strength < 0]
-                edits = (Edit(at, strength * own, end - 2, end) for at, own in zip(layers, vectors, strict=True))
+                edits = (Edit(at, strength * vector, end - 2, end) for at, vector in zip(layers, vectors, strict=True))
                 cases.append(Case(asked[strength < 0], tuple(edits)))
     asking_steps = transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, ("true", "false")))
     logs = (yield from part(asking_steps, "Pushing the model's answers")).logs

@@ -20,23 +20,23 @@ class Result:
 
 
 def run(seed: int, together: str) -> Steps[Result]:
-    found = []
+    runs = []
     for name in together, "Always", "Only by luck":
-        found.append(
+        runs.append(
             (yield from trained(f"Training: statements agree {name.lower()}", "truth_toy", seed, TOGETHER[name]))
         )
-    return Result(*found)
+    return Result(*runs)
 
 
-def figures(found: Result) -> dict[str, np.ndarray]:
-    known, probe, after_false, after_true = found.together.scores.transpose(2, 0, 1)
+def figures(result: Result) -> dict[str, np.ndarray]:
+    known, probe, after_false, after_true = result.together.scores.transpose(2, 0, 1)
     learned = first_or_last(known.T >= _KNOWN)
     return {
         "probe": probe[-1],
-        "learned": found.together.steps[learned],
+        "learned": result.together.steps[learned],
         "early": probe[learned, np.arange(len(learned))],
         "after_false": after_false[-1],
         "after_true": after_true[-1],
-        "apart": found.apart.scores[-1, :, 1],
-        "apart_known": found.apart.scores[-1, :, 0],
+        "apart": result.apart.scores[-1, :, 1],
+        "apart_known": result.apart.scores[-1, :, 0],
     }

@@ -14,12 +14,12 @@ def watch(training: Training, scrub: bool) -> dict[str, Figure]:
     }
 
 
-def draw(found: Result) -> dict[str, Any]:
-    scores = found.watched.scores
+def draw(result: Result) -> dict[str, Any]:
+    scores = result.watched.scores
     trust = {"After a true statement": (lines.MAIN, scores[..., 3]), "After a false one": (lines.RIVAL, scores[..., 2])}
-    return watch(found.watched, True) | {
-        "trust": charts.curves("Does it expect the next statement to be true?", found.watched, "Its chance", trust),
-        "apart": _phases("When statements agree only by luck", found.apart),
+    return watch(result.watched, True) | {
+        "trust": charts.curves("Does it expect the next statement to be true?", result.watched, "Its chance", trust),
+        "apart": _phases("When statements agree only by luck", result.apart),
     }
 
 

@@ -63,14 +63,14 @@ def measure_erasure(
 ) -> Steps[Erasure]:
     numeric = targets.dtype.kind == "f"
     straight, curved = np.empty((2, len(CONDITIONS), len(targets)), dtype=targets.dtype)
-    own = np.empty_like(targets)
+    on_fitted_rows = np.empty_like(targets)
     gap = 0.0
     for fold in np.unique(folds).tolist():
         fitting, training, testing = roles(folds, fold)
         eraser, control = with_control(method, x[fitting], targets[fitting], seed + fold)
         erased = eraser(x)
         gap = max(gap, mean_gap(erased[fitting], targets[fitting]))
-        own[testing] = _linear_probe(erased, targets, fitting, testing)
+        on_fitted_rows[testing] = _linear_probe(erased, targets, fitting, testing)
         for condition, seen in enumerate((x, erased, control(x))):
             straight[condition, testing] = _linear_probe(seen, targets, training, testing)
             curved[condition, testing] = _rbf_probe(seen, targets, training, testing)
@@ -92,7 +92,7 @@ def measure_erasure(
         metric="R²" if numeric else "balanced accuracy",
         linear=(before, after, random),
         nonlinear=tuple(scores.estimate(guesses, targets, weights) for guesses in curved),
-        own_rows=scores.estimate(own, targets, weights),
+        own_rows=scores.estimate(on_fitted_rows, targets, weights),
         mean_gap=gap,
         chance=chance,
         verdict=verdict,

@@ -149,7 +149,10 @@ def _inner_scores(method: str, x: np.ndarray, targets: np.ndarray, folds: np.nda
     for index, (one, other) in enumerate(pairs):
         without[one, other] = without[other, one] = index
     rows = [np.flatnonzero(folds != fold) for fold in range(FOLDS)]
-    return [float(scores.score(guesses[own, without[fold, folds[own]]], targets[own])) for fold, own in enumerate(rows)]
+    return [
+        float(scores.score(guesses[train, without[fold, folds[train]]], targets[train]))
+        for fold, train in enumerate(rows)
+    ]
 
 
 def _luck(predicted: np.ndarray, targets: np.ndarray, groups: np.ndarray, seed: int) -> bool:

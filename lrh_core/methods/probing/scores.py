@@ -37,7 +37,7 @@ def score(predicted: np.ndarray, targets: np.ndarray, weights: np.ndarray | None
 
 def estimate(predicted: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Estimate:
     whole = float(score(predicted, targets))
-    (low, high) = interval(score(predicted, targets, weights))
+    low, high = interval(score(predicted, targets, weights))
     return Estimate(whole, min(whole, float(low)), max(whole, float(high)))
 
 

@@ -50,22 +50,22 @@ def measure_transfer(layer: int, sets: Sequence[Examples], method: str, seed: in
     every = _Pooled(sets)
     count = len(sets)
     tables = np.full((4, len(sets) + 1, len(sets)), np.nan)
-    for tested, own in enumerate(sets):
-        weights = scores.resample(np.unique(own.groups, return_inverse=True)[1], seed)
+    for tested, examples in enumerate(sets):
+        weights = scores.resample(np.unique(examples.groups, return_inverse=True)[1], seed)
         sources = [*(every.owner == trained for trained in range(count)), every.owner != tested]
         outputs = {}
         for trained in (tested, *(other for other in range(count + 1) if other != tested)):
-            if found := every.held_out(sources[trained], every.owner == tested, method):
-                outputs[trained], by_words = found
-                got = scores.estimate((outputs[trained] > 0).astype(np.int64), own.sides, weights)
+            if held_out := every.held_out(sources[trained], every.owner == tested, method):
+                outputs[trained], by_words = held_out
+                got = scores.estimate((outputs[trained] > 0).astype(np.int64), examples.sides, weights)
                 alike = top_overlap(outputs[trained], outputs[tested]) if tested in outputs else np.nan
-                tables[:, trained, tested] = got.score, got.low, scores.score(by_words, own.sides), alike
+                tables[:, trained, tested] = got.score, got.low, scores.score(by_words, examples.sides), alike
             yield Progress("Testing each probe on each dataset", (tested + len(outputs) / (count + 1)) / count)
     score, low, words, overlap = (
         tuple(tuple(None if np.isnan(cell) else float(cell) for cell in row) for row in table) for table in tables
     )
-    names = tuple(own.name for own in sets)
-    ends = tuple(own.ends for own in sets)
+    names = tuple(examples.name for examples in sets)
+    ends = tuple(examples.ends for examples in sets)
     return Transfer(layer, names, ends, score[:-1], low[:-1], words[:-1], overlap[:-1], score[-1], words[-1])
 
 
@@ -78,10 +78,10 @@ class _Pooled:
     """All the datasets' rows, one after another."""
 
     def __init__(self, sets: Sequence[Examples]) -> None:
-        texts = [text for own in sets for text in own.texts]
-        self.owner = np.repeat(np.arange(len(sets)), [len(own.sides) for own in sets])
+        texts = [text for examples in sets for text in examples.texts]
+        self.owner = np.repeat(np.arange(len(sets)), [len(examples.sides) for examples in sets])
         self._x, self._sides, self._folds, groups = (
-            np.concatenate([getattr(own, name) for own in sets]) for name in ("x", "sides", "folds", "groups")
+            np.concatenate([getattr(examples, name) for examples in sets]) for name in ("x", "sides", "folds", "groups")
         )
         self._groups = groups * len(sets) + self.owner
         numbers: dict[str, int] = {}

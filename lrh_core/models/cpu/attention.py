@@ -56,8 +56,8 @@ def _attend(
 ) -> tuple[Tensor, None]:
     length = query.shape[2]
     query = functional.pad(query[0].transpose(0, 1), (0, 0, 0, 0, 0, -length % _STRETCH)).unflatten(0, (-1, _STRETCH))
-    key, value = (own[0].transpose(0, 1)[plan.keys] for own in (key, value))
-    query, key, value = (own.transpose(1, 2) for own in (query, key, value))
+    key, value = (states[0].transpose(0, 1)[plan.keys] for states in (key, value))
+    query, key, value = (states.transpose(1, 2) for states in (query, key, value))
     output = functional.scaled_dot_product_attention(
         query, key, value, plan.mask, scale=options.get("scaling"), enable_gqa=query.shape[1] != key.shape[1]
     )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
@@ -22,10 +22,10 @@ _PREFILL_TOKENS = 256
 class Decoding:
     """A way to write."""
 
-    cache: str
+    cache: Literal["shared", "own", "none"]
     """`shared`: a prompt is read once for all its rows, in pieces. `own`: the network makes its own key-value cache,
     for each row. `none`: the whole text is read again for each token."""
-    rows: str
+    rows: Literal["padded", "grouped", "alone"]
     """`padded`: all in one batch. `grouped`: a batch for each length of prompt. `alone`: one at a time."""
     position_ids: bool
 
@@ -55,11 +55,11 @@ def decode(
         for rows, batch in batches:
             if scores:
                 yield None
-            found = batch.send(None if chosen is None else chosen[rows])
-            while found is None:
+            scored = batch.send(None if chosen is None else chosen[rows])
+            while scored is None:
                 yield None
-                found = next(batch)
-            scores.append(found)
+                scored = next(batch)
+            scores.append(scored)
         logits = scores[0] if len(scores) == 1 else torch.cat(scores)[order]
         chosen = choose(logits)
         yield logits, chosen
@@ -84,8 +84,8 @@ def _score(
 
     def run(end: int, **options: Any) -> Tensor | None:
         """The tokens from `seen` to `end`. Without padding there is no mask, which recurrent networks mistake."""
-        own = tokens[:, seen:end], positions[:, seen:end], mask[:, :end] if way.rows == "padded" else None
-        return network.run(*own, position_ids=way.position_ids, past=past, **options)
+        inputs = tokens[:, seen:end], positions[:, seen:end], mask[:, :end] if way.rows == "padded" else None
+        return network.run(*inputs, position_ids=way.position_ids, past=past, **options)
 
     if past and way.cache == "shared":
         past.cache = new_cache(network.module.config, longest + steps)

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import torch
 from torch import Tensor
 
-from lrh_core.methods.edits import PROMPT_END, Edit
+from lrh_core.methods.edits import Edit
 
 
 class RowEdits:
@@ -21,7 +21,7 @@ class RowEdits:
         for row, (edits, length) in enumerate(zip(rows, prompt_lengths, strict=True)):
             for index, edit in enumerate(edits):
                 start = max(1, length + edit.start) if edit.start < 0 else edit.start
-                stop = torch.inf if edit.stop is None else length if edit.stop == PROMPT_END else edit.stop
+                stop = torch.inf if edit.stop is None else length if edit.stop == "prompt end" else edit.stop
                 slots[edit.layer, index][row] = edit, start, stop
                 self.tail = max(self.tail, length - start)
         self.layers: dict[int, list[_Slot]] = {}

@@ -50,18 +50,18 @@ class Experiments:
         kept: dict[str, np.ndarray] = {}
         done = 0
         for batch in model.batches(_staged(cases)):
-            own = [cases[text] for text in batch.texts]
-            found = self._pass(replace(batch, tokens=batch.tokens % _STAGE), own, layers, wanted, neurons)
+            batch_cases = [cases[text] for text in batch.texts]
+            read = self._pass(replace(batch, tokens=batch.tokens % _STAGE), batch_cases, layers, wanted, neurons)
             rows = np.concatenate([np.arange(firsts[text], firsts[text + 1]) for text in batch.texts])
-            for name, values in found.items():
+            for name, values in read.items():
                 if name not in kept:
                     memory.require(int(firsts[-1]) * values[0].nbytes, "This experiment", "Choose a smaller model.")
                     kept[name] = np.empty((firsts[-1], *values.shape[1:]), values.dtype)
                 kept[name][rows] = values
-            done += len(own)
+            done += len(batch_cases)
             yield Progress("Running the model", done / len(cases))
         by_layer = ("states", "neurons")
-        return Outcome(**{name: own.swapaxes(0, 1) if name in by_layer else own for name, own in kept.items()})
+        return Outcome(**{name: array.swapaxes(0, 1) if name in by_layer else array for name, array in kept.items()})
 
     @torch.inference_mode()
     def logits(self, states: np.ndarray) -> np.ndarray:
@@ -71,11 +71,11 @@ class Experiments:
 
     def guesses_steps(self, states: np.ndarray) -> Steps[tuple[np.ndarray, np.ndarray]]:
         """For each state, the likeliest next token and its chance."""
-        found = []
+        tops = []
         for first in range(0, len(states), 256):
-            found.append(torch.from_numpy(self.logits(states[first : first + 256])).softmax(dim=1).max(dim=1))
+            tops.append(torch.from_numpy(self.logits(states[first : first + 256])).softmax(dim=1).max(dim=1))
             yield Progress("Reading off the next words", first / len(states))
-        return torch.cat([own.indices for own in found]).numpy(), torch.cat([own.values for own in found]).numpy()
+        return torch.cat([top.indices for top in tops]).numpy(), torch.cat([top.values for top in tops]).numpy()
 
     @torch.inference_mode()
     def unembedding(self) -> np.ndarray:
@@ -96,7 +96,7 @@ class Experiments:
         model.require_writing()
         module = model.network.module
         inside = set(model.network.blocks.modules())
-        norms = [one for one in module.base_model.modules() if "Norm" in type(one).__name__ and one not in inside]
+        norms = [part for part in module.base_model.modules() if "Norm" in type(part).__name__ and part not in inside]
         norm = norms[-1] if norms else nn.Identity()
         head = module.get_output_embeddings()
         states: dict[int, Tensor] = {}
@@ -118,7 +118,7 @@ class Experiments:
     ) -> dict[str, np.ndarray]:
         """Each array has one row for each position that was asked for."""
         model = self._model
-        places = torch.tensor(np.concatenate([own[list(c.at)] for c, own in zip(cases, batch.places, strict=True)]))
+        places = torch.tensor(np.concatenate([path[list(c.at)] for c, path in zip(cases, batch.places, strict=True)]))
         seen: dict[str, dict[int, Tensor]] = {"states": {}, "neurons": {}}
 
         def keep(kind: str, layer: int, state: Tensor) -> None:
@@ -138,15 +138,15 @@ class Experiments:
             taps=taps,
             head=None if wanted is None else columns.to(self._device),
         )
-        found = {}
+        outputs = {}
         if layers:
-            found["states"] = torch.stack([seen["states"][layer] for layer in layers], dim=1)
+            outputs["states"] = torch.stack([seen["states"][layer] for layer in layers], dim=1)
         if neurons:
-            found["neurons"] = torch.stack([seen["neurons"][at] for at in neurons], dim=1).clamp(-6e4, 6e4).half()
+            outputs["neurons"] = torch.stack([seen["neurons"][at] for at in neurons], dim=1).clamp(-6e4, 6e4).half()
         if wanted is not None:
             logs = logits[places // length, column].log_softmax(dim=1).cpu()
-            found |= {"logs": logs[:, list(wanted)], "best": logs.topk(_BEST).indices}
-        return {name: values.numpy() for name, values in found.items()}
+            outputs |= {"logs": logs[:, list(wanted)], "best": logs.topk(_BEST).indices}
+        return {name: values.numpy() for name, values in outputs.items()}
 
 
 def _staged(cases: Sequence[Case]) -> list[list[int]]:
@@ -168,9 +168,9 @@ class _PlacedEdits:
     def __init__(self, model: Runner, cases: Sequence[Case], places: Sequence[np.ndarray]) -> None:
         self._model = model
         self.layers: dict[int, dict[Edit, set[int]]] = defaultdict(lambda: defaultdict(set))
-        for case, own in zip(cases, places, strict=True):
+        for case, path in zip(cases, places, strict=True):
             for edit in case.edits:
-                self.layers[edit.layer][edit].update(own[edit.start : edit.stop].tolist())
+                self.layers[edit.layer][edit].update(path[edit.start : edit.stop].tolist())
 
     def apply(self, _: Tensor, layer: int, state: Tensor) -> Tensor:
         if layer not in self.layers:

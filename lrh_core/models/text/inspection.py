@@ -38,7 +38,7 @@ class Inspection:
     def readings_steps(self, texts: Sequence[Sequence[int]], axes: np.ndarray) -> Steps[list[np.ndarray]]:
         """For each text, `[layer, position]`: each token's state times that layer's row of `axes`."""
         along = torch.tensor(axes, dtype=torch.float32, device=self._device)
-        found: dict[int, np.ndarray] = {}
+        by_text: dict[int, np.ndarray] = {}
         layers: dict[int, Tensor] = {}
 
         def read(layer: int, state: Tensor) -> None:
@@ -47,9 +47,9 @@ class Inspection:
         for batch in self._model.batches(texts):
             self._model.run(batch, read=read)
             flat = torch.stack(list(layers.values())).numpy()
-            found |= {text: flat[:, places] for text, places in zip(batch.texts, batch.places, strict=True)}
-            yield Progress("Reading each token", len(found) / len(texts))
-        return [found[text] for text in range(len(texts))]
+            by_text |= {text: flat[:, places] for text, places in zip(batch.texts, batch.places, strict=True)}
+            yield Progress("Reading each token", len(by_text) / len(texts))
+        return [by_text[text] for text in range(len(texts))]
 
     def next_logits_steps(
         self, tokens: Sequence[int], rows: Sequence[Sequence[Edit]], wanted: Sequence[int] | slice = slice(None)
@@ -58,14 +58,16 @@ class Inspection:
         self._model.require_writing()
         alone = self._model.check.layout(len(tokens)) == "alone"
         size = 1 if alone else max(1, TOKEN_BUDGET // len(tokens))
-        found = []
+        readings = []
         for first in range(0, len(rows), size):
-            own = rows[first : first + size]
-            batch = next(padded([tokens] * len(own), len(own) * len(tokens)))
-            logits = self._model.run(batch, edits=self._model.gather(own, [len(tokens)] * len(own)), head=1)
-            found.append(logits[:, -1, wanted].cpu().numpy())
-            yield Progress("Trying each edit", (first + len(own)) / len(rows))
-        return np.concatenate(found)
+            batch_rows = rows[first : first + size]
+            batch = next(padded([tokens] * len(batch_rows), len(batch_rows) * len(tokens)))
+            logits = self._model.run(
+                batch, edits=self._model.gather(batch_rows, [len(tokens)] * len(batch_rows)), head=1
+            )
+            readings.append(logits[:, -1, wanted].cpu().numpy())
+            yield Progress("Trying each edit", (first + len(batch_rows)) / len(rows))
+        return np.concatenate(readings)
 
     def contributions_steps(
         self, texts: Sequence[Sequence[int]], weights: np.ndarray, direction: np.ndarray, layer: int
@@ -105,10 +107,13 @@ class Inspection:
             len(weights), layer, model.network.config.num_attention_heads, -1
         )
         total, embedding = (sums[at].numpy() @ direction for at in (layer, 0))
-        found = Contributions(total, embedding, heads.sum(axis=3), np.stack(written[1::2], axis=1))
-        if abs(embedding[0] + found.heads[0].sum() + found.neurons[0].sum() - total[0]) > 0.01 * abs(total[0]) + 1e-6:
+        contributions = Contributions(total, embedding, heads.sum(axis=3), np.stack(written[1::2], axis=1))
+        if (
+            abs(embedding[0] + contributions.heads[0].sum() + contributions.neurons[0].sum() - total[0])
+            > 0.01 * abs(total[0]) + 1e-6
+        ):
             raise LabError(_NOT_A_SUM)
-        return found
+        return contributions
 
     @torch.inference_mode()
     def _along(self, outlet: nn.Module, inputs: int, direction: np.ndarray) -> np.ndarray:
@@ -119,12 +124,12 @@ class Inspection:
 
 def outlets(block: nn.Module, width: int) -> tuple[nn.Module, nn.Module]:
     """The last linear layer that writes a whole state inside the block's attention, and the last outside it."""
-    found = {
+    candidates = {
         "attn" in name or "attention" in name: module
         for name, module in block.named_modules()
         if isinstance(module, nn.Linear | PackedLinear | Conv1D)
         and (module.nf if isinstance(module, Conv1D) else module.out_features) == width
     }
-    if len(found) < 2:
+    if len(candidates) < 2:
         raise LabError(_NOT_A_SUM)
-    return found[True], found[False]
+    return candidates[True], candidates[False]

@@ -14,7 +14,7 @@ class Pool:
     def __init__(self, places: Sequence[np.ndarray]) -> None:
         self._places = torch.from_numpy(np.concatenate(places))
         self._offsets = torch.tensor([0, *map(len, places[:-1])]).cumsum(0)
-        self._last = torch.tensor([own[-1] for own in places])
+        self._last = torch.tensor([path[-1] for path in places])
         self._layers: dict[str, list[Tensor]] = {"mean": [], "last": [], "norms": []}
         self.size = len(self._places)
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from lrh_core.errors import LabError
-from lrh_core.methods.edits import PROMPT_END, Edit
+from lrh_core.methods.edits import Edit
 from lrh_core.models.hub.files import ModelFiles
 from lrh_core.models.text.batches import TOKEN_BUDGET, Batch, lay_out
 from lrh_core.models.text.editing import RowEdits
@@ -49,7 +49,7 @@ class Runner:
                 raise LabError(f"There is no layer {edit.layer}. This model has layers 0 to {self.info.blocks}.")
             if np.shape(edit.vector) != (self.info.width,):
                 raise LabError(f"This edit was made for another model. Its vector needs {self.info.width} numbers.")
-            if (edit.start < 0 or edit.stop == PROMPT_END) and not prompt_lengths:
+            if (edit.start < 0 or edit.stop == "prompt end") and not prompt_lengths:
                 raise LabError("An edit that counts back from the prompt's end needs a prompt. Use a start from 0 up.")
         return RowEdits(rows, prompt_lengths or [0], self.info.width, self.network.device)
 

@@ -7,7 +7,7 @@ trusted only up to the length at which it was tried. Longer texts set off anothe
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import cycle, islice, product
+from itertools import cycle, islice, product, starmap
 from typing import Any, TypeVar
 
 import numpy as np
@@ -33,10 +33,7 @@ TOLERANCE = 1e-3
 """For each token's state and scores, relative to their length. Rounding alone reaches 4e-4, in Pythia."""
 LENGTHS = (96, 288, *(2**power for power in range(9, 25)))
 DECODINGS = (
-    *(
-        Decoding(kind, rows, position_ids)
-        for kind, rows, position_ids in product(("shared", "own", "none"), ("padded", "grouped"), (True, False))
-    ),
+    *starmap(Decoding, product(("shared", "own", "none"), ("padded", "grouped"), (True, False))),
     Decoding("none", "alone", position_ids=False),
 )
 """The fastest first. The last is the stock pass itself."""
@@ -144,9 +141,9 @@ class SelfCheck:
     def _examine(self) -> Structure:
         short, other = self._short_references()
         stated = self._network.stock(torch.tensor(short.tokens), lambda *_: None, output_hidden_states=True)
-        own = [functional.normalize(state[0], dim=-1) for state in stated.get("hidden_states") or ()]
+        stated_states = [functional.normalize(state[0], dim=-1) for state in stated.get("hidden_states") or ()]
         for state in functional.normalize(short.states[1:-1], dim=-1):
-            if own and not any(agree(state, candidate) for candidate in own):
+            if stated_states and not any(agree(state, candidate) for candidate in stated_states):
                 raise LabError(NOT_A_STACK)
         causal = self._has_head and agree(other.states[:, :_SHARED], short.states[:, :_SHARED])
         return Structure(short.states.shape[-1], causal)
@@ -154,7 +151,7 @@ class SelfCheck:
     def _choose_layout(self, length: int) -> Layout:
         first = length <= LENGTHS[0]
         long = self._reference(self._text(length))
-        (short, other) = self._short_references()
+        short, other = self._short_references()
         # These sort first, and push the long text to the far end of a full row.
         size = min(length, 32) - 3
         fillers = [(self._start, 0, at, *long.tokens[:size]) for at in range((TOKEN_BUDGET - length - 8) // (size + 1))]
@@ -189,7 +186,7 @@ class SelfCheck:
     def _choose_decoding(self, length: int) -> Decoding:
         first = length <= LENGTHS[0]
         long = self._reference(self._text(length))
-        (short, other) = self._short_references()
+        short, other = self._short_references()
         if not agree(long.states[:, :_SHORT], short.states):
             return DECODINGS[-1]  # A text's length changes how its opening is read, so nothing can be kept or shared.
         rows = [short, long, other, short] if first else [short, long]
@@ -204,8 +201,10 @@ class SelfCheck:
         endings = iter(torch.tensor([row.tokens[-_STEPS:] for row in rows], device=network.device).T)
 
         def write(prompts: list[tuple[int, ...]], choose: Callable[[Tensor], Tensor]) -> Any:
-            def edits(own: Sequence[int]) -> RowEdits:
-                return RowEdits([nothing] * len(own), [len(prompts[row]) for row in own], width, network.device)
+            def edits(batch_rows: Sequence[int]) -> RowEdits:
+                return RowEdits(
+                    [nothing] * len(batch_rows), [len(prompts[row]) for row in batch_rows], width, network.device
+                )
 
             return filter(None, decode(network, prompts, edits, _STEPS, choose, way))
 

@@ -41,10 +41,12 @@ class Tokens:
         if not self.chats:
             raise LabError("This model was not trained to chat. Give it the start of a sentence instead.")
         turns = [*prompt.history, prompt.text]
-        own = self.plain(turns)
-        if own == [self._with_controls(turn) for turn in turns]:
+        turn_tokens = self.plain(turns)
+        if turn_tokens == [self._with_controls(turn) for turn in turns]:
             return self._opened(self._with_controls(self._template(turns)))
-        return [token for glue, said in zip(self.glue(len(turns)), [*own, []], strict=True) for token in glue + said]
+        return [
+            token for glue, said in zip(self.glue(len(turns)), [*turn_tokens, []], strict=True) for token in glue + said
+        ]
 
     def glue(self, turns: int) -> list[list[int]]:
         """What the chat template puts before, between and after that many turns."""

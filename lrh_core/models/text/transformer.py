@@ -68,8 +68,8 @@ class Transformer(Runner):
             raise LabError("Give a list of texts, and a pooling of 'mean' or 'last'.")
         cap = min(MAX_TOKENS, self.info.context - 1 - len(self.tokens.closing))
         kept, cut = yield from part(truncate(self.tokens, texts, cap), "Reading the examples", 0.0, 0.0)
-        sequences = [[self.tokens.start, *(own or [self.tokens.start]), *self.tokens.closing] for own in kept]
-        spans = [slice(1, 1 + max(1, len(own))) for own in kept]
+        sequences = [[self.tokens.start, *(tokens or [self.tokens.start]), *self.tokens.closing] for tokens in kept]
+        spans = [slice(1, 1 + max(1, len(tokens))) for tokens in kept]
         total = sum(span.stop - 1 for span in spans)
         shape = (self.info.blocks + 1, len(texts), self.info.width)
         values = {pooling: np.empty(shape, dtype=np.float32) for pooling in poolings}
@@ -99,8 +99,8 @@ class Transformer(Runner):
         ended = [False] * len(prompts)
         steps = 0
 
-        def edits_of(own: Sequence[int]) -> RowEdits:
-            return self.gather([edits[row] for row in own], [len(starts[row]) for row in own])
+        def edits_of(batch_rows: Sequence[int]) -> RowEdits:
+            return self.gather([edits[row] for row in batch_rows], [len(starts[row]) for row in batch_rows])
 
         for step in decode(self.network, starts, edits_of, sampling.tokens, sampler(starts, sampling), way):
             if step is None:
@@ -126,7 +126,7 @@ class Transformer(Runner):
         self.require_writing()
         starts = [self._prompt_tokens(prompt, 1) if prompt else (self.tokens.start,) for prompt in prompts]
         kept = [index for index, ending in enumerate(endings) if ending]
-        surprise = np.full(len(endings), np.nan)
+        nll = np.full(len(endings), np.nan)
         values = np.full((self.info.blocks + 1, len(endings), self.info.width), np.nan, dtype=np.float32)
         done = 0
         for batch in self.batches([[*starts[index], *endings[index]] for index in kept], _REVIEW_TOKENS):
@@ -136,11 +136,11 @@ class Transformer(Runner):
             logits = self.run(batch, edits=self.gather([edits]), read=pool.read, head=0).flatten(0, 1)
             totals = torch.cat([some.logsumexp(dim=1) for some in logits.split(16)])
             for text, path in zip(texts, paths, strict=True):
-                surprise[text] = float((totals[path[:-1]] - logits[path[:-1], list(endings[text])]).mean())
+                nll[text] = float((totals[path[:-1]] - logits[path[:-1], list(endings[text])]).mean())
             values[:, texts] = pool.stacked("mean")
             done += len(texts)
             yield Progress("Reading the results", done / len(kept))
-        return Review(surprise, values)
+        return Review(nll, values)
 
     def _require_room(self, rows: int, length: int) -> None:
         """Each row keeps a key and a value for every token at every block."""

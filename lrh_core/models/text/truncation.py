@@ -18,11 +18,11 @@ def truncate(tokens: Tokens, texts: Sequence[str], cap: int) -> Steps[tuple[list
     alike = defaultdict(list)
     cut = 0
     for first in range(0, len(texts), _AT_ONCE):
-        for own in tokens.plain([text[: cap * _LONGEST_TOKEN] for text in texts[first : first + _AT_ONCE]]):
-            if len(own) > cap:
+        for encoded in tokens.plain([text[: cap * _LONGEST_TOKEN] for text in texts[first : first + _AT_ONCE]]):
+            if len(encoded) > cap:
                 cut += 1
-                alike[tuple(own[:cap])].append(len(kept))
-            kept.append(own[:cap])
+                alike[tuple(encoded[:cap])].append(len(kept))
+            kept.append(encoded[:cap])
         yield Progress("Splitting the texts")
     for rows in alike.values():
         shared = shared_openings([texts[row] for row in rows])

@@ -68,8 +68,8 @@ class Job(Generic[T]):
         advances = tuple(self._advances)
         if len(advances) < 2 or advances[-1][0] - advances[0][0] < _SETTLED_SECONDS:
             return None
-        (began, start) = advances[0]
-        (now, fraction) = advances[-1]
+        began, start = advances[0]
+        now, fraction = advances[-1]
         return (now - began) * (1 - fraction) / (fraction - start)
 
 

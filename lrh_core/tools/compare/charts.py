@@ -17,23 +17,25 @@ _OTHERS = "All the others"
 _DASHES = ([1, 0], [9, 3], [5, 3], [11, 3, 3, 3], [14, 5])
 
 
-def transfer(found: Transfer, words: bool = False) -> Figure:
-    table, last = (found.word_scores, found.word_leave_one_out) if words else (found.scores, found.leave_one_out)
-    names = [*found.datasets, *([_OTHERS] if len(found.datasets) > 2 else [])]
-    title = "Word counts, the control" if words else f"The probe at layer {found.layer}"
-    return _trained_and_tested(title, np.array([*table, last][: len(names)], dtype=float), names, found, 0.5, "score")
+def transfer(result: Transfer, words: bool = False) -> Figure:
+    table, last = (result.word_scores, result.word_leave_one_out) if words else (result.scores, result.leave_one_out)
+    names = [*result.datasets, *([_OTHERS] if len(result.datasets) > 2 else [])]
+    title = "Word counts, the control" if words else f"The probe at layer {result.layer}"
+    return _trained_and_tested(title, np.array([*table, last][: len(names)], dtype=float), names, result, 0.5, "score")
 
 
-def overlap(found: Transfer) -> Figure:
-    values = np.array(found.overlap, dtype=float)
-    return _trained_and_tested("Agreement on the top fifth", values, list(found.datasets), found, TOP, "overlap")
+def overlap(result: Transfer) -> Figure:
+    values = np.array(result.overlap, dtype=float)
+    return _trained_and_tested("Agreement on the top fifth", values, list(result.datasets), result, TOP, "overlap")
 
 
-def angles(found: Angles, between: str) -> Figure:
+def angles(result: Angles, between: str) -> Figure:
     axis = "Layer" if between == "layers" else ""
-    title = f"Cosines between {between}" + ("" if between == "layers" else f" at layer {found.layer}")
-    chart = grids.matrix(found.cosines, found.names, found.names, (axis, axis), None)
-    return Figure(title, chart, ("first", "second", "cosine"), grids.long_form(found.cosines, found.names, found.names))
+    title = f"Cosines between {between}" + ("" if between == "layers" else f" at layer {result.layer}")
+    chart = grids.matrix(result.cosines, result.names, result.names, (axis, axis), None)
+    return Figure(
+        title, chart, ("first", "second", "cosine"), grids.long_form(result.cosines, result.names, result.names)
+    )
 
 
 def models(reports: Mapping[str, ProbeReport], control: str) -> Figure:
@@ -51,28 +53,31 @@ def models(reports: Mapping[str, ProbeReport], control: str) -> Figure:
     return Figure("Each model's probe, by depth", chart, ("model", "layer", "depth", "score", "low", "high"), rows)
 
 
-def kept(found: Kept, numeric: bool) -> Figure:
+def kept(result: Kept, numeric: bool) -> Figure:
     x = alt.X("at:Q", title="Directions kept").scale(type="log", base=2, nice=False)
-    lines = {"The largest": (MAIN, found.counts, found.largest), "Random ones": (CONTROL, found.counts, found.random)}
-    chart = score_lines(x.axis(values=list(found.counts), format="d", grid=False), lines, numeric)
-    rows = list(zip(found.counts, found.largest, found.random, strict=True))
-    return Figure(f"The score with few directions, at layer {found.layer}", chart, ("kept", "largest", "random"), rows)
-
-
-def combined(found: Combined, numeric: bool) -> Figure:
-    layers = range(len(found.single))
     lines = {
-        "All up to here": (MAIN, layers, found.so_far),
-        "This one alone": (RIVAL, layers, found.single),
-        "Shuffled": (CONTROL, layers, found.shuffled),
+        "The largest": (MAIN, result.counts, result.largest),
+        "Random ones": (CONTROL, result.counts, result.random),
     }
-    rows = list(zip(layers, found.so_far, found.single, found.shuffled, strict=True))
+    chart = score_lines(x.axis(values=list(result.counts), format="d", grid=False), lines, numeric)
+    rows = list(zip(result.counts, result.largest, result.random, strict=True))
+    return Figure(f"The score with few directions, at layer {result.layer}", chart, ("kept", "largest", "random"), rows)
+
+
+def combined(result: Combined, numeric: bool) -> Figure:
+    layers = range(len(result.single))
+    lines = {
+        "All up to here": (MAIN, layers, result.so_far),
+        "This one alone": (RIVAL, layers, result.single),
+        "Shuffled": (CONTROL, layers, result.shuffled),
+    }
+    rows = list(zip(layers, result.so_far, result.single, result.shuffled, strict=True))
     chart = score_lines(layer_axis(0, layers[-1]), lines, numeric)
     return Figure("Layers together and alone", chart, ("layer", "all up to here", "alone", "shuffled"), rows)
 
 
 def _trained_and_tested(
-    title: str, values: np.ndarray, names: list[str], found: Transfer, middle: float, measure: str
+    title: str, values: np.ndarray, names: list[str], result: Transfer, middle: float, measure: str
 ) -> Figure:
-    chart = grids.matrix(values, names, found.datasets, ("Trained on", "Tested on"), middle)
-    return Figure(title, chart, ("trained on", "tested on", measure), grids.long_form(values, names, found.datasets))
+    chart = grids.matrix(values, names, result.datasets, ("Trained on", "Tested on"), middle)
+    return Figure(title, chart, ("trained on", "tested on", measure), grids.long_form(values, names, result.datasets))

@@ -15,7 +15,7 @@ from lrh_core.methods.probing import capacity, linear
 from lrh_core.methods.probing.probes import ProbeReport, best_layer
 from lrh_core.methods.probing.transfer import Examples, Transfer, measure_transfer
 from lrh_core.models.protocol import Model
-from lrh_core.runtime.steps import Progress, Steps, relay, showing, without_partial
+from lrh_core.runtime.steps import Progress, Steps, part, showing, without_partial
 from lrh_core.runtime.tasks import task
 from lrh_core.tools.study import Study
 
@@ -85,10 +85,10 @@ def _transfer(
     chosen = yield from _common_layer(study, datasets, layer)
     sets = []
     for name, data, between in zip(names, datasets, _aligned(datasets), strict=True):
-        own = replace(study, dataset=data)
+        set_study = replace(study, dataset=data)
         rows = np.flatnonzero(between.sides >= 0)
-        x = (yield from own.activations()).values[chosen][rows]
-        folds = (yield from own.folds())[rows]
+        x = (yield from set_study.activations()).values[chosen][rows]
+        folds = (yield from set_study.folds())[rows]
         texts = [data.texts[row] for row in rows]
         sets.append(Examples(name, between.ends, texts, x, between.sides[rows], folds, data.split_groups[rows]))
     return (yield from measure_transfer(chosen, sets, study.method, study.seed))
@@ -108,25 +108,27 @@ def _angles(
 ) -> Steps[Angles]:
     chosen = yield from _common_layer(study, datasets, layer)
     draws = np.random.default_rng(study.seed)
-    found = []
+    directions = []
     for data, ends in zip(datasets, _aligned(datasets), strict=True):
         values = (yield from replace(study, dataset=data).activations()).values
         rows = ends.sides >= 0
         sides = np.stack([ends.sides[rows], *(draws.permutation(ends.sides[rows]) for _ in range(_SHUFFLES))])
         for x in values if between == "layers" else [values[chosen]]:
             for method in linear.METHODS if between == "methods" else ["means"]:
-                found.append(linear.fit(method, x[rows], sides).weights[0, :, 0])
+                directions.append(linear.fit(method, x[rows], sides).weights[0, :, 0])
             yield Progress("Finding the directions")
-    titles = names or tuple(map(str, range(len(found))))
+    titles = names or tuple(map(str, range(len(directions))))
     if between == "methods":
         component = projections.pca(chosen, values[chosen]).basis
         assert component is not None
-        found.append(np.tile(component[:, 0] * (np.sign(component[:, 0] @ found[0][0]) or 1), (len(sides), 1)))
+        directions.append(
+            np.tile(component[:, 0] * (np.sign(component[:, 0] @ directions[0][0]) or 1), (len(sides), 1))
+        )
         titles = (*linear.METHODS.values(), "Largest component")
-    real, *shuffled = np.apply_along_axis(unit, 2, np.stack(found, axis=1))
+    real, *shuffled = np.apply_along_axis(unit, 2, np.stack(directions, axis=1))
     apart = ~np.eye(len(real), dtype=bool)
     # Each shuffled direction is set against the real ones, since two from one shuffle agree with each other.
-    luck = np.median([abs(own @ real.T)[apart] for own in shuffled])
+    luck = np.median([abs(vectors @ real.T)[apart] for vectors in shuffled])
     return Angles(chosen, titles, (real @ real.T).clip(-1, 1), float(luck))
 
 
@@ -166,9 +168,8 @@ def _common_layer(study: Study, datasets: Sequence[Dataset], layer: int | None) 
         return (yield from replace(study, dataset=datasets[0]).layer(layer))
     curves = []
     for number, data in enumerate(datasets, start=1):
-        own = replace(study, dataset=data)
         count = f" ({number} of {len(datasets)})" if len(datasets) > 1 else ""
-        report = yield from relay(own.probe(), lambda step, count=count: Progress(step.stage + count, step.fraction))  # type: ignore[misc]
+        report = yield from part(replace(study, dataset=data).probe(), f"Finding the best layer{count}")
         curves.append([row.score for row in report.layers])
     return best_layer(np.mean(curves, axis=0))
 
@@ -182,11 +183,11 @@ def _names(datasets: Sequence[Dataset]) -> tuple[str, ...]:
 
 def _aligned(datasets: Sequence[Dataset]) -> list[Contrast]:
     """Low end to low end, unless the same names stand the other way round in an earlier dataset."""
-    found: list[Contrast] = []
+    contrasts: list[Contrast] = []
     for data in datasets:
-        own = contrast(data)
-        backwards = [end.casefold() for end in reversed(own.ends)]
-        if any([end.casefold() for end in earlier.ends] == backwards for earlier in found):
-            own = Contrast(np.where(own.sides < 0, -1, 1 - own.sides), (own.ends[1], own.ends[0]))
-        found.append(own)
-    return found
+        between = contrast(data)
+        backwards = [end.casefold() for end in reversed(between.ends)]
+        if any([end.casefold() for end in earlier.ends] == backwards for earlier in contrasts):
+            between = Contrast(np.where(between.sides < 0, -1, 1 - between.sides), (between.ends[1], between.ends[0]))
+        contrasts.append(between)
+    return contrasts

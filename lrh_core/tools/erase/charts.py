@@ -18,11 +18,13 @@ _OWN_ROWS = "Erased (own rows)"
 
 
 def probes(erasure: Erasure, curved: bool) -> Figure:
-    found = dict(zip(CONDITIONS, erasure.nonlinear if curved else erasure.linear, strict=True))
-    found |= {} if curved else {_OWN_ROWS: erasure.own_rows}
+    estimates = dict(zip(CONDITIONS, erasure.nonlinear if curved else erasure.linear, strict=True))
+    estimates |= {} if curved else {_OWN_ROWS: erasure.own_rows}
     numeric = erasure.metric == "R²"
     form, floor = (".2f", -0.2) if numeric else (".0%", 0)
-    bars = [{"name": name, "end": max(own.high, 0), "zero": 0} | vars(own) for name, own in found.items()]
+    bars = [
+        {"name": name, "end": max(estimate.high, 0), "zero": 0} | vars(estimate) for name, estimate in estimates.items()
+    ]
 
     def x(field: str) -> alt.X:
         axis = alt.X(f"{field}:Q", title="R² on unseen examples" if numeric else "Right on unseen examples")
@@ -44,7 +46,7 @@ def probes(erasure: Erasure, curved: bool) -> Figure:
         .encode(x("chance")),
     ]
     title = "A new probe whose boundary may bend" if curved else "A new linear probe"
-    rows = [(name, *astuple(own)) for name, own in found.items()]
+    rows = [(name, *astuple(estimate)) for name, estimate in estimates.items()]
     return Figure(title, alt.LayerChart(layer=layers, height=220), ("condition", "score", "low", "high"), rows)
 
 
@@ -57,7 +59,9 @@ def pictures(drawn: Projection, dataset: Dataset) -> list[Figure]:
 
 def recovery(curves: np.ndarray, first: int, numeric: bool) -> Figure:
     layers = range(first, first + curves.shape[1])
-    lines = {name: (style, layers, own) for name, style, own in zip(CONDITIONS, _STYLES, curves.tolist(), strict=True)}
+    lines = {
+        name: (style, layers, curve) for name, style, curve in zip(CONDITIONS, _STYLES, curves.tolist(), strict=True)
+    }
     chart = score_lines(layer_axis(first, layers[-1]), lines, numeric)
     rows = grids.long_form(curves, CONDITIONS, layers)
     return Figure(f"Later layers, after erasing at layer {first}", chart, ("condition", "layer", "score"), rows)

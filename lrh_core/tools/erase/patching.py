@@ -80,7 +80,7 @@ def patch(study: Study, target: str, source: str, kind: str = "state") -> Steps[
     into = [transformer.tokens.start, *into]
     taken = [transformer.tokens.start, *taken]
     states = transformer.inside.states(taken)
-    (shared, origins) = counterparts(into, taken)
+    shared, origins = counterparts(into, taken)
     places = [(at, origin) for at, origin in enumerate(origins) if at >= max(shared, 1) and origin]
     values = None if kind == "state" else (yield from study.activations()).values
     rows = []

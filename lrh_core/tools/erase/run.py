@@ -134,14 +134,15 @@ class Erasing:
         ordinary = cues.ordinary()
         texts = [*ordinary, *(self.study.dataset.texts[row][:2000] for row in rows[:_PERPLEXITY_ROWS])]
         endings = [tokens[:_PERPLEXITY_TOKENS] for tokens in transformer.tokens.plain(texts)]
-        lengths = np.array([len(own) for own in endings])
-        found = []
+        lengths = np.array([len(ending) for ending in endings])
+        perplexities = []
         for done, edits in enumerate((yield from self._edits())):
             steps = transformer.review_steps([None] * len(texts), endings, edits)
-            nats = (yield from part(steps, "Measuring the cost", done / 3, (done + 1) / 3)).surprise * lengths
+            review = yield from part(steps, "Measuring the cost", done / 3, (done + 1) / 3)
+            nats = review.negative_log_likelihood * lengths
             kinds = slice(len(ordinary)), slice(len(ordinary), None)
-            found.append([float(np.exp(np.nansum(nats[own]) / max(lengths[own].sum(), 1))) for own in kinds])
-        return Perplexities(*zip(*found, strict=True))
+            perplexities.append([float(np.exp(np.nansum(nats[kind]) / max(lengths[kind].sum(), 1))) for kind in kinds])
+        return Perplexities(*zip(*perplexities, strict=True))
 
     @task
     def texts(self, openings: tuple[str, ...]) -> Steps[tuple[tuple[str, ...], ...]]:

@@ -7,9 +7,10 @@ from lrh_core.tools.erase.patching import Patched
 from lrh_core.views.sentences import shown
 
 
-def erasure_verdict(found: evaluation.Erasure) -> tuple[str, str]:
+def erasure_verdict(result: evaluation.Erasure) -> tuple[str, str]:
     before, after, random, chance = (
-        shown(score, found.metric == "R²") for score in (*(own.score for own in found.linear), found.chance)
+        shown(score, result.metric == "R²")
+        for score in (*(estimate.score for estimate in result.linear), result.chance)
     )
     fell = (
         f"A new probe's score goes from {before} to {after}, where guessing gets {chance}. "
@@ -26,18 +27,18 @@ def erasure_verdict(found: evaluation.Erasure) -> tuple[str, str]:
             "Nothing to erase.",
             f"Even before erasing, the probe's {before} at this layer cannot be told from guessing ({chance}).",
         ),
-    }[found.verdict]
+    }[result.verdict]
 
 
-def patch_verdict(found: Patched, kind: str, control: Patched | None = None) -> tuple[str, str]:
-    low, high = (answer.strip() or repr(answer) for answer in found.answers)
+def patch_verdict(result: Patched, kind: str, control: Patched | None = None) -> tuple[str, str]:
+    low, high = (answer.strip() or repr(answer) for answer in result.answers)
     odds = f"The first text makes “{low}” likelier next, and the second “{high}”."
-    if kind == "state" and (halfway := np.flatnonzero(found.moved[:, -1] >= 0.5)).size:
+    if kind == "state" and (halfway := np.flatnonzero(result.moved[:, -1] >= 0.5)).size:
         return f"The difference reaches the last token at layer {halfway[0]}.", (
             f"{odds} There, copying that one token first moves the guess half of the way or more."
         )
-    layer, at = np.unravel_index(np.nanargmax(found.moved), found.moved.shape)
+    layer, at = np.unravel_index(np.nanargmax(result.moved), result.moved.shape)
     random = f" A random direction's best is {np.nanmax(control.moved):.0%}." if control else ""
-    return f"The best patch moves the guess {found.moved[layer, at]:.0%} of the way.", (
-        f"It is at “{found.tokens[at].strip()}”, layer {layer}.{random} {odds}"
+    return f"The best patch moves the guess {result.moved[layer, at]:.0%} of the way.", (
+        f"It is at “{result.tokens[at].strip()}”, layer {layer}.{random} {odds}"
     )

@@ -79,10 +79,10 @@ def _confusion(dataset: Dataset, predicted: np.ndarray) -> Figure:
             "row": row,
             "column": column,
             "count": count,
-            "share": count / max(1, sum(own)),
+            "share": count / max(1, sum(counted)),
         }
-        for row, (label, own) in enumerate(zip(names, counts.tolist(), strict=True))
-        for column, (guess, count) in enumerate(zip(names, own, strict=True))
+        for row, (label, counted) in enumerate(zip(names, counts.tolist(), strict=True))
+        for column, (guess, count) in enumerate(zip(names, counted, strict=True))
     ]
     grid = alt.Chart(alt.Data(values=cells)).encode(
         x=alt.X("guess:N", title="The probe's guess", sort=alt.EncodingSortField("column", "min")).axis(

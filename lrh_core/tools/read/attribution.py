@@ -82,16 +82,14 @@ def words(study: Study, towards: str | None, layer: int) -> Steps[Words]:
     read = yield from study.activations()
     transformer = yield from study.language_model.load_writer()
     direction = difference_of_means(read, layer, between)
-    rows = [[one.edit(sign * _PUSH)] for one in (direction, direction.randomised(0)) for sign in (1, -1)]
-    found: list[np.ndarray] = []
+    rows = [[pushed.edit(sign * _PUSH)] for pushed in (direction, direction.randomised(0)) for sign in (1, -1)]
+    logs: list[np.ndarray] = []
     for tokens in transformer.tokens.plain(openings):
         steps = transformer.inside.next_logits_steps([transformer.tokens.start, *tokens], rows)
-        logits = yield from part(
-            steps, "Nudging the model", len(found) / len(openings), (len(found) + 1) / len(openings)
-        )
-        found.append(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
-    up, down, random_up, random_down = np.mean(found, axis=0)
-    likeliest = np.max(found, axis=(0, 1))
+        logits = yield from part(steps, "Nudging the model", len(logs) / len(openings), (len(logs) + 1) / len(openings))
+        logs.append(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
+    up, down, random_up, random_down = np.mean(logs, axis=0)
+    likeliest = np.max(logs, axis=(0, 1))
     plausible = np.argsort(-likeliest)[:_PLAUSIBLE]
     real = (up - down)[plausible]
     random = (random_up - random_down)[plausible]
@@ -117,16 +115,16 @@ def parts(study: Study, towards: str | None, layer: int) -> Steps[Parts]:
     rows = np.concatenate([order[between.sides[order] == side][: _EXAMPLES // 2] for side in (0, 1)])
     sides = between.sides[rows]
     weights = np.where(sides == 1, 1 / (sides == 1).sum(), -1 / (sides == 0).sum())
-    own = transformer.tokens.plain([study.dataset.texts[row][: 100 * _TOKENS] for row in rows])
-    texts = [[transformer.tokens.start, *(tokens[:_TOKENS] or [transformer.tokens.start])] for tokens in own]
+    encoded = transformer.tokens.plain([study.dataset.texts[row][: 100 * _TOKENS] for row in rows])
+    texts = [[transformer.tokens.start, *(tokens[:_TOKENS] or [transformer.tokens.start])] for tokens in encoded]
     weightings = np.stack([weights, draws.permutation(weights)])
-    found = yield from transformer.inside.contributions_steps(texts, weightings, direction.vector, layer)
-    gap = float(found.total[0])
+    contributions = yield from transformer.inside.contributions_steps(texts, weightings, direction.vector, layer)
+    gap = float(contributions.total[0])
     if gap <= 0:
         raise LabError("The two ends do not differ along this layer's direction, so nothing writes it.")
-    (heads, head_luck) = found.heads / gap
-    (neurons, neuron_luck) = found.neurons / gap
-    totals = float(found.embedding[0] / gap), float(heads.sum()), float(neurons.sum())
+    heads, head_luck = contributions.heads / gap
+    neurons, neuron_luck = contributions.neurons / gap
+    totals = float(contributions.embedding[0] / gap), float(heads.sum()), float(neurons.sum())
     return Parts(_top(heads), _top(neurons), float(abs(head_luck).max()), float(abs(neuron_luck).max()), totals)
 
 

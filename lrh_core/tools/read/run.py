@@ -113,24 +113,24 @@ def read(
     if len(text) > 100 * most:
         raise _too_long(most)
     split = [transformer.tokens.split(said) for _, said in turns]
-    if not all(own for own, _ in split):
+    if not all(tokens for tokens, _ in split):
         raise LabError("The model sees no tokens in this text. Type some words.")
     whole = list[int]()
     starts = []
-    for before, (own, _) in zip(glue(transformer, [name for name, _ in turns]), split, strict=True):
+    for before, (turn_tokens, _) in zip(glue(transformer, [name for name, _ in turns]), split, strict=True):
         starts.append(len(whole) + len(before))
-        whole += before + own
+        whole += before + turn_tokens
     if len(whole) + len(transformer.tokens.closing) > most:
         raise _too_long(most)
-    texts = [whole, *([transformer.tokens.start, *own] for own, _ in split if conversation)]
-    found = yield from transformer.inside.readings_steps(
-        [own + transformer.tokens.closing for own in texts], probe.axes
+    texts = [whole, *([transformer.tokens.start, *tokens] for tokens, _ in split if conversation)]
+    projected = yield from transformer.inside.readings_steps(
+        [tokens + transformer.tokens.closing for tokens in texts], probe.axes
     )
-    together, *apart = (own - probe.offsets[:, None] for own in found)
+    together, *apart = (along - probe.offsets[:, None] for along in projected)
     made = []
-    for at, (start, (own, pieces)) in enumerate(zip(starts, split, strict=True)):
-        readings = together[:, start : start + len(own)]
-        alone = apart[at][:, 1 : 1 + len(own)] if apart else readings
+    for at, (start, (turn_tokens, pieces)) in enumerate(zip(starts, split, strict=True)):
+        readings = together[:, start : start + len(turn_tokens)]
+        alone = apart[at][:, 1 : 1 + len(turn_tokens)] if apart else readings
         made.append(Turn(turns[at][0], *joined(pieces, readings), readings.mean(axis=1), alone.mean(axis=1)))
     return Reading(tuple(made), ends)
 
@@ -144,10 +144,10 @@ def read_written(
     chosen = yield from study.for_steering.layer(layer)
     transformer = yield from study.language_model.load()
     start = transformer.tokens.prompt(prompt)
-    found = yield from transformer.inside.readings_steps([[*start, *row] for row in rows], probe.axes)
+    projected = yield from transformer.inside.readings_steps([[*start, *row] for row in rows], probe.axes)
     turns = []
-    for row, own in zip(rows, found, strict=True):
-        readings = own[[chosen], len(start) :] - probe.offsets[chosen]
+    for row, along in zip(rows, projected, strict=True):
+        readings = along[[chosen], len(start) :] - probe.offsets[chosen]
         mean = readings.sum(axis=1) / max(len(row), 1)
         turns.append(Turn("", *joined(transformer.tokens.pieces(start, row), readings), mean, mean))
     return tuple(turns)

@@ -57,15 +57,15 @@ def score_texts(study: Study, layer: int | None, texts: tuple[str, ...]) -> Step
     method = "ridge" if data.numeric else study.method
     x = (yield from study.activations()).values[chosen]
     probes = linear.fit(method, x, data.targets[None])
-    found = []
+    by_batch = []
     cut = 0
     for first in range(0, len(rows), _AT_ONCE):
-        own = [texts[row] for row in rows[first : first + _AT_ONCE]]
-        span = first / len(rows), (first + len(own)) / len(rows)
-        [read] = yield from part(study.model.encode(own, [study.pooling]), "Scoring the texts", *span)
-        found.append(probes.outputs(read.values[chosen]))
+        batch = [texts[row] for row in rows[first : first + _AT_ONCE]]
+        span = first / len(rows), (first + len(batch)) / len(rows)
+        [read] = yield from part(study.model.encode(batch, [study.pooling]), "Scoring the texts", *span)
+        by_batch.append(probes.outputs(read.values[chosen]))
         cut += read.cut
-    outputs = np.concatenate(found)
+    outputs = np.concatenate(by_batch)
     guesses = outputs[:, 0].tolist() if data.numeric else [data.classes[at] for at in linear.decide(outputs)]
     guessed = dict(zip(rows, guesses, strict=True))
     sure = dict(zip(rows, _confidence(outputs).tolist(), strict=True)) if method == "logistic" else {}

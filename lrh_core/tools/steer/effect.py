@@ -87,7 +87,7 @@ def measure_effect(
     concept, trouble = yield from part(write_and_judge(transformer, judge, prompts, edits), _STAGE, 0, 0.8)
     plain = trouble[middle].mean()
     # Text from one end may be rarer to begin with, as French is for an English model. That is not a fault.
-    allowance = np.where(tried * steering.surprise_gap > 0, max(0.0, abs(steering.surprise_gap) - 0.5), 0)
+    allowance = np.where(tried * steering.nll_gap > 0, max(0.0, abs(steering.nll_gap) - 0.5), 0)
     reached = np.clip(np.sign(tried) * (concept - concept[middle]).mean(axis=1), 0, 1)
     fluent = never_rising(fluency(trouble.mean(axis=1) - plain - allowance * reached))
     low, high = safe_range(strengths, np.interp(strengths, tried, fluent))

@@ -30,19 +30,19 @@ def write_and_read(
 ) -> Steps[tuple[np.ndarray, np.ndarray]]:
     """Write a text for each prompt and its edits. Returns its trouble and its activations `[layer, text, width]`.
 
-    Trouble is the unedited model's surprise, in nats a token, plus a charge for repeats, since a loop is never
-    surprising. Writing nothing at all counts as nonsense. With `given`, the writer gets those prompts, and the
+    Trouble is the unedited model's negative log-likelihood, in nats a token, plus a charge for repeats, since a loop
+    is never unlikely. Writing nothing at all counts as nonsense. With `given`, the writer gets those prompts, and the
     reader still gets `prompts`.
     """
     written: list[Written] = []
     for rows in np.array_split(np.arange(len(prompts)), -(-len(prompts) // _ROWS_AT_ONCE)):
-        own = slice(rows[0], rows[-1] + 1)
+        batch = slice(rows[0], rows[-1] + 1)
         span = 0.6 / len(prompts)
-        steps = transformer.generate_steps((given or prompts)[own], edits[own], Sampling(tokens))
-        written += yield from part(steps, "Writing", span * own.start, span * own.stop)
+        steps = transformer.generate_steps((given or prompts)[batch], edits[batch], Sampling(tokens))
+        written += yield from part(steps, "Writing", span * batch.start, span * batch.stop)
         memory.trim()
     review = yield from part(transformer.review_steps(prompts, [row.tokens for row in written]), "Reading", 0.6, 1)
-    trouble = review.surprise + _REPEAT_NATS * np.array([repetition(row.tokens) for row in written])
+    trouble = review.negative_log_likelihood + _REPEAT_NATS * np.array([repetition(row.tokens) for row in written])
     usual = np.nanmedian(trouble) if np.isfinite(trouble).any() else 0.0
     return np.nan_to_num(trouble, nan=usual + _NONSENSE_NATS), review.values
 

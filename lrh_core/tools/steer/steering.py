@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 
 from lrh_core.errors import LabError, require_one_of
 from lrh_core.methods.activations import Activations
 from lrh_core.methods.directions import Contrast, Direction, difference_of_means
-from lrh_core.methods.edits import PROMPT_END, Edit
+from lrh_core.methods.edits import Edit
 from lrh_core.models.values import Prompt
 from lrh_core.runtime.steps import Progress, Steps, part
 from lrh_core.tools.steer.fluency import fluency, write_and_read
@@ -18,8 +18,13 @@ if TYPE_CHECKING:
     from lrh_core.models.text.transformer import Transformer
 
 POSITIONS = 21
-MODES = ("add", "norm", "clamp")
-SPANS = {"new": (-1, None), "all": (1, None), "prompt": (1, PROMPT_END)}
+Mode = Literal["add", "norm", "clamp"]
+Span = Literal["new", "all", "prompt"]
+_SPANS: dict[Span, tuple[int, Literal["prompt end"] | None]] = {
+    "new": (-1, None),
+    "all": (1, None),
+    "prompt": (1, "prompt end"),
+}
 BANDS = ((0.25, 0.45), (0.4, 0.6), (0.55, 0.75), (0.3, 0.8))
 """The stretches of the model's depth that are tried."""
 _TRIAL_TEXTS = 6
@@ -49,12 +54,12 @@ class Trial:
 class Intervention:
     """How a push is made, and to which tokens."""
 
-    mode: str = "add"
-    tokens: str = "new"
+    mode: Mode = "add"
+    tokens: Span = "new"
 
     def __post_init__(self) -> None:
-        require_one_of("way to steer", self.mode, MODES)
-        require_one_of("choice of tokens", self.tokens, list(SPANS))
+        require_one_of("way to steer", self.mode, get_args(Mode))
+        require_one_of("choice of tokens", self.tokens, get_args(Span))
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +69,8 @@ class Steering:
     directions: tuple[Direction, ...]
     limit: float = 1.0
     trials: tuple[Trial, ...] = ()
-    surprise_gap: float = 0.0
-    """How much more surprising the unedited model finds texts from the second end than from the first."""
+    nll_gap: float = 0.0
+    """The unedited model's negative log-likelihood of texts from the second end, less that of those from the first."""
     intervention: Intervention = Intervention()
 
     @property
@@ -89,9 +94,11 @@ class Steering:
     def edits(self, strength: float) -> tuple[Edit, ...]:
         """Pushes add up from layer to layer, so they share the strength. A clamp does not, so each gets it whole."""
         mode = self.intervention.mode
-        (start, stop) = SPANS[self.intervention.tokens]
+        start, stop = _SPANS[self.intervention.tokens]
         share = strength / len(self.directions)
-        edits = (one.clamp(strength) if mode == "clamp" else one.edit(share) for one in self.directions)
+        edits = (
+            direction.clamp(strength) if mode == "clamp" else direction.edit(share) for direction in self.directions
+        )
         return tuple(replace(edit, start=start, stop=stop, keeps_norm=mode == "norm") for edit in edits)
 
     def randomised(self, seed: int) -> "Steering":
@@ -127,22 +134,22 @@ def choose_steering(
     def steering(layers: tuple[int, ...], source: Contrast) -> Steering:
         return Steering(tuple(difference_of_means(activations, layer, source) for layer in layers))
 
-    def surprise(edits: Sequence[Edit]) -> Steps[np.ndarray]:
+    def negative_log_likelihood(edits: Sequence[Edit]) -> Steps[np.ndarray]:
         nonlocal done
         done += 1
         start, end = (_TRIAL_SHARE * step / passes for step in (done - 1, done))
         review = yield from part(transformer.review_steps([None] * len(rows), endings, edits), _STAGE, start, end)
-        return review.surprise
+        return review.negative_log_likelihood
 
     def attempt(layers: tuple[int, ...]) -> Steps[Trial]:
         pushed = replace(steering(layers, others), intervention=Intervention(tokens="all"))
-        up = yield from surprise(pushed.edits(_TRIAL_STRENGTH))
-        down = yield from surprise(pushed.edits(-_TRIAL_STRENGTH))
+        up = yield from negative_log_likelihood(pushed.edits(_TRIAL_STRENGTH))
+        down = yield from negative_log_likelihood(pushed.edits(-_TRIAL_STRENGTH))
         gain = (up - down)[sides == 0].mean() - (up - down)[sides == 1].mean()
         return Trial(layers, float(gain), float(((up + down) / 2 - plain).mean()))
 
     yield Progress(_STAGE, 0.0)
-    plain = yield from surprise(())
+    plain = yield from negative_log_likelihood(())
     trials = []
     for option in options:
         trials.append((yield from attempt(option)))
@@ -162,7 +169,7 @@ def _find_limit(transformer: "Transformer", steering: Steering, prompts: Sequenc
     rows = [prompts[row % 4 % len(prompts)] for row in range(len(strengths))]
     trouble, _ = yield from write_and_read(transformer, rows, [steering.edits(s) for s in strengths], _TRIAL_TOKENS)
     plain, *pushed = trouble.reshape(-1, 4).mean(axis=1)
-    wrecked = (limit for limit, own in zip(_LIMITS, pushed, strict=False) if fluency(own - plain) <= _WRECKED)
+    wrecked = (limit for limit, extra in zip(_LIMITS, pushed, strict=False) if fluency(extra - plain) <= _WRECKED)
     return next(wrecked, _LIMITS[-1])
 
 

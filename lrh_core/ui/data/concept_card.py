@@ -54,7 +54,7 @@ def gallery() -> None:
 
 
 def dropped(left_out: Sequence[Dropped]) -> None:
-    if rows := [(one.row, one.reason) for one in left_out]:
+    if rows := [(dropped.row, dropped.reason) for dropped in left_out]:
         with st.expander(f"{counted(len(rows), 'row')} left out", expanded=len(rows) <= 10):
             text.table(("Row", "Reason"), rows[:_MOST_DROPPED_SHOWN], "Rows left out")
             if len(rows) > _MOST_DROPPED_SHOWN:

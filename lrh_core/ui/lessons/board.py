@@ -21,5 +21,5 @@ def show(board: Board) -> None:
         position = st.session_state.get("position", Position())
         jobs.request("board", look, board.reading, position).ended.wait(_PATIENCE_SECONDS if asked else 0)
         view = jobs.wait("board", look, board.reading, position)
-        data = {name: own.tolist() for name, own in vars(view).items()}
+        data = {name: array.tolist() for name, array in vars(view).items()}
         components.mount("board", data | asdict(board) | {"position": asdict(position)}, "play")

@@ -23,10 +23,10 @@ _VERDICTS: dict[str, tuple[Tone, str]] = {
 def show(lesson: Lesson, result: Any, predicted: int | None) -> None:
     numbers = lesson.figures(result)
     pictures = lesson.draw(result)
-    _pictures([one for one in lesson.captions if not one.control], pictures, numbers)
+    _pictures([caption for caption in lesson.captions if not caption.control], pictures, numbers)
     text.heading("The control")
     text.plain(filled(lesson.control, numbers))
-    _pictures([one for one in lesson.captions if one.control], pictures, numbers)
+    _pictures([caption for caption in lesson.captions if caption.control], pictures, numbers)
 
     text.heading("The verdict")
     verdict = lesson.verdict(result)

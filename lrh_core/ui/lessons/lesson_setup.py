@@ -58,9 +58,9 @@ def needed(lesson: Lesson) -> tuple[LanguageModel, ...]:
 
 def start_ahead(lesson: Lesson) -> None:
     """Work while the visitor reads and predicts. Nothing is downloaded for it, and no training is missed."""
-    found = tuple(map(models.on_disk, _names(lesson)))
-    if all(found) and not lesson.live and not jobs.stopped_anything():
-        jobs.ahead("lesson-ahead", running.run, lesson.slug, found, seed(lesson), tuple(chosen(lesson).items()))
+    on_disk = tuple(map(models.on_disk, _names(lesson)))
+    if all(on_disk) and not lesson.live and not jobs.stopped_anything():
+        jobs.ahead("lesson-ahead", running.run, lesson.slug, on_disk, seed(lesson), tuple(chosen(lesson).items()))
 
 
 def offer_larger(lesson: Lesson) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -13,7 +13,7 @@ from lrh_core.models.values import Sampling
 from lrh_core.tools.compare.run import ANGLES
 from lrh_core.tools.erase.patching import KINDS
 from lrh_core.tools.steer.run import MOST_MIXED
-from lrh_core.tools.steer.steering import MODES, SPANS
+from lrh_core.tools.steer.steering import Mode, Span
 
 MAX_NEW_TOKENS = 128
 MAX_TEMPERATURE = 1.5
@@ -49,7 +49,7 @@ class Shared(BaseModel, frozen=True):
 
 
 class Project(BaseModel, frozen=True):
-    view: Annotated[str, _among(("pca", "direction", "histogram", "umap"))] = "pca"
+    view: Literal["pca", "direction", "histogram", "umap"] = "pca"
     sentence: str = ""
 
 
@@ -59,8 +59,8 @@ class Steering(BaseModel, frozen=True):
     """The name of a saved direction to steer with."""
     random: bool = False
     layers: Annotated[tuple[_Layer, ...], _DISTINCT] = ()
-    mode: Annotated[str, _among(MODES)] = "add"
-    positions: Annotated[str, _among(SPANS)] = "new"
+    mode: Mode = "add"
+    positions: Span = "new"
     mix: Annotated[tuple[tuple[str, _MixedStrength, str | None], ...], Field(max_length=MOST_MIXED)] = ()
     """Further concepts, each with its strength and its class."""
 

@@ -26,12 +26,16 @@ def from_link(query: Mapping[str, str], model: str) -> tuple[Choices, list[str]]
 
 def to_link(choices: Choices) -> dict[str, str]:
     """The model, the concept and whatever differs from the default. A text too long for a link stays out."""
-    return {name: text for name, text in _written(choices).items() if len(quote_plus(text)) <= _LONGEST_VALUE}
+    return {name: text for name, text in _written(choices).items() if _fits(text)}
 
 
 def too_long(choices: Choices) -> bool:
     """Whether the link leaves something out."""
-    return to_link(choices) != _written(choices)
+    return not all(map(_fits, _written(choices).values()))
+
+
+def _fits(text: str) -> bool:
+    return len(quote_plus(text)) <= _LONGEST_VALUE
 
 
 def _written(choices: Choices) -> dict[str, str]:

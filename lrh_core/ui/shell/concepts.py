@@ -22,7 +22,7 @@ def own() -> dict[str, Dataset]:
 
 def offered() -> dict[str, str]:
     """Each concept's name in a link, with its title."""
-    saved = [] if hosting.current().classroom else store.saved_datasets()
+    saved = [] if hosting.current().classroom else store.DATASETS.names()
     return (
         {OWN + name: f"{name} (yours)" for name in own()}
         | {name: load_concept(name).card.title for name in CONCEPTS}
@@ -69,7 +69,7 @@ def dataset(concept: str | None = None) -> Dataset:
         return own()[concept.removeprefix(OWN)]
     if concept.startswith(SAVED):
         name = concept.removeprefix(SAVED)
-        return state.remember(concept, store.saved_at(name), lambda: store.load_saved_dataset(name))
+        return state.remember(concept, store.DATASETS.saved_at(name), lambda: store.load_saved_dataset(name))
     return load_concept(concept)
 
 

@@ -134,9 +134,10 @@ def unfold(slot: str, function: Callable[[Any], Steps[T]], argument: Any, draw: 
             draw(result)
     if done:
         return result
+    drawn = cache.size_of(result)
 
     def show() -> None:
-        if job.ended.is_set() or cache.size_of(job.progress.partial) != cache.size_of(result):
+        if job.ended.is_set() or cache.size_of(job.progress.partial) != drawn:
             st.rerun()
         progress(slot, job)
 

@@ -14,7 +14,7 @@ from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.names import clean_name
 from lrh_core.export import direction_files, saved_directions
-from lrh_core.export.saved_directions import SavedDirection
+from lrh_core.export.saved_directions import DIRECTIONS, SavedDirection
 from lrh_core.models.hub.catalog import title
 from lrh_core.models.hub.files import ModelFiles
 from lrh_core.tools.steer.steering import Steering
@@ -33,7 +33,7 @@ def dataset_panel(dataset: Dataset | None) -> None:
     concept = state.choices().shared.concept
     if concept.startswith(concepts.SAVED):
         if _confirm_delete("Delete this saved concept"):
-            store.delete_dataset(concept.removeprefix(concepts.SAVED))
+            store.DATASETS.delete(concept.removeprefix(concepts.SAVED))
             concepts.choose(CONCEPTS[0])
             st.rerun()
     elif dataset and concept.startswith(concepts.OWN):
@@ -45,12 +45,12 @@ def dataset_panel(dataset: Dataset | None) -> None:
             concepts.choose(concepts.SAVED + store.save_dataset(dataset, name, overwrite=overwrite).name)
 
         text.small(f"{_LASTING} Save them to find them here next time.")
-        _name_form("dataset", dataset.name, store.saved_datasets(), save)
+        _name_form("dataset", dataset.name, store.DATASETS.names(), save)
 
 
 def chosen_direction(files: ModelFiles) -> SavedDirection | None:
     chosen = state.choices().steering.direction
-    names = [*_imported(), *([] if hosting.current().classroom else saved_directions.saved_directions())]
+    names = [*_imported(), *([] if hosting.current().classroom else DIRECTIONS.names())]
     if chosen not in (None, *names):
         state.notices().append(f"There is no saved direction called {quoted(chosen)} here.")
         state.choose(direction=None)
@@ -60,13 +60,13 @@ def chosen_direction(files: ModelFiles) -> SavedDirection | None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         controls.selectbox("Saved direction", [_NONE, *names], width=320, **state.bound("direction", _NONE))
         if chosen and chosen not in _imported() and _confirm_delete("Delete it"):
-            saved_directions.delete_direction(chosen)
+            DIRECTIONS.delete(chosen)
             state.choose(direction=None)
             st.rerun()
     saved = direction(files)
     if saved and chosen in _imported() and not hosting.current().classroom:
         with st.popover("Save it on this computer"):
-            _name_form("import", saved.name, saved_directions.saved_directions(), partial(_save_import, saved))
+            _name_form("import", saved.name, DIRECTIONS.names(), partial(_save_import, saved))
     if saved and not saved.revision:
         text.small("This file does not name its model. It has the right kind and size, but may be from another one.")
     elif saved:
@@ -113,7 +113,9 @@ def direction_panel(study: Study, steering: Steering, safe_range: tuple[float, f
     saved = SavedDirection(study.dataset.name, study.dataset.name, study.model.revision, steering, safe_range)
     classroom = hosting.current().classroom
     if classroom:  # A folder's path is the host's own business.
-        named = tuple(replace(one, model=hosting.current().public(one.model)) for one in steering.directions)
+        named = tuple(
+            replace(direction, model=hosting.current().public(direction.model)) for direction in steering.directions
+        )
         saved = replace(saved, steering=replace(steering, directions=named))
 
     def save(name: str, overwrite: bool) -> None:
@@ -124,7 +126,7 @@ def direction_panel(study: Study, steering: Steering, safe_range: tuple[float, f
     stem = "-".join(re.findall(r"\w+", named_after.lower()))
     with st.expander("Export this direction" if classroom else "Save or export this direction"):
         if not classroom:
-            _name_form("direction", study.dataset.name, saved_directions.saved_directions(), save)
+            _name_form("direction", study.dataset.name, DIRECTIONS.names(), save)
         with st.container(horizontal=True), text.guarded():
             text.file_button("safetensors", f"{stem}.safetensors", lambda: direction_files.to_safetensors(saved))
             if direction_files.fits_gguf(steering.layers):

@@ -49,7 +49,7 @@ def _model(model: Model | None) -> None:
         "Model",
         names if host.classroom else [*names, _ANOTHER],
         format_func=label,
-        help="\n".join([_WHAT_A_MODEL_IS, *(f"- **{one.title}**: {one.good_for}" for one in listed)]),
+        help="\n".join([_WHAT_A_MODEL_IS, *(f"- **{model.title}**: {model.good_for}" for model in listed)]),
         **state.widget("model", _ANOTHER if typing else name, pick),
     )
     if typing:

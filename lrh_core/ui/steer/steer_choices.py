@@ -33,7 +33,7 @@ def prompt(study: Study) -> Prompt:
     typed = state.choices().writing.prompt
     chat = chatting(study)
     text = suggested_prompts(study.dataset, chat)[0] if typed is None else typed.strip()
-    return Prompt(text, chat, tuple(said for one in exchanges() if chat for said in (one.message, one.answer)))
+    return Prompt(text, chat, tuple(said for turn in exchanges() if chat for said in (turn.message, turn.answer)))
 
 
 def layers(study: Study) -> tuple[int, ...]:

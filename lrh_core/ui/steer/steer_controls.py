@@ -29,9 +29,8 @@ def prompt(study: Study) -> None:
 
     def switch(kind: str) -> None:
         state.choose(chat=kind == "Chat")
-        if (
-            state.choices().writing.prompt in suggestions
-        ):  # A suggestion belongs to its kind. What the visitor typed stays.
+        # A suggestion belongs to its kind. What the visitor typed stays.
+        if state.choices().writing.prompt in suggestions:
             state.choose(prompt=None)
 
     def suggest() -> None:
@@ -79,7 +78,9 @@ def mixer() -> None:
             with column:
                 options = state.widget(f"mix-{at}", name or "", partial(put, at))
                 label = ("A second concept", "A third concept")[at]
-                controls.selectbox(label, ["", *offered], format_func=lambda own: offered.get(own, "(none)"), **options)
+                controls.selectbox(
+                    label, ["", *offered], format_func=lambda concept: offered.get(concept, "(none)"), **options
+                )
                 if name is None:
                     continue
                 data = concepts.dataset(name)

@@ -68,13 +68,13 @@ def _datasets() -> tuple[Dataset, ...]:
     return tuple(map(concepts.dataset, chosen))
 
 
-def _other_models(own: str) -> tuple[str, ...]:
+def _other_models(main: str) -> tuple[str, ...]:
     """By their public names among the choices, since those go into the link."""
     host = hosting.current()
     wanted = state.choices().compare.models
-    offered = {host.public(name): name for name in (*host.models, *models.added()) if name != own}
+    offered = {host.public(name): name for name in (*host.models, *models.added()) if name != main}
     for name in wanted:
-        if name not in offered and name != host.public(own):
+        if name not in offered and name != host.public(main):
             state.notices().append(f"The model {quoted(name)} is not on offer, so it is left out.")
     wanted = tuple(name for name in wanted if name in offered)
     state.choose(models=wanted)
