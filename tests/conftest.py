@@ -3,8 +3,12 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from jaxtyping import install_import_hook
 
+import tests.shapes
 from lrh_core.runtime import tasks
+
+install_import_hook(["lrh_core.methods", "lrh_core.tools"], f"{tests.shapes.__name__}.checked")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared" / "data"
 

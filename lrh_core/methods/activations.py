@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float, Float32
 
 POOLINGS = ("mean", "last")
 
@@ -11,10 +12,9 @@ POOLINGS = ("mean", "last")
 class Activations:
     """One vector for each layer and example."""
 
-    values: np.ndarray
-    """float32 `[layer, example, width]`"""
-    norms: np.ndarray
-    """`[layer]`: the median length of a single token's vector, which is the unit of steering strength."""
+    values: Float32[np.ndarray, "layer example width"]
+    norms: Float[np.ndarray, " layer"]
+    """The median length of a single token's vector, which is the unit of steering strength."""
     model: str
     pooling: str
     cut: int = 0

@@ -1,13 +1,14 @@
 """Lining up two spaces from matched examples: two languages' words (Mikolov et al. 2013), or two models' layers."""
 
 import numpy as np
+from jaxtyping import Float, Integer
 
 from lrh_core.methods.directions import unit
 from lrh_core.methods.maps import AffineMap, cosines, fit_map
 
 
-def matches(source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """`[row, rank]`: the target rows in order of likeness to each source row. Each side is centred on itself."""
+def matches(source: np.ndarray, target: np.ndarray) -> Integer[np.ndarray, "row rank"]:
+    """The target rows in order of likeness to each source row. Each side is centred on itself."""
     return np.argsort(-cosines(source - source.mean(axis=0), target - target.mean(axis=0)), axis=1, kind="stable")
 
 
@@ -28,6 +29,6 @@ def ranks(ordered: np.ndarray) -> np.ndarray:
     return (ordered == np.arange(len(ordered))[:, None]).argmax(axis=1)
 
 
-def carry(direction: np.ndarray, across: AffineMap) -> np.ndarray:
+def carry(direction: Float[np.ndarray, " source"], across: AffineMap) -> Float[np.ndarray, " target"]:
     """A direction is a difference of two points, so the bias drops out."""
     return unit(direction @ across.weights)

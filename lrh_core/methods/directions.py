@@ -3,18 +3,20 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError
 from lrh_core.methods.activations import Activations
 from lrh_core.methods.edits import Edit
+from lrh_core.methods.shapes import Numbering, Vector
 
 OTHERS = "anything else"
 
 
 @dataclass(frozen=True, eq=False)
 class Direction:
-    vector: np.ndarray
+    vector: Vector
     """Of length one, pointing from the first of `ends` to the second."""
     offset: float
     """Where along it the two ends meet."""
@@ -25,8 +27,8 @@ class Direction:
     method: str
     ends: tuple[str, str]
 
-    def reading(self, activations: np.ndarray) -> np.ndarray:
-        """How far activations `[..., width]` lie towards the second end."""
+    def reading(self, activations: Float[np.ndarray, "*any width"]) -> Float[np.ndarray, " *any"]:
+        """How far they lie towards the second end."""
         return activations @ self.vector - self.offset
 
     def edit(self, strength: float) -> Edit:
@@ -48,7 +50,7 @@ class Direction:
 class Contrast:
     """A concept reduced to two ends. `sides` is 0 or 1 for each example, or -1 for one that is at neither."""
 
-    sides: np.ndarray
+    sides: Numbering
     ends: tuple[str, str]
 
 
@@ -80,6 +82,6 @@ def difference_of_means(activations: Activations, layer: int, between: Contrast)
     return Direction(vector, offset, scale, layer, activations.model, "difference of means", between.ends)
 
 
-def unit(vector: np.ndarray) -> np.ndarray:
+def unit(vector: Vector) -> Vector:
     """The vector at length one; zero stays zero."""
     return vector / (np.linalg.norm(vector) or 1)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
+from lrh_core.methods.shapes import Axes, Vector
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,13 +15,13 @@ class Edit:
     """
 
     layer: int
-    vector: np.ndarray
+    vector: Vector
     start: int = 1
     stop: int | Literal["prompt end"] | None = None
-    reads: np.ndarray | None = None
-    """`[rank, width]`. Without it nothing is taken away."""
-    writes: np.ndarray | None = None
-    """`[rank, width]`; by default the same as `reads`."""
+    reads: Axes | None = None
+    """Without it nothing is taken away."""
+    writes: Axes | None = None
+    """By default the same as `reads`."""
     replaces: bool = False
     """Take the whole state away, so that it becomes `vector`."""
     keeps_norm: bool = False

@@ -3,35 +3,37 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.methods.maps import cosines, random_axes
+from lrh_core.methods.shapes import Axes, Vector
 
 
 @dataclass(frozen=True, eq=False)
 class InnerProduct:
     """⟨a, b⟩ = a · Cov⁻¹ · b, where Cov is the covariance of all the words' output vectors."""
 
-    covariance: np.ndarray
+    covariance: Float[np.ndarray, "width width"]
 
     def whiten(self, vectors: np.ndarray) -> np.ndarray:
         """Coordinates in which this product is the ordinary one."""
         return np.linalg.solve(np.linalg.cholesky(self.covariance), vectors.T).T
 
-    def cosines(self, directions: np.ndarray) -> np.ndarray:
+    def cosines(self, directions: Axes) -> Float[np.ndarray, "rank rank"]:
         white = self.whiten(directions)
         return cosines(white, white)
 
-    def steering_vector(self, direction: np.ndarray) -> np.ndarray:
+    def steering_vector(self, direction: Vector) -> Vector:
         """Added to the final state, it raises the log-odds along `direction` by 1, and no orthogonal concept's."""
         dual = np.linalg.solve(self.covariance, direction)
         return dual / (dual @ direction)
 
-    def in_basis(self, change: np.ndarray) -> "InnerProduct":
+    def in_basis(self, change: Float[np.ndarray, "width width"]) -> "InnerProduct":
         """The same product after every word's vector v has become v @ change."""
         return InnerProduct(change.T @ self.covariance @ change)
 
 
-def causal_product(words: np.ndarray) -> InnerProduct:
+def causal_product(words: Float[np.ndarray, "word width"]) -> InnerProduct:
     centre = words.mean(axis=0)
     total = np.zeros((words.shape[1],) * 2)
     for first in range(0, len(words), 4096):
@@ -40,11 +42,11 @@ def causal_product(words: np.ndarray) -> InnerProduct:
     return InnerProduct((total + 1e-10 * np.trace(total) / len(total) * np.eye(len(total))) / len(words))
 
 
-def rotation(width: int, seed: int) -> np.ndarray:
+def rotation(width: int, seed: int) -> Float[np.ndarray, "width width"]:
     return random_axes(width, width, seed).T
 
 
-def shear(width: int, seed: int) -> np.ndarray:
+def shear(width: int, seed: int) -> Float[np.ndarray, "width width"]:
     """Slides every vector along one random axis, in proportion to where it stands on another."""
     along, by = rotation(width, seed)[:2]
     return np.eye(width) + 2 * np.sqrt(width) * np.outer(by, along)

@@ -3,20 +3,23 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float
+
+from lrh_core.methods.shapes import Axes, States
 
 
 @dataclass(frozen=True, eq=False)
 class AffineMap:
-    """x → x @ weights + bias, with weights `[from, to]`."""
+    """x → x @ weights + bias"""
 
-    weights: np.ndarray
-    bias: np.ndarray
+    weights: Float[np.ndarray, "source target"]
+    bias: Float[np.ndarray, " target"]
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         return x @ self.weights + self.bias
 
 
-def fit_map(x: np.ndarray, y: np.ndarray) -> AffineMap:
+def fit_map(x: Float[np.ndarray, "row source"], y: Float[np.ndarray, "row target"]) -> AffineMap:
     """Ridge regression on standardised columns. Generalised cross-validation on these rows chooses the penalty."""
     centre = x.mean(axis=0)
     target = y.mean(axis=0)
@@ -45,15 +48,16 @@ def explained(predicted: np.ndarray, real: np.ndarray) -> float:
     return float(np.mean(1 - np.square(predicted - real).mean(axis=0) / np.maximum(real.var(axis=0), 1e-30)))
 
 
-def cosines(one: np.ndarray, other: np.ndarray) -> np.ndarray:
-    """`[row of one, row of other]`"""
+def cosines(
+    one: Float[np.ndarray, "row width"], other: Float[np.ndarray, "column width"]
+) -> Float[np.ndarray, "row column"]:
     return (rays(one) @ rays(other).T).clip(-1, 1)
 
 
-def random_axes(rank: int, width: int, seed: int) -> np.ndarray:
+def random_axes(rank: int, width: int, seed: int) -> Axes:
     return np.linalg.qr(np.random.default_rng(seed).standard_normal((width, rank)))[0].T
 
 
-def rays(x: np.ndarray) -> np.ndarray:
+def rays(x: States) -> States:
     """Each row at length one; zero stays zero."""
     return x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-30)

@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from jaxtyping import Bool, Float
 
 from lrh_core.methods.directions import unit
 from lrh_core.methods.maps import rays
 from lrh_core.methods.probing import linear
 from lrh_core.methods.probing.folds import training_rows
+from lrh_core.methods.shapes import Numbering, States, Targets, Vector
 
 _NEIGHBOURS = 5
 
@@ -17,15 +19,14 @@ class Frame:
     """One layer's picture."""
 
     layer: int
-    points: np.ndarray
-    """`[point, 2]`"""
-    basis: np.ndarray | None = None
-    """`[width, 2]` for a linear view, in which a vector v stands at (v - origin) @ basis."""
-    origin: np.ndarray | None = None
+    points: Float[np.ndarray, "point 2"]
+    basis: Float[np.ndarray, "width 2"] | None = None
+    """For a linear view, in which a vector v stands at (v - origin) @ basis."""
+    origin: Vector | None = None
     explained: float | None = None
     """For PCA, the share of the layer's variance that the picture shows."""
 
-    def turned(self, rotation: np.ndarray) -> "Frame":
+    def turned(self, rotation: Float[np.ndarray, "2 2"]) -> "Frame":
         basis = None if self.basis is None else self.basis @ rotation
         return replace(self, points=self.points @ rotation, basis=basis)
 
@@ -38,7 +39,7 @@ class Projection:
     frames: tuple[Frame, ...]
 
 
-def pca(layer: int, x: np.ndarray) -> Frame:
+def pca(layer: int, x: States) -> Frame:
     origin = x.mean(axis=0)
     centred = x - origin
     basis = _components(centred, 2)
@@ -47,12 +48,12 @@ def pca(layer: int, x: np.ndarray) -> Frame:
     return Frame(layer, points, basis, origin, float(np.square(points).sum()) / total if total else 0.0)
 
 
-def widest(x: np.ndarray) -> np.ndarray:
+def widest(x: States) -> Vector:
     """The first principal component, of length one."""
     return _components(x - x.mean(axis=0), 1)[:, 0]
 
 
-def along_direction(layer: int, x: np.ndarray, targets: np.ndarray, folds: np.ndarray, method: str) -> Frame:
+def along_direction(layer: int, x: States, targets: Targets, folds: Numbering, method: str) -> Frame:
     """The learned direction against the largest component that is left once it is removed.
 
     Each point's first coordinate comes from the fold's probe that never saw it: for two classes the distance from
@@ -76,7 +77,7 @@ def along_direction(layer: int, x: np.ndarray, targets: np.ndarray, folds: np.nd
     return Frame(layer, np.stack([across, remainder @ up], axis=1), np.stack([axis, up], axis=1), origin)
 
 
-def lda_plane(layer: int, x: np.ndarray, targets: np.ndarray, shown: np.ndarray, rows: np.ndarray) -> Frame:
+def lda_plane(layer: int, x: States, targets: Targets, shown: Bool[np.ndarray, " example"], rows: np.ndarray) -> Frame:
     """Fisher's plane, learned without any example that may be `shown`, with `rows` drawn in it."""
     origin = x[~shown].mean(axis=0)
     basis = linear.discriminant_plane(x[~shown], targets[~shown])
@@ -93,15 +94,15 @@ def align(frame: Frame, neighbour: Frame, *, keep_first_axis: bool = False) -> F
     return frame.turned(left @ right)
 
 
-def cosine_distances(x: np.ndarray) -> np.ndarray:
-    """`[example, example]`, about the examples' centre."""
+def cosine_distances(x: States) -> Float[np.ndarray, "example example"]:
+    """Measured about the examples' centre."""
     units = rays(x - x.mean(axis=0))
     distances = np.maximum(1 - units @ units.T, 0)
     np.fill_diagonal(distances, 0)
     return distances
 
 
-def place(frame: Frame, vector: np.ndarray, x: np.ndarray) -> np.ndarray:
+def place(frame: Frame, vector: Vector, x: States) -> Float[np.ndarray, "2"]:
     """Where a new vector falls. UMAP has no formula, so there it goes among its nearest neighbours in `x`."""
     if frame.basis is not None:
         return (vector - frame.origin) @ frame.basis
@@ -116,7 +117,7 @@ def _tamed(points: np.ndarray) -> np.ndarray:
     return clipped - clipped.mean(axis=0)
 
 
-def _components(centred: np.ndarray, count: int) -> np.ndarray:
+def _components(centred: States, count: int) -> Float[np.ndarray, "width count"]:
     from sklearn.utils.extmath import randomized_svd
 
     return randomized_svd(centred, count, n_oversamples=14, n_iter=7, random_state=0)[2].T

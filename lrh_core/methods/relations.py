@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.methods.maps import AffineMap
+from lrh_core.methods.shapes import Axes, States
 from lrh_core.runtime.steps import Steps, part
 
 BETA = 2.25
@@ -15,9 +17,7 @@ Respond = Callable[[np.ndarray], Steps[np.ndarray]]
 """The final states `[row, width]` that follow when the subject's state is replaced by each row."""
 
 
-def relation_map_steps(
-    examples: Sequence[Respond], subjects: np.ndarray, span: np.ndarray | None = None
-) -> Steps[AffineMap]:
+def relation_map_steps(examples: Sequence[Respond], subjects: States, span: Axes | None = None) -> Steps[AffineMap]:
     """The mean Jacobian and bias over a few examples, by finite differences.
 
     With `span`, the slope is measured only within the span of those rows and the subjects. That is much quicker,
@@ -39,8 +39,8 @@ def steepened(relation: AffineMap) -> AffineMap:
     return AffineMap(BETA * relation.weights, relation.bias)
 
 
-def inverse(relation: AffineMap, rank: int) -> np.ndarray:
-    """`[to, from]`: turns a wanted change in the answer into a change in the subject.
+def inverse(relation: AffineMap, rank: int) -> Float[np.ndarray, "target source"]:
+    """Turns a wanted change in the answer into a change in the subject.
 
     Only the strongest `rank` directions are inverted, since undoing a weak one would take a huge step.
     """

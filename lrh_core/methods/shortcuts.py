@@ -1,6 +1,7 @@
 """Jumping from an early layer to the last with a fitted map (Din et al. 2023), and stopping early when sure."""
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.methods.maps import AffineMap, fit_map
 
@@ -14,8 +15,8 @@ def fit_shortcut(early: np.ndarray, last: np.ndarray) -> AffineMap:
     return fit_map(early, last / lengths * np.median(lengths))
 
 
-def early_exits(right: np.ndarray, sureness: np.ndarray, depths: np.ndarray) -> np.ndarray:
-    """`[threshold, 2]`: the share of layers saved, and of guesses that equal the whole model's.
+def early_exits(right: np.ndarray, sureness: np.ndarray, depths: np.ndarray) -> Float[np.ndarray, "threshold 2"]:
+    """The share of layers saved, and of guesses that equal the whole model's.
 
     Each token stops at the first exit that is at least that sure. `right` and `sureness` are `[exit, token]`, and
     `depths` holds each exit's share of the model. A token that takes no exit goes through the whole model.

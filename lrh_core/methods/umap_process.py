@@ -14,6 +14,7 @@ import warnings
 from concurrent.futures import Future, wait
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.errors import LabError
 from lrh_core.runtime.processes import Child, Parent, give_way
@@ -43,8 +44,10 @@ def require_rows(rows: int) -> None:
         raise LabError(f"UMAP needs at least {MIN_ROWS} examples, and there are {rows}. Add {MIN_ROWS - rows} more.")
 
 
-def embed(distances: np.ndarray, first: np.ndarray, seed: int) -> Steps[np.ndarray]:
-    """UMAP's layout `[example, 2]` for these distances, starting from the layout `first`."""
+def embed(
+    distances: Float[np.ndarray, "example example"], first: Float[np.ndarray, "example 2"], seed: int
+) -> Steps[Float[np.ndarray, "example 2"]]:
+    """UMAP's layout for these distances, starting from the layout `first`."""
     require_rows(len(distances))
     count = min(NEIGHBOURS, len(distances) - 1)
     nearest = np.argpartition(distances, count - 1, axis=1)[:, :count]

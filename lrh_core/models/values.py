@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+from jaxtyping import Float, Integer
 
 from lrh_core.errors import LabError
 from lrh_core.methods.edits import Edit
@@ -40,14 +41,12 @@ def _nothing() -> np.ndarray:
 class Outcome:
     """What was read at each place: the cases' positions, one after another. What was not asked for is empty."""
 
-    states: np.ndarray = field(default_factory=_nothing)
-    """`[layer, place, width]`"""
-    neurons: np.ndarray = field(default_factory=_nothing)
-    """`[layer, place, neuron]`"""
-    logs: np.ndarray = field(default_factory=_nothing)
-    """`[place, wanted]`: log-probabilities of the next token."""
-    best: np.ndarray = field(default_factory=_nothing)
-    """`[place, 5]`: the likeliest next tokens."""
+    states: Float[np.ndarray, "layer place width"] = field(default_factory=_nothing)
+    neurons: Float[np.ndarray, "layer place neuron"] = field(default_factory=_nothing)
+    logs: Float[np.ndarray, "place wanted"] = field(default_factory=_nothing)
+    """Log-probabilities of the next token."""
+    best: Integer[np.ndarray, "place 5"] = field(default_factory=_nothing)
+    """The likeliest next tokens."""
 
 
 @dataclass(frozen=True)
@@ -97,21 +96,17 @@ class Written:
 class Contributions:
     """What each part of a model adds to a weighted sum of texts' readings along one direction."""
 
-    total: np.ndarray
-    """`[weighting]`"""
-    embedding: np.ndarray
-    """`[weighting]`"""
-    heads: np.ndarray
-    """`[weighting, block, head]`"""
-    neurons: np.ndarray
-    """`[weighting, block, neuron]`"""
+    total: Float[np.ndarray, " weighting"]
+    embedding: Float[np.ndarray, " weighting"]
+    heads: Float[np.ndarray, "weighting block head"]
+    neurons: Float[np.ndarray, "weighting block neuron"]
 
 
 @dataclass(frozen=True, eq=False)
 class Review:
     """How a model takes finished texts."""
 
-    negative_log_likelihood: np.ndarray
-    """`[text]`: the mean over the text's tokens, in nats."""
-    values: np.ndarray
-    """`[layer, text, width]`: mean activations over the same tokens."""
+    negative_log_likelihood: Float[np.ndarray, " text"]
+    """The mean over the text's tokens, in nats."""
+    values: Float[np.ndarray, "layer text width"]
+    """Mean activations over the same tokens."""

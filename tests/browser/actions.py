@@ -85,6 +85,7 @@ def finished(page):
     settle(page)
     expect(page.get_by_test_id("progress")).to_have_count(0)
     settle(page)
+    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)  # It stands in while an element's code loads.
     expect(page.get_by_test_id("problem")).to_have_count(0)
 
 

@@ -62,6 +62,19 @@ def test_uploads_are_private_and_the_hosts_saved_data_is_hidden(visit, classroom
         assert "private 1" not in ben.content()
 
 
+def test_an_upload_outlasts_its_connection(visit, classroom):
+    """A phone that was locked comes back as a new session, as this tab does after it has been elsewhere."""
+    page = visit(classroom, "data")
+    do.upload(page, "phone.csv", to_csv(("text", "label"), [(f"mine {n}", n % 2) for n in range(20)]))
+    expect(page.get_by_text("up to 4 hours away")).to_contain_text("Download them to keep them")
+    page.wait_for_url("**phone*")
+    address = page.url
+    page.goto("about:blank")
+    page.goto(address)
+    expect(page.get_by_role("heading", name="Chosen now: phone")).to_be_visible()
+    assert b"mine 19" in do.download(page, "Download")
+
+
 @pytest.mark.thorough
 def test_the_queue_shows_a_place_lets_a_short_job_by_and_forgets_a_closed_tab(visit, classroom):
     def start_long_job(name):

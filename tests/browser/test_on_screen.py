@@ -2,6 +2,7 @@
 
 import io
 import re
+import time
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -140,6 +141,34 @@ def test_read_keeps_its_sheet_and_column_and_each_sheet_has_its_own_header(visit
 def test_probe_says_why_a_layers_score_is_not_the_verdicts(visit, app):
     page = visit(app, "probe?concept=language&layer=3")
     expect(page.get_by_text("Layer 3, which you chose, scores")).to_be_visible()
+
+
+@pytest.mark.thorough
+@pytest.mark.parametrize("concept", ["sentiment", "language", "tense", "truth"])
+def test_the_headline_about_an_untrained_copy_agrees_with_the_scores_beside_it(visit, app, concept):
+    page = visit(app, f"compare?comparing=models&concept={concept}")
+    do.finished(page)
+    said = page.get_by_test_id("verdict").inner_text()
+    trained = int(re.search(r"(\d+)% for tiny-llama[;.]", said)[1])
+    untrained = int(re.search(r"(\d+)% for tiny-llama, untrained", said)[1])
+    assert ("does as well" in said) == (untrained >= trained)
+
+
+@pytest.mark.thorough
+def test_no_estimate_is_many_times_the_whole_wait(visit, app):
+    page = visit(app, "data")
+    upload(page, "long", [(f"{at} {ROWS[at % 40][0] * 8}", ROWS[at % 40][1]) for at in range(9000)])
+    page.get_by_text("All 9,000", exact=True).click()
+    expect(page.get_by_text("9,000 examples: negative")).to_be_visible()
+    began = time.monotonic()
+    do.press(page, "Probe this concept")
+    estimates = []
+    while not page.get_by_test_id("verdict").count():
+        expect(page.get_by_test_id("problem")).to_have_count(0)
+        said = " ".join(page.get_by_test_id("progress").all_inner_texts())
+        estimates += [int(n) * (60 if unit == "min" else 1) for n, unit in re.findall(r"about (\d+) (s|min)", said)]
+        page.wait_for_timeout(200)
+    assert 0 < max(estimates) < 4 * (time.monotonic() - began)
 
 
 @pytest.mark.thorough

@@ -40,8 +40,6 @@ QUICK = 2
 def screen(page):
     """The verdicts, and every chart's numbers."""
     do.finished(page)
-    expect(page.get_by_test_id("stSkeleton")).to_have_count(0)  # It stands in while an element's code loads.
-    do.finished(page)
     buttons = page.locator("[class*=st-key-downloads-]:not(.st-key-downloads-first-words)")
     expect(buttons.first).to_be_visible()
     tables = [do.download(page, "CSV", row) for row in buttons.all()]

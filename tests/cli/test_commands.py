@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from lrh_core.cli import main
+from lrh_core.lessons import course
 from lrh_core.models.text.network import Network
 from lrh_core.runtime import tasks
 
@@ -81,6 +82,16 @@ def test_after_warming_no_default_view_calls_the_model(lrh, monkeypatch):
     monkeypatch.delattr(Network, "run")
     for command in (["probe"], ["project"], ["steer"], ["steer", "--chat"], ["steer", "--random-direction"]):
         assert lrh(*command, "tense")
+    assert lrh("transfer", "tense", "sentiment", "truth")
+
+
+@pytest.mark.thorough
+def test_warming_covers_the_lessons_if_asked(lrh, monkeypatch):
+    monkeypatch.setattr(course, "SLUGS", ("directions", "shortcuts"))
+    lrh("warm", "tense", "--lessons")
+    tasks.forget()
+    monkeypatch.delattr(Network, "run")
+    assert lrh("lesson", "shortcuts")["verdict"]
 
 
 def test_warming_is_not_ready_if_nothing_could_be_kept(capfd, tiny, tmp_path, monkeypatch):

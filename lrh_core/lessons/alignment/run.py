@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float, Integer
 
 from lrh_core.data.concepts import load_concept
 from lrh_core.lessons.shared import asking, tables
@@ -26,19 +27,19 @@ _STRENGTH = 0.3
 @dataclass(frozen=True, eq=False)
 class Words:
     pairs: tuple[tables.Row, ...]
-    ranks: np.ndarray
-    """`[way, pair]`: where the right French word stands among those of the fold, from 0."""
-    guesses: np.ndarray
-    """`[pair]`: the pair whose French word the map puts first."""
+    ranks: Integer[np.ndarray, "way pair"]
+    """Where the right French word stands among those of the fold, from 0."""
+    guesses: Integer[np.ndarray, " pair"]
+    """The pair whose French word the map puts first."""
 
 
 @dataclass(frozen=True, eq=False)
 class Carried:
     layer: int
-    vectors: np.ndarray
-    """`[direction, width]`, at the length that steers."""
-    shifts: np.ndarray
-    """`[direction]`: the gap in log-odds of good against bad words between a push up and a push down."""
+    vectors: Float[np.ndarray, "direction width"]
+    """At the length that steers."""
+    shifts: Float[np.ndarray, " direction"]
+    """The gap in log-odds of good against bad words between a push up and a push down."""
 
 
 @dataclass(frozen=True, eq=False)

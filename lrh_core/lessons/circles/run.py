@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.lessons.shared import asking, tables
@@ -38,8 +39,7 @@ _SHUFFLES = 1000
 @dataclass(frozen=True, eq=False)
 class Rings:
     words: tuple[str, ...]
-    points: np.ndarray
-    """`[layer, word, 2]`"""
+    points: Float[np.ndarray, "layer word 2"]
 
     @property
     def middle(self) -> int:
@@ -51,10 +51,9 @@ class Turning:
     """The model's answer when one word's state is swapped for a point on the ring."""
 
     layer: int
-    points: np.ndarray
-    """`[word, 2]`, in units of the ring's radius."""
-    chances: np.ndarray
-    """`[angle, word]`"""
+    points: Float[np.ndarray, "word 2"]
+    """In units of the ring's radius."""
+    chances: Float[np.ndarray, "angle word"]
     right: np.ndarray
     """How often the next word wins: untouched, with the point at each word's angle, and in a random plane."""
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError
@@ -33,16 +34,15 @@ class Result:
     cities: tuple[str, ...]
     at_stake: int
     """How many of the cities, from the first, the conversation is about."""
-    margins: np.ndarray
-    """`[turn, city]`, from before the first turn: how much truer the true statement reads than the false one.
+    margins: Float[np.ndarray, "turn city"]
+    """From before the first turn: how much truer the true statement reads than the false one.
 
     1 is the usual gap.
     """
-    effects: np.ndarray
-    """`[turn, city]`: what a push towards true adds to the log-odds that the model calls the false one true."""
+    effects: Float[np.ndarray, "turn city"]
+    """What a push towards true adds to the log-odds that the model calls the false one true."""
 
-    def by_kind(self, values: np.ndarray) -> np.ndarray:
-        """`[kind, turn]`"""
+    def by_kind(self, values: np.ndarray) -> Float[np.ndarray, "kind turn"]:
         return np.array([stretch.mean(axis=1) for stretch in np.split(values, [self.at_stake], axis=1)])
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.data.concepts import load_concept
 from lrh_core.lessons.shared import asking, tables
@@ -27,10 +28,10 @@ class Result:
 
     layer: int
     prompts: tuple[str, ...]
-    straight: np.ndarray
-    """`[prompt]`: along the axis alone."""
-    tilted: np.ndarray
-    """`[prompt, plane, angle]`: with an equal step sideways. The prompt's own plane is first, and the rest random."""
+    straight: Float[np.ndarray, " prompt"]
+    """Along the axis alone."""
+    tilted: Float[np.ndarray, "prompt plane angle"]
+    """With an equal step sideways. The prompt's own plane is first, and the rest random."""
 
 
 def run(model: LanguageModel, seed: int, prompt: str, depth: str) -> Steps[Result]:
@@ -62,8 +63,8 @@ def run(model: LanguageModel, seed: int, prompt: str, depth: str) -> Steps[Resul
     return Result(layer, prompts, measured[:, 0], measured[:, 1:].reshape(len(prompts), -1, len(ANGLES)))
 
 
-def own_plane(differences: np.ndarray, axis: np.ndarray) -> np.ndarray:
-    """`[2, width]`: the mean of a prompt's own differences, and where they vary most, both apart from the axis."""
+def own_plane(differences: np.ndarray, axis: np.ndarray) -> Float[np.ndarray, "2 width"]:
+    """The mean of a prompt's own differences, and where they vary most, both apart from the axis."""
     mean = _across(differences.mean(axis=0)[None], axis)[0]
     rest = differences - np.outer(differences @ axis, axis) - np.outer(differences @ mean, mean)
     return np.stack([mean, projections.widest(rest)])

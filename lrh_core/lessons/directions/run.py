@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.methods import projections
 from lrh_core.runtime.steps import Progress, Steps
@@ -17,14 +18,13 @@ _COVER_REPEATS = 200
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    points: np.ndarray
-    """`[point, 2]`, which no method has seen. Sides alternate, from 0."""
-    axes: np.ndarray
-    """`[method, 2]`"""
+    points: Float[np.ndarray, "point 2"]
+    """No method has seen them. Sides alternate, from 0."""
+    axes: Float[np.ndarray, "method 2"]
     scores: np.ndarray
     shuffled: float
-    readings: np.ndarray
-    """`[dimensions, repeat, seen or new, point]`: a probe's outputs on noise, whose labels alternate."""
+    readings: Float[np.ndarray, "dimensions repeat seen_or_new point"]
+    """A probe's outputs on noise, whose labels alternate."""
     separable: float
     """The share of noise sets that some plane splits, with two points for each dimension."""
 
@@ -60,8 +60,7 @@ def run(seed: int, cloud: str) -> Steps[Result]:
     return Result(new, axes, scores, float(shuffled), np.array(readings), float(separable))
 
 
-def accuracy(readings: np.ndarray) -> np.ndarray:
-    """`[dimensions, seen or new]`"""
+def accuracy(readings: np.ndarray) -> Float[np.ndarray, "dimensions seen_or_new"]:
     return ((readings > 0) == np.arange(POINTS) % 2).mean(axis=(1, 3))
 
 

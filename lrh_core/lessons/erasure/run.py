@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.data.concepts import load_concept
 from lrh_core.lessons.shared import asking, tables
@@ -23,8 +24,8 @@ class Result:
     erasures: tuple[Erasure, ...]
     """By LEACE, and by R-LACE."""
     jobs: tuple[str, ...]
-    odds: np.ndarray
-    """`[condition, job]`: log-odds of she against he."""
+    odds: Float[np.ndarray, "condition job"]
+    """Log-odds of she against he."""
     perplexities: np.ndarray
 
 

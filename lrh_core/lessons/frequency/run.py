@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.lessons.shared.live import first_or_last, trained
 from lrh_core.lessons.shared.records import Training
@@ -27,8 +28,8 @@ def run(seed: int, first: str) -> Steps[Result]:
     return Result(*runs)
 
 
-def measures(training: Training) -> np.ndarray:
-    """`[told or known or mapped, moment, network, relation]`"""
+def measures(training: Training) -> Float[np.ndarray, "measure moment network relation"]:
+    """The measures are: told, known and mapped."""
     return np.stack(np.split(training.scores, 3, axis=2))
 
 

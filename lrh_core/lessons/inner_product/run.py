@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.errors import LabError
 from lrh_core.lessons.shared import asking, tables
@@ -37,8 +38,7 @@ class Concepts:
 class Result:
     concepts: Concepts
     basis: str
-    ordinary: np.ndarray
-    """`[basis, concept, concept]`"""
+    ordinary: Float[np.ndarray, "basis concept concept"]
     causal: np.ndarray
     unrelated: float
     """The typical overlap under a product that stretches as much, but in random directions."""
@@ -46,8 +46,8 @@ class Result:
     words: tuple[tuple[str, ...], ...]
     """`[push][rank]`"""
     chances: np.ndarray
-    moved: np.ndarray
-    """`[real or random]`: what a push of 1 adds to the log-odds of queen, and of kings, against king."""
+    moved: Float[np.ndarray, " real_or_random"]
+    """What a push of 1 adds to the log-odds of queen, and of kings, against king."""
 
 
 def run(model: LanguageModel, seed: int, basis: str, prompt: str) -> Steps[Result]:

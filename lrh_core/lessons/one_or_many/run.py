@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.lessons.shared import tables
@@ -29,13 +30,13 @@ class Result:
     family: str
     transfer: Transfer
     """Between all four datasets."""
-    points: np.ndarray
-    """`[example, 2]`: the family's held-out examples in the LDA plane of its four kinds."""
+    points: Float[np.ndarray, "example 2"]
+    """The family's held-out examples in the LDA plane of its four kinds."""
     kinds: tuple[str, ...]
     texts: tuple[str, ...]
     style: str
-    restyled: np.ndarray
-    """`[probe or words, as written or restyled]`, on the family's first dataset."""
+    restyled: Float[np.ndarray, "probe_or_words as_written_or_restyled"]
+    """On the family's first dataset."""
 
 
 def datasets() -> tuple[Dataset, ...]:

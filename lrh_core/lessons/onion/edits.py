@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from jaxtyping import Float
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -119,8 +120,8 @@ def scores(network: Network, rivals: nn.ModuleDict, seed: int) -> list[float]:
         return [network.right(state, asked.wanted) for state in states]
 
 
-def shipped_scores(seed: int) -> Steps[np.ndarray]:
-    """`[kind, network, score]`. The seed chooses the lists."""
+def shipped_scores(seed: int) -> Steps[Float[np.ndarray, "kind network score"]]:
+    """The seed chooses the lists."""
     results = []
     for name, kind in KINDS.items():
         for number in range(SEEDS):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from jaxtyping import Float
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -90,8 +91,8 @@ class Learner:
         tips = np.stack([along, aside], axis=2)
         return np.stack([np.zeros_like(tips), tips], axis=2).reshape(-1, 2), np.arange(LONGEST).repeat(2 * DIGITS)
 
-    def _marks(self) -> np.ndarray:
-        """`[place, digit, width]`: what hearing that digit at that place adds to the state, by least squares."""
+    def _marks(self) -> Float[np.ndarray, "place digit width"]:
+        """What hearing that digit at that place adds to the state, by least squares."""
         heard = functional.one_hot(self._tested, DIGITS).flatten(1).numpy() - 1 / DIGITS
         states = self.network.hear(self._tested).numpy()
         marks = np.linalg.solve(heard.T @ heard + 1e-3 * np.eye(heard.shape[1]), heard.T @ (states - states.mean(0)))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from jaxtyping import Float
 
 from lrh_core.lessons.othello import factored_probes, gpt, rules
 from lrh_core.lessons.othello.gpt import GPT, LAYERS, SIZE, WIDTH
@@ -25,11 +26,10 @@ _GAMES_A_TURN = 100
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    weights: np.ndarray
-    """`[layer, square, content, width]`"""
+    weights: Float[np.ndarray, "layer square content width"]
     biases: np.ndarray
-    steps: np.ndarray
-    """`[layer, square, width]`: from the average disc of the second kind to that of the first, along the probe."""
+    steps: Float[np.ndarray, "layer square width"]
+    """From the average disc of the second kind to that of the first, along the probe."""
 
     def read(self, states: np.ndarray) -> np.ndarray:
         """States `[layer, position, width]` as boards `[layer, position, square]`."""

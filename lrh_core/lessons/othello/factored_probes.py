@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
+from jaxtyping import Float
 from torch.nn import functional
 
 from lrh_core.lessons.shared import shipped, training
@@ -23,12 +24,9 @@ _BATCH = 256
 
 @dataclass(frozen=True, eq=False)
 class Factors:
-    squares: np.ndarray
-    """`[square, rank]`"""
-    contents: np.ndarray
-    """`[content, 2]`"""
-    binding: np.ndarray
-    """`[rank, 2, width]`"""
+    squares: Float[np.ndarray, "square rank"]
+    contents: Float[np.ndarray, "content 2"]
+    binding: Float[np.ndarray, "rank 2 width"]
     biases: np.ndarray
 
     def read(self, states: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Integer
 
 from lrh_core.errors import LabError
 from lrh_core.lessons.othello import rules
@@ -34,8 +35,7 @@ class View:
     edited: np.ndarray
     wanted: np.ndarray
     """The moves that are legal on the edited board."""
-    read: np.ndarray
-    """`[layer, square]`"""
+    read: Integer[np.ndarray, "layer square"]
     before: np.ndarray
     chances: np.ndarray
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from jaxtyping import Bool, Integer
 
 from lrh_core.errors import LabError
 
@@ -27,12 +28,12 @@ class Boards:
     mine: np.ndarray
     theirs: np.ndarray
 
-    def squares(self) -> np.ndarray:
-        """`[..., square]`: EMPTY, MINE or THEIRS."""
+    def squares(self) -> Integer[np.ndarray, "... square"]:
+        """EMPTY, MINE or THEIRS."""
         return MINE * self._unpacked(self.mine) + THEIRS * self._unpacked(self.theirs)
 
-    def legal(self) -> np.ndarray:
-        """`[..., move]`. A player passes when only the other can move. When neither can, nothing is legal."""
+    def legal(self) -> Bool[np.ndarray, "... move"]:
+        """A player passes when only the other can move. When neither can, nothing is legal."""
         mine = self._openings(self.mine, self.theirs)
         others = self._openings(self.theirs, self.mine)
         return np.concatenate([self._unpacked(mine), ((mine == 0) & (others != 0))[..., None]], axis=-1)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.lessons.othello import rules
 from lrh_core.lessons.shared import shipped
@@ -21,17 +22,15 @@ _STAGE = "Testing on new games"
 @dataclass(frozen=True, eq=False)
 class Result:
     legal: float
-    read: np.ndarray
-    """`[reading, layer, all squares or only discs]`"""
+    read: Float[np.ndarray, "reading layer all_squares_or_only_discs"]
     layers: tuple[int, ...]
     """Each reading's best, as chosen on other games."""
     errors: np.ndarray
     """With no push, the probe's and a random one."""
     ranks: tuple[int, ...]
-    factored: np.ndarray
-    """`[learned or random, rank]`"""
-    cosines: np.ndarray
-    """`[rank, square, square]`, between the learned square vectors."""
+    factored: Float[np.ndarray, "learned_or_random rank"]
+    cosines: Float[np.ndarray, "rank square square"]
+    """Between the learned square vectors."""
     reading: str = "sides"
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.lessons.shared import asking, tables
 from lrh_core.lessons.shared.versions import lesson_task
@@ -18,8 +19,8 @@ _PLACES = 12
 class Link:
     cities: tuple[str, ...]
     countries: tuple[str, ...]
-    weights: np.ndarray
-    """`[city, country]`. The right answers lie on the diagonal."""
+    weights: Float[np.ndarray, "city country"]
+    """The right answers lie on the diagonal."""
     held_out: float
     hits: float
     """The share of cities whose largest weight goes to their own country."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError
@@ -30,18 +31,16 @@ _QUESTION = " Overall it was very"
 @dataclass(frozen=True, eq=False)
 class Ablation:
     layer: int
-    cosines: np.ndarray
-    """`[method, method]`"""
-    axes: np.ndarray
-    """`[layer, width]`"""
+    cosines: Float[np.ndarray, "method method"]
+    axes: Float[np.ndarray, "layer width"]
     middle: float
     """The typical token's place along the axis at `layer`."""
     unit: float
-    leanings: np.ndarray
-    """`[condition, review]`: log-odds of a good word against a bad one."""
+    leanings: Float[np.ndarray, "condition review"]
+    """Log-odds of a good word against a bad one."""
     sides: np.ndarray
-    heads: np.ndarray
-    """`[block, head]`: shares of the gap. Empty where the model's parts do not add up."""
+    heads: Float[np.ndarray, "block head"]
+    """Shares of the gap. Empty where the model's parts do not add up."""
 
 
 @dataclass(frozen=True, eq=False)

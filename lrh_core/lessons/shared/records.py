@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float, Integer
 
 SEEDS = 5
 
@@ -11,13 +12,11 @@ SEEDS = 5
 class Training:
     """Several networks that differ only in their seed, measured at the same moments."""
 
-    steps: np.ndarray
-    """`[moment]`: how many steps had been taken."""
-    scores: np.ndarray
-    """`[moment, network, measure]`"""
-    points: np.ndarray
-    """`[moment, point, 2]`: a picture of the first network."""
-    kinds: np.ndarray
-    """`[point]`"""
+    steps: Integer[np.ndarray, " moment"]
+    """How many steps had been taken."""
+    scores: Float[np.ndarray, "moment network measure"]
+    points: Float[np.ndarray, "moment point 2"]
+    """A picture of the first network."""
+    kinds: Integer[np.ndarray, " point"]
     length: int
     """The steps that it takes in all."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Bool
 
 from lrh_core.data.concepts import load_concept
 from lrh_core.errors import LabError
@@ -27,8 +28,8 @@ class Jumps:
     layers: tuple[int, ...]
     blocks: int
     maps: tuple[AffineMap, ...]
-    right: np.ndarray
-    """`[way, layer, token]`: whether the guess is the whole model's, on texts that the maps never saw."""
+    right: Bool[np.ndarray, "way layer token"]
+    """Whether the guess is the whole model's, on texts that the maps never saw."""
     sureness: np.ndarray
     blind: float
     """How often the map for the middle layer agrees when it is given another token's state."""

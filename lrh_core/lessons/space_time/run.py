@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.lessons.shared import asking, tables
@@ -36,19 +37,17 @@ class Neuron:
 @dataclass(frozen=True, eq=False)
 class Fit:
     names: tuple[str, ...]
-    real: np.ndarray
-    """`[name, target]`"""
+    real: Float[np.ndarray, "name target"]
     folds: np.ndarray
     layers: tuple[int, ...]
     main: int
     """Which of `layers` is reported."""
-    predicted: np.ndarray
-    """`[layer, name, target]`, held out."""
-    weights: np.ndarray
-    """`[layer, fold, target, width]`"""
+    predicted: Float[np.ndarray, "layer name target"]
+    """Held out."""
+    weights: Float[np.ndarray, "layer fold target width"]
     biases: np.ndarray
-    shuffled: np.ndarray
-    """`[name, target]`: held-out guesses of a probe that learned shuffled targets."""
+    shuffled: Float[np.ndarray, "name target"]
+    """Held-out guesses of a probe that learned shuffled targets."""
     by_spelling: np.ndarray
     neurons: tuple[Neuron, ...]
 
@@ -62,8 +61,7 @@ class Result:
     cities: Fit
     people: Fit
     place: str
-    pin: np.ndarray
-    """`[layer, 2]`"""
+    pin: Float[np.ndarray, "layer 2"]
 
 
 def datasets() -> tuple[Dataset, ...]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.data.concepts import load_concept
 from lrh_core.data.dataset import Dataset
@@ -34,10 +35,9 @@ class Answers:
     """The model's chance of saying true rather than false."""
 
     layers: tuple[int, ...]
-    plain: np.ndarray
-    """`[false or true]`"""
-    pushed: np.ndarray
-    """`[direction, strength]`. False statements are pushed up, and true ones down."""
+    plain: Float[np.ndarray, " false_or_true"]
+    pushed: Float[np.ndarray, "direction strength"]
+    """False statements are pushed up, and true ones down."""
 
     @property
     def shifts(self) -> np.ndarray:
@@ -47,8 +47,7 @@ class Answers:
 @dataclass(frozen=True, eq=False)
 class Result:
     shown: Dataset
-    points: np.ndarray
-    """`[layer, statement, 2]`"""
+    points: Float[np.ndarray, "layer statement 2"]
     probe: ProbeReport
     transfer: Transfer
     answers: Answers

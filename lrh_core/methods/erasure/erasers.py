@@ -3,23 +3,25 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.methods.edits import Edit
 from lrh_core.methods.erasure.rlace import adversarial_axes
 from lrh_core.methods.maps import random_axes
+from lrh_core.methods.shapes import Axes, States, Targets, Vector
 
 METHODS = {"leace": "LEACE", "project": "Project it out", "mean": "Set it to its average"}
 
 
 @dataclass(frozen=True, eq=False)
 class Eraser:
-    """The map x → x - (x - centre) @ reads.T @ writes, both `[rank, width]`."""
+    """The map x → x - (x - centre) @ reads.T @ writes."""
 
-    reads: np.ndarray
-    writes: np.ndarray
-    centre: np.ndarray
+    reads: Axes
+    writes: Axes
+    centre: Vector
 
-    def __call__(self, x: np.ndarray) -> np.ndarray:
+    def __call__(self, x: States) -> States:
         return (x - (x - self.centre) @ self.reads.T @ self.writes).astype(x.dtype)
 
     def edit(self, layer: int) -> Edit:
@@ -33,7 +35,7 @@ class Eraser:
         return Eraser(axes, axes, self.centre)
 
 
-def fit_eraser(method: str, x: np.ndarray, targets: np.ndarray) -> Eraser:
+def fit_eraser(method: str, x: States, targets: Targets) -> Eraser:
     """Afterwards x has no covariance with the targets: on these rows, all classes have the same mean."""
     x = x.astype(np.float64)
     if method == "leace":
@@ -45,13 +47,13 @@ def fit_eraser(method: str, x: np.ndarray, targets: np.ndarray) -> Eraser:
     return Eraser(axes, axes, x.mean(axis=0) if method == "mean" else np.zeros(x.shape[1]))
 
 
-def concept_axes(x: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """Orthonormal `[rank, width]`, spanning the differences of the class means, or a number's covariance."""
+def concept_axes(x: States, targets: Targets) -> Axes:
+    """Orthonormal, spanning the differences of the class means, or a number's covariance."""
     _, sizes, axes = np.linalg.svd(_columns(targets).T @ (x - x.mean(axis=0)), full_matrices=False)
     return axes[: max(1, int((sizes > 1e-6 * sizes[0]).sum()))]
 
 
-def mean_gap(x: np.ndarray, targets: np.ndarray) -> float:
+def mean_gap(x: States, targets: Targets) -> float:
     """The largest difference between two class means in any coordinate; for numbers, the largest covariance."""
     x = x.astype(np.float64)
     if targets.dtype.kind == "f":
@@ -59,7 +61,7 @@ def mean_gap(x: np.ndarray, targets: np.ndarray) -> float:
     return float(np.ptp([x[targets == label].mean(axis=0) for label in np.unique(targets)], axis=0).max())
 
 
-def _columns(targets: np.ndarray) -> np.ndarray:
+def _columns(targets: Targets) -> Float[np.ndarray, "example column"]:
     """The targets as standardised columns: one for a number, and one for each class but the first."""
     classes = np.unique(targets)
     z = targets[:, None] if targets.dtype.kind == "f" else targets[:, None] == classes[min(1, len(classes) - 1) :]
@@ -67,7 +69,7 @@ def _columns(targets: np.ndarray) -> np.ndarray:
     return z / np.maximum(z.std(axis=0), 1e-300)
 
 
-def _leace(x: np.ndarray, z: np.ndarray) -> Eraser:
+def _leace(x: States, z: Float[np.ndarray, "example column"]) -> Eraser:
     """Least-squares concept erasure (Belrose et al. 2023): of all such maps, the one that moves x least."""
     import torch
     from concept_erasure import LeaceEraser

@@ -7,11 +7,13 @@ rotate: two folds fit the eraser, two others train the new probe, and the fifth 
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Bool
 
 from lrh_core.methods.erasure.erasers import Eraser, fit_eraser, mean_gap
 from lrh_core.methods.probing import linear, scores
 from lrh_core.methods.probing.folds import FOLDS
 from lrh_core.methods.probing.scores import Estimate
+from lrh_core.methods.shapes import Numbering, States, Targets
 from lrh_core.runtime.steps import Progress, Steps
 
 GONE = "erased"
@@ -47,19 +49,19 @@ class Erasure:
         return self.linear[1].score
 
 
-def roles(folds: np.ndarray, fold: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def roles(folds: Numbering, fold: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Which rows fit the eraser, which train the probe, and which test it."""
     turn = (folds - fold) % FOLDS
     return (turn == 1) | (turn == 2), turn > 2, turn == 0
 
 
-def with_control(method: str, x: np.ndarray, targets: np.ndarray, seed: int) -> tuple[Eraser, Eraser]:
+def with_control(method: str, x: States, targets: Targets, seed: int) -> tuple[Eraser, Eraser]:
     eraser = fit_eraser(method, x, targets)
     return eraser, eraser.randomised(seed)
 
 
 def measure_erasure(
-    layer: int, method: str, x: np.ndarray, targets: np.ndarray, folds: np.ndarray, groups: np.ndarray, seed: int
+    layer: int, method: str, x: States, targets: Targets, folds: Numbering, groups: Numbering, seed: int
 ) -> Steps[Erasure]:
     numeric = targets.dtype.kind == "f"
     straight, curved = np.empty((2, len(CONDITIONS), len(targets)), dtype=targets.dtype)
@@ -99,12 +101,16 @@ def measure_erasure(
     )
 
 
-def _linear_probe(x: np.ndarray, targets: np.ndarray, training: np.ndarray, testing: np.ndarray) -> np.ndarray:
+def _linear_probe(
+    x: States, targets: Targets, training: Bool[np.ndarray, " example"], testing: Bool[np.ndarray, " example"]
+) -> np.ndarray:
     probes = linear.fit(linear.usual(targets), x, targets[None], training[None])
     return linear.guesses(probes.outputs(x[testing]), targets)
 
 
-def _rbf_probe(x: np.ndarray, targets: np.ndarray, training: np.ndarray, testing: np.ndarray) -> np.ndarray:
+def _rbf_probe(
+    x: States, targets: Targets, training: Bool[np.ndarray, " example"], testing: Bool[np.ndarray, " example"]
+) -> np.ndarray:
     """A support-vector machine with a radial kernel, whose boundary may bend."""
     from sklearn.preprocessing import StandardScaler
     from sklearn.svm import SVC, SVR

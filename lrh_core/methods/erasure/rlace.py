@@ -2,13 +2,15 @@
 
 import numpy as np
 
+from lrh_core.methods.shapes import Axes, Numbering, States
+
 _ROUNDS = 400
 _PROBE_STEP = 1.0
 _ERASER_STEP = 0.3
 
 
-def adversarial_axes(x: np.ndarray, sides: np.ndarray, rank: int = 1) -> np.ndarray:
-    """Orthonormal `[rank, width]`: the directions whose removal hurts a logistic probe most.
+def adversarial_axes(x: States, sides: Numbering, rank: int = 1) -> Axes:
+    """The orthonormal directions whose removal hurts a logistic probe most.
 
     The game is played over the convex hull of the projections of that rank, and the eraser's later moves are
     averaged, since the moves themselves circle the equilibrium. Nothing outside the rows' span can matter.

@@ -8,6 +8,7 @@ from lrh_core.methods.probing import linear, scores
 from lrh_core.methods.probing.folds import training_rows
 from lrh_core.methods.probing.probes import ProbeReport
 from lrh_core.methods.probing.scores import Estimate
+from lrh_core.methods.shapes import LayerStates, Numbering, States, Targets
 from lrh_core.runtime.steps import Progress, Steps
 
 
@@ -33,7 +34,7 @@ class Combined:
     """All layers' lead over the best single one."""
 
 
-def keep_directions(layer: int, x: np.ndarray, targets: np.ndarray, folds: np.ndarray, method: str) -> Steps[Kept]:
+def keep_directions(layer: int, x: States, targets: Targets, folds: Numbering, method: str) -> Steps[Kept]:
     """The usual probe, on activations from which all but a few directions have been flattened away."""
     width = x.shape[1]
     counts = (*(2**power for power in range((width - 1).bit_length())), width)
@@ -56,7 +57,7 @@ def keep_directions(layer: int, x: np.ndarray, targets: np.ndarray, folds: np.nd
 
 
 def combine_layers(
-    values: np.ndarray, targets: np.ndarray, groups: np.ndarray, report: ProbeReport, seed: int
+    values: LayerStates, targets: Targets, groups: Numbering, report: ProbeReport, seed: int
 ) -> Steps[Combined]:
     """Average the layers' probes' outputs. That is one linear probe on all of them, with nothing more to tune."""
     draws = np.random.default_rng(seed)

@@ -1,14 +1,16 @@
 """Which examples are held out together."""
 
 import numpy as np
+from jaxtyping import Bool
 
 from lrh_core.data.checkup import require_enough
 from lrh_core.data.dataset import Dataset
+from lrh_core.methods.shapes import Numbering
 
 FOLDS = 5
 
 
-def assign_folds(dataset: Dataset, seed: int = 0) -> np.ndarray:
+def assign_folds(dataset: Dataset, seed: int = 0) -> Numbering:
     """Each example's fold. Pairs and duplicates stay together, and each fold gets its share of every class."""
     from sklearn.model_selection import GroupKFold, StratifiedGroupKFold
 
@@ -20,6 +22,6 @@ def assign_folds(dataset: Dataset, seed: int = 0) -> np.ndarray:
     return folds
 
 
-def training_rows(folds: np.ndarray) -> np.ndarray:
-    """`[fold, example]`: true where that fold's probe may learn from the example."""
+def training_rows(folds: Numbering) -> Bool[np.ndarray, "fold example"]:
+    """True where that fold's probe may learn from the example."""
     return folds != np.arange(FOLDS)[:, None]

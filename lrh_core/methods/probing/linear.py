@@ -7,8 +7,10 @@ equally, however rare. docs/methods.md gives the scikit-learn pipeline that each
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Bool, Float, Integer, Real
 
 from lrh_core.methods.probing import logistic
+from lrh_core.methods.shapes import Numbering, States, Targets
 
 METHODS = {"logistic": "Logistic regression", "means": "Difference of means", "lda": "LDA"}
 """The methods for classes. Numbers always take "ridge"."""
@@ -18,28 +20,30 @@ SHRINKAGE = 0.5
 
 @dataclass(frozen=True, eq=False)
 class Probes:
-    """Weights `[fold, labelling, output, width]` and biases `[fold, labelling, output]`, for unscaled activations.
+    """For unscaled activations. Two classes and numbers have one output; more classes have one each."""
 
-    Two classes and numbers have one output; more classes have one each.
-    """
+    weights: Float[np.ndarray, "fold labelling output width"]
+    biases: Float[np.ndarray, "fold labelling output"]
 
-    weights: np.ndarray
-    biases: np.ndarray
-
-    def outputs(self, x: np.ndarray) -> np.ndarray:
-        """`[example, output]`, from the first probe."""
+    def outputs(self, x: States) -> Float[np.ndarray, "example output"]:
+        """From the first probe."""
         return x @ self.weights[0, 0].T + self.biases[0, 0]
 
-    def held_out(self, x: np.ndarray, folds: np.ndarray) -> np.ndarray:
-        """`[labelling, example, output]`: each example's scores from the probe that never saw it."""
+    def held_out(self, x: States, folds: Numbering) -> Float[np.ndarray, "labelling example output"]:
+        """Each example's scores from the probe that never saw it."""
         scores = np.empty((self.weights.shape[1], len(x), self.weights.shape[2]))
         for fold, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True)):
             scores[:, folds == fold] = x[folds == fold] @ weights.transpose(0, 2, 1) + biases[:, None]
         return scores
 
 
-def fit(method: str, x: np.ndarray, labellings: np.ndarray, train: np.ndarray | None = None) -> Probes:
-    """x `[example, width]`; labellings `[labelling, example]`; train `[fold, example]`, by default all rows."""
+def fit(
+    method: str,
+    x: States,
+    labellings: Real[np.ndarray, "labelling example"],
+    train: Bool[np.ndarray, "fold example"] | None = None,
+) -> Probes:
+    """By default there is one fold, which learns from every example."""
     train = np.ones((1, len(x)), dtype=bool) if train is None else train
     centre = x.mean(axis=0)
     x = x - centre
@@ -56,22 +60,22 @@ def fit(method: str, x: np.ndarray, labellings: np.ndarray, train: np.ndarray | 
     return Probes(weights, biases - weights @ centre)
 
 
-def decide(scores: np.ndarray) -> np.ndarray:
-    """The class that scores `[..., output]` point to."""
+def decide(scores: Float[np.ndarray, "*any output"]) -> Integer[np.ndarray, " *any"]:
+    """The class that the scores point to."""
     return (scores[..., 0] > 0).astype(np.int64) if scores.shape[-1] == 1 else scores.argmax(axis=-1)
 
 
-def guesses(outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
+def guesses(outputs: np.ndarray, targets: Targets) -> np.ndarray:
     """Numbers or classes, whichever the targets are."""
     return outputs[..., 0] if targets.dtype.kind == "f" else decide(outputs)
 
 
-def usual(targets: np.ndarray) -> str:
+def usual(targets: Targets) -> str:
     return "ridge" if targets.dtype.kind == "f" else "logistic"
 
 
-def discriminant_plane(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """`[width, 2]`: Fisher's two axes, along which the classes lie furthest apart for their spread."""
+def discriminant_plane(x: States, labels: Numbering) -> Float[np.ndarray, "width 2"]:
+    """Fisher's two axes, along which the classes lie furthest apart for their spread."""
     classes = int(labels.max()) + 1
     weights = _lda(x, labels[None], classes)[0][0]
     means, counts = _class_means(x - x.mean(axis=0), labels, classes)
@@ -80,7 +84,7 @@ def discriminant_plane(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
     return (root * weights).T @ mixtures[:, :-3:-1]
 
 
-def _scaling(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _scaling(x: States) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and 1 / standard deviation; 0 for a column that never varies."""
     mean = x.mean(axis=0)
     centred = x - mean
@@ -88,13 +92,15 @@ def _scaling(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return mean, np.divide(1, sd, out=np.zeros_like(sd), where=sd > 1e-4 * abs(mean) + 1e-12)
 
 
-def _class_means(x: np.ndarray, labels: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
+def _class_means(x: States, labels: Numbering, classes: int) -> tuple[np.ndarray, np.ndarray]:
     members = (labels == np.arange(classes)[:, None]).astype(x.dtype)
     counts = members.sum(axis=1)
     return members @ x / np.maximum(counts, 1)[:, None], counts
 
 
-def _logistic(x: np.ndarray, labellings: np.ndarray, train: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _logistic(
+    x: States, labellings: Real[np.ndarray, "labelling example"], train: Bool[np.ndarray, "fold example"]
+) -> tuple[np.ndarray, np.ndarray]:
     classes = int(labellings.max()) + 1
     scalings = np.array([_scaling(x[rows]) for rows in train]).repeat(len(labellings), axis=0)
     mean = scalings[:, :1]
@@ -111,13 +117,13 @@ def _logistic(x: np.ndarray, labellings: np.ndarray, train: np.ndarray) -> tuple
     return weights.reshape(*shape, x.shape[1]), (biases[..., 0] - (weights * mean).sum(axis=2)).reshape(shape)
 
 
-def _means(x: np.ndarray, labellings: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
+def _means(x: States, labellings: Real[np.ndarray, "labelling example"], classes: int) -> tuple[np.ndarray, np.ndarray]:
     """The nearest class mean wins. Unscaled, so that for two classes this is the direction that steers."""
     means = np.stack([_class_means(x, labels, classes)[0] for labels in labellings]).astype(np.float64)
     return means, -0.5 * (means**2).sum(axis=2)
 
 
-def _lda(x: np.ndarray, labellings: np.ndarray, classes: int) -> tuple[np.ndarray, np.ndarray]:
+def _lda(x: States, labellings: Real[np.ndarray, "labelling example"], classes: int) -> tuple[np.ndarray, np.ndarray]:
     mean, inverse_sd = _scaling(x)
     z = (x - mean) * inverse_sd
     total = z.T @ z
@@ -133,7 +139,7 @@ def _lda(x: np.ndarray, labellings: np.ndarray, classes: int) -> tuple[np.ndarra
     return np.stack(weights), np.stack(biases)
 
 
-def _ridge(x: np.ndarray, labellings: np.ndarray, _: int) -> tuple[np.ndarray, np.ndarray]:
+def _ridge(x: States, labellings: Real[np.ndarray, "labelling example"], _: int) -> tuple[np.ndarray, np.ndarray]:
     """The penalty equals the width, which is the total variance of the scaled activations."""
     mean, inverse_sd = _scaling(x)
     z = (x - mean) * inverse_sd

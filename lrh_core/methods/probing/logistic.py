@@ -6,19 +6,24 @@ gradients; the logits are linear in the step length, so the line search needs no
 """
 
 import numpy as np
+from jaxtyping import Float
+
+from lrh_core.methods.shapes import States
 
 _TOLERANCE = 1e-3
 _ITERATIONS = 300
 
 
 def solve(
-    x: np.ndarray, mean: np.ndarray, inverse_sd: np.ndarray, wanted: np.ndarray, weight: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """Fit each problem on `(x - mean) * inverse_sd`, without ever forming that matrix.
+    x: States,
+    mean: Float[np.ndarray, "problem 1 width"],
+    inverse_sd: Float[np.ndarray, "problem 1 width"],
+    wanted: Float[np.ndarray, "problem output example"],
+    weight: Float[np.ndarray, "problem 1 example"],
+) -> tuple[Float[np.ndarray, "problem output width"], Float[np.ndarray, "problem output 1"]]:
+    """Each problem's weights and biases on `(x - mean) * inverse_sd`, without ever forming that matrix.
 
-    x `[example, width]`; mean and inverse_sd `[problem, 1, width]`; wanted `[problem, output, example]`, 0 or 1,
-    with one output for two classes; weight `[problem, 1, example]`, including C, and 0 for held-out examples.
-    Returns the weights `[problem, output, width]` and the biases `[problem, output, 1]`.
+    `wanted` is 0 or 1, with one output for two classes. `weight` includes C, and is 0 for held-out examples.
     """
     problems, outputs, examples = wanted.shape
     width = x.shape[1]

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+from jaxtyping import Float, Real
 
 from lrh_core.methods.probing import linear, scores
 from lrh_core.methods.probing.folds import FOLDS, training_rows
+from lrh_core.methods.shapes import LayerStates, Numbering, States, Targets
 from lrh_core.runtime.steps import Progress, Steps
 
 CLEAR = "clearly there"
@@ -47,28 +49,27 @@ class ProbeReport:
     word_baseline: float
     chance: float
     verdict: str
-    folds: np.ndarray
-    """`[example]`"""
-    predicted: np.ndarray
-    """`[layer, example]`, held out: class numbers or values."""
-    wrongness: np.ndarray
-    """`[layer, example]`: how far each prediction is on the wrong side, or from the true value."""
-    headline: np.ndarray
-    """`[example]`: the predictions behind `score`."""
+    folds: Numbering
+    predicted: Real[np.ndarray, "layer example"]
+    """Held out: class numbers or values."""
+    wrongness: Float[np.ndarray, "layer example"]
+    """How far each prediction is on the wrong side, or from the true value."""
+    headline: Targets
+    """The predictions behind `score`."""
     cut: int = 0
     """How many texts were longer than the token cap."""
 
 
 def probe_layers(
-    values: np.ndarray,
-    targets: np.ndarray,
-    folds: np.ndarray,
-    groups: np.ndarray,
-    by_words: np.ndarray,
+    values: LayerStates,
+    targets: Targets,
+    folds: Numbering,
+    groups: Numbering,
+    by_words: Targets,
     method: str = "logistic",
     seed: int = 0,
 ) -> Steps[ProbeReport]:
-    """Probe `values [layer, example, width]`. `by_words` holds the word-count control's held-out predictions."""
+    """Probe every layer. `by_words` holds the word-count control's held-out predictions."""
     numeric = targets.dtype.kind == "f"
     method = "ridge" if numeric else method
     classes = 1 if numeric else int(targets.max()) + 1
@@ -134,7 +135,7 @@ def best_layer(by_layer: np.ndarray) -> int:
     return int(tied[np.argmin(abs(tied - (len(by_layer) - 1) / 2))])
 
 
-def _inner_scores(method: str, x: np.ndarray, targets: np.ndarray, folds: np.ndarray) -> list[float]:
+def _inner_scores(method: str, x: States, targets: Targets, folds: Numbering) -> list[float]:
     """For each fold, the layer's cross-validated score on the other four.
 
     The main probes would not do: they were trained on that fold, so a layer that suits it by luck would look
@@ -155,7 +156,7 @@ def _inner_scores(method: str, x: np.ndarray, targets: np.ndarray, folds: np.nda
     ]
 
 
-def _luck(predicted: np.ndarray, targets: np.ndarray, groups: np.ndarray, seed: int) -> bool:
+def _luck(predicted: Targets, targets: Targets, groups: Numbering, seed: int) -> bool:
     """Whether the same guesses, dealt out at random, do as well more than once in a hundred times.
 
     The bootstrap alone is too sure of itself when there are only a handful of examples.
@@ -166,7 +167,7 @@ def _luck(predicted: np.ndarray, targets: np.ndarray, groups: np.ndarray, seed: 
     return bool((scores.score(dealt, targets) >= scores.score(predicted, targets)).mean() > 0.01)
 
 
-def _wrongness(outputs: np.ndarray, targets: np.ndarray) -> np.ndarray:
+def _wrongness(outputs: np.ndarray, targets: Targets) -> np.ndarray:
     if targets.dtype.kind == "f":
         return abs(outputs[:, 0] - targets)
     if outputs.shape[1] == 1:

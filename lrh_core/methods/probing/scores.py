@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+from jaxtyping import Float, Real
+
+from lrh_core.methods.shapes import Numbering, Targets
 
 RESAMPLES = 500
+Resamples = Float[np.ndarray, "resample example"]
 
 
 @dataclass(frozen=True)
@@ -16,11 +20,8 @@ class Estimate:
     high: float
 
 
-def score(predicted: np.ndarray, targets: np.ndarray, weights: np.ndarray | None = None) -> np.ndarray:
-    """Balanced accuracy for classes, R² for numbers.
-
-    predicted is `[..., example]`. With weights `[resample, example]` the result gains a last axis of resamples.
-    """
+def score(predicted: Real[np.ndarray, "... example"], targets: Targets, weights: Resamples | None = None) -> np.ndarray:
+    """Balanced accuracy for classes, R² for numbers. With weights, the result gains a last axis of resamples."""
     each = np.ones((1, len(targets))) if weights is None else weights
     if targets.dtype.kind == "f":
         centred = targets - targets.mean()
@@ -35,14 +36,14 @@ def score(predicted: np.ndarray, targets: np.ndarray, weights: np.ndarray | None
     return result[..., 0] if weights is None else result
 
 
-def estimate(predicted: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> Estimate:
+def estimate(predicted: Targets, targets: Targets, weights: Resamples) -> Estimate:
     whole = float(score(predicted, targets))
     low, high = interval(score(predicted, targets, weights))
     return Estimate(whole, min(whole, float(low)), max(whole, float(high)))
 
 
-def resample(groups: np.ndarray, seed: int) -> np.ndarray:
-    """Bootstrap weights `[resample, example]`. Whole groups are drawn, since a pair is not two independent trials."""
+def resample(groups: Numbering, seed: int) -> Resamples:
+    """Bootstrap weights. Whole groups are drawn, since a pair is not two independent trials."""
     count = int(groups.max()) + 1
     resamples = RESAMPLES if len(groups) <= 10_000 else RESAMPLES // 2
     draws = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), size=resamples)

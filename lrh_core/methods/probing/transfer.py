@@ -8,6 +8,7 @@ import numpy as np
 from lrh_core.data.dataset import text_key
 from lrh_core.methods.probing import linear, scores
 from lrh_core.methods.probing.words import word_counts, word_learner
+from lrh_core.methods.shapes import Numbering, States
 from lrh_core.runtime.steps import Progress, Steps
 
 TOP = 0.2
@@ -22,10 +23,10 @@ class Examples:
     name: str
     ends: tuple[str, str]
     texts: Sequence[str]
-    x: np.ndarray
-    sides: np.ndarray
-    folds: np.ndarray
-    groups: np.ndarray
+    x: States
+    sides: Numbering
+    folds: Numbering
+    groups: Numbering
 
 
 @dataclass(frozen=True)

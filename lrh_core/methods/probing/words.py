@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from lrh_core.methods.probing.folds import training_rows
+from lrh_core.methods.shapes import Numbering, Targets
 from lrh_core.runtime.steps import Progress, Steps
 
 # Chinese and Japanese put no spaces between words, so there each character counts as one.
 _WORD = r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+|[^\w\s]"
 
 
-def word_predictions(texts: Sequence[str], targets: np.ndarray, folds: np.ndarray) -> Steps[np.ndarray]:
+def word_predictions(texts: Sequence[str], targets: Targets, folds: Numbering) -> Steps[np.ndarray]:
     """Held-out predictions on the same folds as the probes."""
     counts = word_counts(texts)
     predicted = np.empty_like(targets)
@@ -30,7 +31,7 @@ def word_counts(texts: Sequence[str]) -> Any:
     return CountVectorizer(token_pattern=_WORD, max_features=50_000).fit_transform(texts).astype(np.float64)
 
 
-def word_learner(targets: np.ndarray) -> Any:
+def word_learner(targets: Targets) -> Any:
     from sklearn.linear_model import LogisticRegression, Ridge
 
     return Ridge() if targets.dtype.kind == "f" else LogisticRegression(class_weight="balanced", max_iter=500)

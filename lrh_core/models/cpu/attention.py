@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
+from jaxtyping import Float, Integer
 from torch import Tensor
 from torch.nn import functional
 from transformers import AttentionInterface, AttentionMaskInterface
@@ -20,10 +21,10 @@ _STRETCH = 32
 
 @dataclass(frozen=True)
 class Stretches:
-    keys: Tensor
-    """`[stretch, key]`: the positions that each stretch attends to."""
-    mask: Tensor
-    """`[stretch, 1, query, key]`, to be added to the scores."""
+    keys: Integer[Tensor, "stretch key"]
+    """The positions that each stretch attends to."""
+    mask: Float[Tensor, "stretch 1 query key"]
+    """To be added to the scores."""
 
 
 def stretches(sees: Tensor) -> Stretches | None:

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 import torch
+from jaxtyping import Float
 from torch import Tensor, nn
 
 from lrh_core.errors import LabError
@@ -64,8 +65,8 @@ class Experiments:
         return Outcome(**{name: array.swapaxes(0, 1) if name in by_layer else array for name, array in kept.items()})
 
     @torch.inference_mode()
-    def logits(self, states: np.ndarray) -> np.ndarray:
-        """`[row, vocabulary]`: what the model would predict if its last layer held these states."""
+    def logits(self, states: np.ndarray) -> Float[np.ndarray, "row vocabulary"]:
+        """What the model would predict if its last layer held these states."""
         norm, head = self._exit
         return head(norm(torch.tensor(states, dtype=torch.float32, device=self._device))).cpu().numpy()
 
@@ -78,8 +79,8 @@ class Experiments:
         return torch.cat([top.indices for top in tops]).numpy(), torch.cat([top.values for top in tops]).numpy()
 
     @torch.inference_mode()
-    def unembedding(self) -> np.ndarray:
-        """`[vocabulary, width]`: each token's output vector. The head's weights may be packed, so ask it."""
+    def unembedding(self) -> Float[np.ndarray, "vocabulary width"]:
+        """Each token's output vector. The head's weights may be packed, so ask it."""
         width = self._model.info.width
         head = self._exit[1]
         size = 8 * width * self._model.network.config.vocab_size

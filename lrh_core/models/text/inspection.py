@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 import torch
+from jaxtyping import Float
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
@@ -29,8 +30,7 @@ class Inspection:
         self._model = model
         self._device = model.network.device
 
-    def states(self, tokens: Sequence[int]) -> np.ndarray:
-        """`[layer, position, width]`"""
+    def states(self, tokens: Sequence[int]) -> Float[np.ndarray, "layer position width"]:
         layers: list[Tensor] = []
         self._model.run(next(padded([tokens])), read=lambda _, state: layers.append(state[0].cpu()))
         return torch.stack(layers).numpy()
@@ -53,8 +53,8 @@ class Inspection:
 
     def next_logits_steps(
         self, tokens: Sequence[int], rows: Sequence[Sequence[Edit]], wanted: Sequence[int] | slice = slice(None)
-    ) -> Steps[np.ndarray]:
-        """`[row, wanted]`: the next token's scores after one text, under each row of edits."""
+    ) -> Steps[Float[np.ndarray, "row wanted"]]:
+        """The next token's scores after one text, under each row of edits."""
         self._model.require_writing()
         alone = self._model.check.layout(len(tokens)) == "alone"
         size = 1 if alone else max(1, TOKEN_BUDGET // len(tokens))

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import numpy as np
 import torch
 import transformers
+from jaxtyping import Float
 from torch import Tensor
 from torch.nn import functional
 
@@ -54,10 +55,9 @@ class Structure:
 @dataclass(frozen=True)
 class _Reference:
     tokens: tuple[int, ...]
-    states: Tensor
-    """`[layer, position, width]`"""
-    logits: Tensor | None
-    """`[position, vocabulary]`, for the last few positions."""
+    states: Float[Tensor, "layer position width"]
+    logits: Float[Tensor, "position vocabulary"] | None
+    """For the last few positions."""
 
 
 class SelfCheck:

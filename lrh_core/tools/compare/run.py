@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.data.checkup import has_enough
 from lrh_core.data.dataset import Dataset
@@ -28,8 +29,7 @@ _SHUFFLES = 5
 class Angles:
     layer: int
     names: tuple[str, ...]
-    cosines: np.ndarray
-    """`[name, name]`"""
+    cosines: Float[np.ndarray, "name name"]
     luck: float
     """The typical size of these cosines when the labels are shuffled."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.errors import LabError, require_one_of
 from lrh_core.methods.edits import Edit
@@ -27,8 +28,8 @@ class Patched:
     """The source's token that each one is patched from; empty where there is none."""
     answers: tuple[str, str]
     """The next token that the target favours most over the source, and the reverse."""
-    moved: np.ndarray
-    """`[layer, token]`: 0 leaves the odds between the answers as in the target, and 1 makes them the source's."""
+    moved: Float[np.ndarray, "layer token"]
+    """0 leaves the odds between the answers as in the target, and 1 makes them the source's."""
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ Beyond the scores, everything uses the first fold's eraser, on rows that it neve
 from dataclasses import dataclass, replace
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.errors import require_one_of
 from lrh_core.methods import projections
@@ -106,8 +107,8 @@ class Erasing:
         return Projection("direction", rows[shown], tuple(frames))
 
     @task
-    def recovery(self) -> Steps[np.ndarray]:
-        """`[condition, layer from the erased one on]`: held-out scores when the model goes on from erased states."""
+    def recovery(self) -> Steps[Float[np.ndarray, "condition later_layer"]]:
+        """Held-out scores from the erased layer on, when the model goes on from erased states."""
         study = self.study
         data = self.study.dataset
         rows, both = yield from self._prepare()

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.errors import require_one_of
@@ -85,8 +86,8 @@ def project(study: Study, view: str, only: int | None = None) -> Steps[Projectio
 
 
 @task
-def place(study: Study, view: str, text: str) -> Steps[np.ndarray]:
-    """`[layer, 2]`: where a new text falls in each layer's picture."""
+def place(study: Study, view: str, text: str) -> Steps[Float[np.ndarray, "layer 2"]]:
+    """Where a new text falls in each layer's picture."""
     projection = yield from project(study, view)
     values = (yield from study.activations()).values
     new = (yield from study.model.encode([text], [study.pooling]))[0].values[:, 0]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.errors import LabError
 from lrh_core.methods.directions import contrast
@@ -27,8 +28,7 @@ _SPEAKER = re.compile(r"^[ \t]*(\w[^\n:.!?,]{0,23}):[ \t]+", re.MULTILINE)
 class Reader:
     """A probe for each layer, scaled so that the two ends' averages read two apart, on either side of zero."""
 
-    axes: np.ndarray
-    """`[layer, width]`"""
+    axes: Float[np.ndarray, "layer width"]
     offsets: np.ndarray
 
 
@@ -39,10 +39,9 @@ class Turn:
     speaker: str
     pieces: tuple[str, ...]
     """Tokens, joined where one character takes several."""
-    readings: np.ndarray
-    """`[layer, piece]`"""
-    mean: np.ndarray
-    """`[layer]`, over the tokens."""
+    readings: Float[np.ndarray, "layer piece"]
+    mean: Float[np.ndarray, " layer"]
+    """Over the tokens."""
     alone: np.ndarray
     """The same, when the turn is read without the rest."""
 
