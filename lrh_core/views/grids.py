@@ -28,10 +28,13 @@ def by_layer_and_token(values: np.ndarray, tokens: Sequence[str], limit: float, 
     """`values [layer, token]` from -limit to limit, with the input at the bottom."""
     layers = [str(layer) for layer in range(len(values))]
     cells = _cells(values, layers, tokens, "Layer", "Token", ".2f")
+    room = f"width / {len(tokens)}"
+    angle = alt.ExprRef(f"{room} < 16 ? 270 : 305")
+    size = alt.ExprRef(f"clamp({room}, 7, 12)")
     return (
         cells.mark_rect()
         .encode(
-            x=_axis(alt.X, "x", tokens, None, labelAngle=-50 if len(tokens) < 16 else -70, labelOverlap=False),
+            x=_axis(alt.X, "x", tokens, None, labelAngle=angle, labelFontSize=size, labelOverlap=False),
             y=alt.Y("y:O", title="Layer", sort="descending").axis(
                 values=list(range(0, len(values), 1 + len(values) // 8))
             ),
