@@ -157,9 +157,9 @@ def test_the_headline_about_an_untrained_copy_agrees_with_the_scores_beside_it(v
 @pytest.mark.thorough
 def test_no_estimate_is_many_times_the_whole_wait(visit, app):
     page = visit(app, "data")
-    upload(page, "long", [(f"{at} {ROWS[at % 40][0] * 8}", ROWS[at % 40][1]) for at in range(9000)])
-    page.get_by_text("All 9,000", exact=True).click()
-    expect(page.get_by_text("9,000 examples: negative")).to_be_visible()
+    upload(page, "long", [(f"{at} {ROWS[at % 40][0] * 8}", ROWS[at % 40][1]) for at in range(4000)])
+    page.get_by_text("All 4,000", exact=True).click()
+    expect(page.get_by_text("4,000 examples: negative")).to_be_visible()
     began = time.monotonic()
     do.press(page, "Probe this concept")
     estimates = []

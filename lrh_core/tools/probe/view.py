@@ -35,8 +35,8 @@ def _verdict(report: ProbeReport, layer: int) -> list[Block]:
     at_layer = sentences.figure(report.layers[layer].score, report)
     if at_layer != overall and layer == report.best_layer:
         notes.append(
-            f"Layer {layer} scores {at_layer}, but the best of many layers is partly lucky. "
-            f"For the verdict's {overall}, even the layer is chosen without the tested examples."
+            f"Layer {layer} scores {at_layer}. The verdict says {overall}, because there even the layer is chosen "
+            "without the tested examples, so that a lucky layer cannot flatter it."
         )
     elif at_layer != overall:
         notes.append(
