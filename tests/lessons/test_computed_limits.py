@@ -15,6 +15,7 @@ from sklearn.svm import SVC
 
 from lrh_core.data.concepts import load_concept
 from lrh_core.lessons import course
+from lrh_core.lessons.one_or_many import run as one_or_many
 from lrh_core.lessons.shared import statements, tables
 from lrh_core.tools import cues
 from tests.lessons import reference
@@ -229,6 +230,17 @@ def test_probes_are_compared_at_home_across_styles_and_by_their_top_fifth(
         ]
     )
     assert named(figures, expected) == approx(expected, abs=ONE_EXAMPLE)
+
+
+def test_restyled_texts_are_scored_by_probes_that_never_saw_them(run_lesson, tiny, monkeypatch):
+    """A tiny model reads these styles perfectly or not at all, so only noise shows a probe that has peeked."""
+    noise = np.random.default_rng(0).standard_normal((120, 300), dtype=np.float32)
+    restyled = one_or_many._restyled
+    monkeypatch.setattr(
+        one_or_many, "_restyled", lambda data, changed, _, folds: restyled(data, changed, (noise, noise), folds)
+    )
+    _, figures = run_lesson("one-or-many", tiny("wordy"))
+    assert figures["restyled"] == approx(0.5, abs=0.15)
 
 
 def orthonormal(vectors):
