@@ -18,10 +18,10 @@ _COVER_REPEATS = 200
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    points: Float[np.ndarray, "point 2"]
+    points: Float[np.ndarray, "cloud_point 2"]
     """No method has seen them. Sides alternate, from 0."""
     axes: Float[np.ndarray, "method 2"]
-    scores: np.ndarray
+    scores: Float[np.ndarray, " method"]
     shuffled: float
     readings: Float[np.ndarray, "dimensions repeat seen_or_new point"]
     """A probe's outputs on noise, whose labels alternate."""

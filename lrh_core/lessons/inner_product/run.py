@@ -39,14 +39,14 @@ class Result:
     concepts: Concepts
     basis: str
     ordinary: Float[np.ndarray, "basis concept concept"]
-    causal: np.ndarray
+    causal: Float[np.ndarray, "basis concept concept"]
     unrelated: float
     """The typical overlap under a product that stretches as much, but in random directions."""
     prompt: str
     words: tuple[tuple[str, ...], ...]
     """`[push][rank]`"""
-    chances: np.ndarray
-    moved: Float[np.ndarray, " real_or_random"]
+    chances: Float[np.ndarray, "push rank"]
+    moved: Float[np.ndarray, "real_or_random queen_or_kings"]
     """What a push of 1 adds to the log-odds of queen, and of kings, against king."""
 
 
