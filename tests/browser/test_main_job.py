@@ -62,7 +62,8 @@ def probe_one_emotion_against_the_rest(page, shared):
     expect(page.get_by_test_id("verdict")).to_contain_text(re.compile(r"gets (8[5-9]|9\d)% right"))
     do.press(page, "Next: see the space")
     expect(do.picture(page, "Learned direction", "direction")).to_have_attribute("data-frames", "31")
-    do.picture(page, "UMAP", "umap")
+    do.pick(page, "UMAP")  # Its first use after installing compiles for minutes.
+    expect(page.get_by_test_id("projection")).to_have_attribute("data-view", "umap", timeout=900_000)
     do.press(page, "Next: steer the model")
     expect(page.locator(".lab-ends")).to_contain_text("not 15")
     do.written(page)
