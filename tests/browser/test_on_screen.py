@@ -144,6 +144,24 @@ def test_probe_says_why_a_layers_score_is_not_the_verdicts(visit, app):
 
 
 @pytest.mark.thorough
+def test_the_chat_marks_a_turn_that_was_made_with_a_mix(visit, app):
+    page = visit(app, 'steer?chat=1&prompt=Hello&tokens=6&mix=[["tense",0.5,null]]')
+    reply(page, "Second")
+    expect(turns(page)).to_contain_text("tense at +0.50")
+
+
+@pytest.mark.thorough
+def test_a_lessons_warning_does_not_follow_to_the_next(visit, app):
+    page = visit(app, 'lesson-directions?lesson=[["directions.cloud","Square"]]')
+    expect(page.get_by_text("The usual one is used.")).to_have_count(1)
+    do.press(page, "Just show me")
+    do.press(page, "Next:")
+    expect(page.get_by_role("button", name="Just show me")).to_be_visible()
+    do.settle(page)
+    expect(page.get_by_text("The usual one is used.")).to_have_count(0)
+
+
+@pytest.mark.thorough
 @pytest.mark.parametrize("concept", ["sentiment", "language", "tense", "truth"])
 def test_the_headline_about_an_untrained_copy_agrees_with_the_scores_beside_it(visit, app, concept):
     page = visit(app, f"compare?comparing=models&concept={concept}")
