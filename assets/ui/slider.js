@@ -21,6 +21,8 @@ export default function ({ data, parentElement, setStateValue }) {
       clearTimeout(root.timer);
       root.onpointerleave = root.slider.range.onblur = null;
       if (root.isConnected) setStateValue("strength", strength);
+      root.sending = true;
+      setTimeout(() => (root.sending = false), 10);
     };
     clearTimeout(root.timer);
     root.timer = setTimeout(send, 200);
@@ -29,12 +31,17 @@ export default function ({ data, parentElement, setStateValue }) {
 }
 
 // A download holds the strength that the server knows, so it waits until that is the one on screen.
+// Any other click waits for a send to leave. In one message with it, the click would redraw only the slider.
 document.addEventListener("click", (event) => {
   const root = document.querySelector(".lab-slider");
   const button = event.target.closest(".stDownloadButton button");
   if (button && root?.unheard !== undefined) {
     event.stopPropagation();
     root.heldDownload = button;
+  } else if (root?.sending && event.target.closest("button, label")) {
+    event.stopPropagation();
+    event.preventDefault();
+    setTimeout(() => event.target.closest("button, label").click(), 20);
   }
 }, true);
 

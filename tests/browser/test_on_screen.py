@@ -71,6 +71,19 @@ def test_a_reply_a_link_and_a_report_take_what_was_just_done(visit, app):
     assert parse_qs(urlsplit(page.evaluate("navigator.clipboard.readText()")).query)["prompt"] == ["Brand new"]
 
 
+def test_a_click_straight_after_moving_the_slider_counts(visit, app):
+    page = visit(app, "steer?tokens=6")
+    do.finished(page)
+    for key, panels in (("End", 1), ("Home", 0)) * 2:
+        do.slider(page).press(key)
+        do.press(page, "Show the code")
+        expect(page.get_by_test_id("stCode")).to_have_count(panels)
+        do.settle(page)
+    do.slider(page).press("End")
+    page.get_by_text("Use a random direction instead").click()
+    page.wait_for_url(re.compile("random=1"))
+
+
 def test_uploads_survive_a_reload_in_their_own_tab_only_and_keep_apart(visit, app):
     page = visit(app, "data")
     upload(page, "mine", ROWS[:40])

@@ -65,7 +65,7 @@ def named_sides(table: Table, columns: Sequence[Profile]) -> list[Sides]:
 def prompts_of(table: Table, columns: Sequence[Profile], text: str, pair: str | None = None) -> tuple[str, ...]:
     """The columns that belong before `text`, unless it holds them already."""
     foreign = set(words_of(pair)) - set(words_of(text)) if pair else set()
-    layouts = [
+    prompts = [
         column
         for column in columns
         if column.name not in (text, pair)
@@ -75,7 +75,7 @@ def prompts_of(table: Table, columns: Sequence[Profile], text: str, pair: str | 
         and not _mostly_repeats(table, column.name, text)
         and not (pair and _mostly_repeats(table, column.name, pair))
     ]
-    return tuple(column.name for column in sorted(layouts, key=lambda column: not column.words & {"system", "history"}))
+    return tuple(column.name for column in sorted(prompts, key=lambda column: not column.words & {"system", "history"}))
 
 
 def twin(table: Table, prompt: str, text: str, pair: str) -> str:
