@@ -83,7 +83,8 @@ def finished(page):
     """Wait until nothing is being computed, and check that nothing went wrong."""
     expect(page.locator(".st-key-takeaway")).to_be_visible()
     settle(page)
-    expect(page.get_by_test_id("progress")).to_have_count(0)
+    # A progress bar is itself a skeleton at first.
+    expect(page.get_by_test_id("progress").or_(page.get_by_test_id("stSkeleton"))).to_have_count(0)
     settle(page)
     expect(page.get_by_test_id("stSkeleton")).to_have_count(0)  # It stands in while an element's code loads.
     expect(page.get_by_test_id("problem")).to_have_count(0)
