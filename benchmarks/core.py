@@ -19,7 +19,7 @@ from lrh_core.models.text.transformer import Transformer
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime import tasks
 from lrh_core.runtime.steps import finish
-from lrh_core.tools.steer.run import concept_steering
+from lrh_core.tools.steer.finding import concept_steering
 from lrh_core.tools.study import Study
 
 FILES = ("reviews/yelp_labelled.txt", "truth/cities.csv")

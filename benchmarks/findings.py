@@ -31,16 +31,11 @@ def run(name: str) -> None:
 
 
 def _concepts(name: str) -> None:
-    print("\n| Concept | Probe | Word counts | Verdict | Steered layers | Fluent range | Shift | Random | Verdict |")
-    print("|---" * 9 + "|")
+    print("\n| Concept | Layer 0 | Probe | Word counts | Verdict |\n|---|---|---|---|---|")
     for concept in CONCEPTS:
         report = api.probe(concept, model=name)
-        steered = api.steer(concept, [], model=name)
-        cells = [
-            *(concept, figure(report.score, report), figure(report.word_baseline, report), report.verdict),
-            *(", ".join(map(str, steered.layers)), "{:+g} to {:+g}".format(*steered.safe_range)),
-            *(f"{100 * steered.shift:+.0f}", f"{100 * steered.control_shift:+.0f}", steered.verdict),
-        ]
+        scores = (report.layers[0].score, report.score, report.word_baseline)
+        cells = [concept, *(figure(score, report) for score in scores), report.verdict]
         print(f"| {' | '.join(cells)} |", flush=True)
 
 

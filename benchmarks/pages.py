@@ -39,7 +39,8 @@ def run(name: str) -> None:
             do.go_to(page, "Steer")
             expect(page.get_by_test_id("fluent-range")).to_be_visible()
             _dragging(page, "Steering strength", "Slider moved → text changed")
-            _first_word(page, name)
+            stock = _first_word(page, name)
+            _typed_word(page, stock)
             row("Peak memory, all three processes", f"**{peak():.2f} GB**", "under 2 GB", peak() < 2)
             row("… pages, engine and UMAP (of which mapped files)", f"{', '.join(shares)} GB")
             page.close()
@@ -77,14 +78,14 @@ def _home(browser: Browser, name: str) -> None:
         Path(folder, "line.py").write_text("import streamlit as st; st.title('Hello')")
         flags = ["--server.headless=true", "--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
         command = [sys.executable, "-m", "streamlit", "run", "line.py", *flags, "--server.port"]
-        button = "[data-testid=stMain] button[kind=primary]"
+        button = "[data-testid=next-tokens] li"
         runs = [
             (launch("--model", name, selector=button), launch(selector="h1", command=command, cwd=folder))
             for _ in range(5)
         ]
     ours, line = np.median(runs, axis=0)
     row(
-        "Launch → Home usable",
+        "Launch → Home's slider works",
         f"**{ours / line:.2f}×**: {ours:.1f} s; one line {line:.1f} s",
         "under 2×",
         ours < 2 * line,
@@ -93,7 +94,8 @@ def _home(browser: Browser, name: str) -> None:
 
 def _first_visit(page: Page, server: Server, launched: float) -> None:
     page.goto(server.address)
-    do.press(page, "See it for yourself")
+    _until(page, ".lab-written mark")
+    page.get_by_role("link", name="Probe", exact=True).click()
     _until(page, ".st-key-layer-scores .mark-line")
     curve = time.perf_counter() - launched
     row("Launch → first layer curve", f"**{curve:.1f} s**", "about 20 s", curve <= 20)
@@ -148,7 +150,8 @@ def _dragging(page: Page, label: str, work: str) -> None:
     row(work, f"{spread(times, 'ms', 0)}; {messages} messages to the server", "50 ms, no round trip", bool(met))
 
 
-def _first_word(page: Page, name: str) -> None:
+def _first_word(page: Page, name: str) -> float:
+    """Returns the seconds that one stock generation of 32 tokens takes."""
     waits = []
     passes = []
     model, tokenizer = peers.stock(name)
@@ -167,11 +170,28 @@ def _first_word(page: Page, name: str) -> None:
     stock = statistics.median(passes)
     measured = f"**{ours:.0f} ms** (slowest of {len(waits)}: {max(waits):.0f}); a stock pass {stock:.0f} ms"
     row("Prompt → first steered word", measured, f"under {3 * stock + 300:.0f} ms", ours < 3 * stock + 300)
+    return seconds(lambda: peers.generate(model, tokenizer, PROMPTS[0], 32), 3)
+
+
+def _typed_word(page: Page, generation: float) -> None:
+    do.box(page, "Concept").fill("dragons")
+    start = time.perf_counter()
+    page.get_by_role("option", name="dragons").click()
+    expect(page.locator(".lab-ends")).to_contain_text("dragons")
+    waits = {"first steered word": ("[data-testid=next-tokens] li", 3), "first verdict": ("[data-testid=verdict]", 15)}
+    expect(page.get_by_test_id("verdict")).to_have_count(0)
+    for work, (selector, most) in waits.items():
+        _until(page, selector)
+        taken = time.perf_counter() - start
+        ratio = taken / generation
+        row(f"A typed word → {work}", f"**{ratio:.1f}×**: {taken:.1f} s", f"under {most} generations", ratio < most)
+    expect(page.get_by_test_id("progress")).to_have_count(0)
+    row("… → the trained direction is offered", f"{time.perf_counter() - start:.0f} s")
 
 
 def _returning(page: Page, server: Server) -> None:
     page.goto(server.address)
-    _until(page, ".lab-sketch")
+    _until(page, ".lab-written mark")
     page.wait_for_timeout(3000)  # As long as it takes to read the first sentence.
     shown = {
         "Probe": ".st-key-layer-scores .mark-line",

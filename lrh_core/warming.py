@@ -15,16 +15,19 @@ from lrh_core.runtime.steps import Progress, Steps, relay
 from lrh_core.tools import cues
 from lrh_core.tools.compare import run as compare
 from lrh_core.tools.erase import run as erase
+from lrh_core.tools.examples import with_examples
 from lrh_core.tools.probe import run as probe
 from lrh_core.tools.project import run as project
 from lrh_core.tools.read import run as read
 from lrh_core.tools.steer import run as steer
+from lrh_core.tools.steer.finding import concept_steering
 from lrh_core.tools.study import Study, describe
 
 
 def warm_steps(model: str, datasets: Sequence[Dataset], seed: int = 0) -> Steps[None]:
     for data in datasets:
-        require_enough(data)
+        if not data.unwritten:
+            require_enough(data)
     loaded = yield from download(model)
     for number, data in enumerate(datasets, start=1):
         title = f"{data.name} ({number} of {len(datasets)}): "
@@ -51,18 +54,22 @@ def tour_steps(study: Study) -> Steps[None]:
     """The first view of Probe, Project and Steer, in that order."""
     yield Progress("Starting")
     yield from probe.run(probe.Request(study))
-    yield from project.run(project.Request(study, "pca"))
+    yield from project.run(project.Request(study, "direction"))
     setup = steer.Setup(study.language_model, study.dataset)
+    if concept_steering(Study(study.model, study.dataset), method="auto").stored():
+        setup = replace(setup, method="auto")
     if writes := (yield from describe(study.model)).writes:
         yield from steer.texts(steer.default_request(setup))
-    yield from project.run(project.Request(study, "direction"))
+    yield from project.run(project.Request(study, "pca"))
     yield from load_steps(study.model)
     if writes:
         yield from steer.effect(setup)
 
 
 def _warm(study: Study, seed: int) -> Steps[None]:
-    data = study.dataset
+    concept = study.dataset
+    data = yield from with_examples(study.model, concept)
+    study = replace(study, dataset=data)
     umap_process.start()
     yield from probe.run(probe.Request(study))
     for method in sorted(project.VIEWS, key="umap".__eq__):
@@ -73,7 +80,7 @@ def _warm(study: Study, seed: int) -> Steps[None]:
     yield from compare.run(compare.Request(study, "transfer", tuple(map(load_concept, others[:2]))))
     info = yield from describe(study.model)
     if info.writes:
-        setup = steer.Setup(study.language_model, data)
+        setup = steer.Setup(study.language_model, concept, method="auto")
         for chat in (False, True) if info.chats else (False,):
             yield from steer.run_with_control(steer.default_request(setup, chat, seed))
 

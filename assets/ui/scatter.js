@@ -98,6 +98,8 @@ class Scatter {
     });
     pen.globalAlpha = 1;
     for (let at = 0; at < shown.arrows.length; at += 4) arrow(pen, shown.arrows.slice(at, at + 4), ink, paper);
+    if (data.arrow && shown.arrows.length) write(pen, shown.arrows.slice(2, 4), data.arrow, ink, paper, style.fontFamily);
+    if (data.named) this.nameClasses(pen, ink, paper, style.fontFamily);
     if (shown.typed) star(pen, shown.typed, data.sentence, ink, paper, style.fontFamily);
     canvas.dataset.typed = shown.typed?.map(Math.round) ?? "";
     Object.assign(pen, { strokeStyle: ink, lineWidth: 1.5 });
@@ -106,6 +108,16 @@ class Scatter {
       pen.stroke();
     }
     if (brush) pen.strokeRect(brush[0], brush[1], brush[2] - brush[0], brush[3] - brush[1]);
+  }
+
+  // Each class's name stands at the middle of its points, so that no colour need be matched to the legend.
+  nameClasses(pen, ...style) {
+    const { data, shown } = this;
+    data.kinds.forEach(({ name }, kind) => {
+      const members = [...data.kind.keys()].filter((at) => data.kind[at] === kind);
+      const middle = (axis) => members.map((at) => shown.points[2 * at + axis]).sort((a, b) => a - b)[members.length >> 1];
+      if (members.length) write(pen, [middle(0), middle(1)], name.slice(0, 30), ...style);
+    });
   }
 
   start() {
@@ -256,10 +268,15 @@ function arrow(pen, [x0, y0, x1, y1], ink, paper) {
 }
 
 function star(pen, [x, y], label, ink, paper, font) {
-  Object.assign(pen, { fillStyle: ink, strokeStyle: paper, lineWidth: 5, font: `600 14px ${font}` });
+  Object.assign(pen, { fillStyle: ink, strokeStyle: paper, lineWidth: 5 });
   trace(pen, "star", x, y, 13);
   pen.stroke();
   pen.fill();
+  write(pen, [x, y], label, ink, paper, font);
+}
+
+function write(pen, [x, y], label, ink, paper, font) {
+  Object.assign(pen, { fillStyle: ink, strokeStyle: paper, lineWidth: 5, font: `600 14px ${font}` });
   const width = pen.measureText(label).width;
   const place = [Math.max(4, Math.min(x - width / 2, pen.canvas.clientWidth - width - 4)), y > 40 ? y - 19 : y + 30];
   pen.strokeText(label, ...place);

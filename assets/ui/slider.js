@@ -12,6 +12,7 @@ export default function ({ data, parentElement, setStateValue }) {
   }
   // The server hears of the strength only to remember it.
   root.slider.update(data, (strength) => {
+    if (data.alone) return;
     root.unheard = strength === data.strength && root.unheard === undefined ? undefined : strength;
     const address = new URL(location.href);
     address.searchParams.set("strength", strength);

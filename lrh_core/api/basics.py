@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lrh_core.api.studies import Data, Watch, dataset, study_of
+from lrh_core.api.studies import Data, Watch, dataset, examples_of, steering_method, study_of
 from lrh_core.data.load import read_file
 from lrh_core.errors import LabError
 from lrh_core.export.direction_files import import_direction
@@ -13,11 +13,13 @@ from lrh_core.export.saved_directions import load_direction
 from lrh_core.methods import umap_process
 from lrh_core.methods.probing.probes import ProbeReport
 from lrh_core.models.hub.catalog import DEFAULT_MODEL
+from lrh_core.models.language import download
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.probe import run as probing
 from lrh_core.tools.project import run as projecting
 from lrh_core.tools.steer import run as steering
+from lrh_core.tools.steer.finding import Method
 from lrh_core.tools.steer.steering import Intervention, Mode, Span
 
 MAX_STRENGTH = 100
@@ -55,6 +57,9 @@ class Steered:
     shift: float
     control_shift: float
     runs: tuple[Run, ...]
+    steer_method: str = "means"
+    """The one that was used, so never "auto"."""
+    asked_shift: float = 0.0
 
 
 def probe(
@@ -90,7 +95,7 @@ def project(
 
     `aligned` turns it to line up with the other layers, as on the page, which takes longer.
     """
-    data = dataset(data)
+    data = examples_of(data, model, progress)
     if method == "umap":
         umap_process.require_rows(len(data.texts))
         umap_process.start()
@@ -115,6 +120,7 @@ def steer(
     mix: Sequence[tuple[Data, float] | tuple[Data, float, str | None]] = (),
     history: Sequence[str] = (),
     direction: str | Path | None = None,
+    steer_method: Method | None = None,
     random_direction: bool = False,
     tokens: int = Sampling.tokens,
     temperature: float = Sampling.temperature,
@@ -132,8 +138,10 @@ def steer(
         raise LabError(f"A strength must be a number from -{MAX_STRENGTH} to {MAX_STRENGTH}. Try 0.3.")
     mixed = tuple(steering.MixedConcept(dataset(concept[0]), float(concept[1]), *concept[2:]) for concept in mix)
     intervention = Intervention(mode, positions)
-    study = study_of(data, model, progress)
-    setup = steering.Setup(study.language_model, study.dataset, towards, layers_of(layer), intervention, mixed)
+    data = dataset(data)
+    method = steering_method(data, steer_method)
+    writer = finish(download(str(model)), progress)
+    setup = steering.Setup(writer, data, towards, layers_of(layer), intervention, mixed, method=method)
     if direction is not None:
         if Path(direction).suffix.lower() in (".gguf", ".safetensors"):
             saved = import_direction(read_file(Path(direction).expanduser()), Path(direction).name, setup.model.files)
@@ -158,6 +166,8 @@ def steer(
         shift=effect.shift,
         control_shift=effect.control_shift,
         runs=tuple(runs),
+        steer_method=chosen.method,
+        asked_shift=effect.asked_shift,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import cast
 
-from lrh_core.api.studies import Data, Watch, dataset, study_of
+from lrh_core.api.studies import Data, Watch, dataset, examples_of, study_of
 from lrh_core.errors import LabError, require_one_of
 from lrh_core.methods.erasure.evaluation import Erasure
 from lrh_core.methods.probing.capacity import Combined, Kept
@@ -135,7 +135,8 @@ def transfer(
     """Train on each dataset, and test on each."""
     if isinstance(datasets, str) or len(datasets) < 2:
         raise LabError("Give at least two datasets: one to train on and one to test on.")
-    first, *others = map(dataset, datasets)
+    checked = list(map(dataset, datasets))
+    first, *others = (examples_of(data, model, progress) for data in checked)
     study = study_of(first, model, progress, pooling, method, seed)
     return cast(Transfer, finish(comparing.run(comparing.Request(study, "transfer", tuple(others), layer)), progress))
 
@@ -154,5 +155,5 @@ def compare(
     """Cosines between "concepts", "layers" or "methods"; or scores with few directions "kept" or layers "combined"."""
     require_one_of("comparison", what, (*comparing.ANGLES, "kept", "combined"))
     study = study_of(data, model, progress, pooling, method)
-    request = comparing.Request(study, what, tuple(map(dataset, others)), layer)
+    request = comparing.Request(study, what, tuple(examples_of(other, model, progress) for other in others), layer)
     return cast(comparing.Angles | Kept | Combined, finish(comparing.run(request), progress))

@@ -7,16 +7,18 @@ from pathlib import Path
 
 from lrh_core import paths
 from lrh_core.api.basics import layers_of
-from lrh_core.api.studies import Data, Watch, study_of
+from lrh_core.api.studies import Data, Watch, dataset, steering_method, study_of
 from lrh_core.errors import LabError
 from lrh_core.export import direction_files, findings
 from lrh_core.export.saved_directions import SavedDirection
 from lrh_core.models.hub.catalog import DEFAULT_MODEL
+from lrh_core.models.language import download
 from lrh_core.models.values import Prompt
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.probe import run as probe
 from lrh_core.tools.project import run as project
 from lrh_core.tools.steer import run as steer
+from lrh_core.tools.steer.finding import Method
 
 
 def export_to(
@@ -26,6 +28,7 @@ def export_to(
     towards: str | None = None,
     layer: int | Sequence[int] | None = None,
     prompt: str | None = None,
+    steer_method: Method | None = None,
     model: str = DEFAULT_MODEL,
     seed: int = 0,
     progress: Watch = None,
@@ -37,9 +40,11 @@ def export_to(
         raise LabError("The file's name must end in .gguf or .safetensors for a direction, or .html for a report.")
     if not os.access(path.parent, os.W_OK):
         raise LabError(f"The folder {path.parent} does not exist, or cannot be written to. Choose another.")
-    study = study_of(data, model, progress, seed=seed)
-    setup = steer.Setup(study.language_model, study.dataset, towards, layers_of(layer))
+    data = dataset(data)
+    writer = finish(download(str(model)), progress)
+    setup = steer.Setup(writer, data, towards, layers_of(layer), method=steering_method(data, steer_method))
     if suffix == ".html":
+        study = study_of(data, model, progress, seed=seed)
         request = steer.default_request(setup, seed=seed)
         if prompt is not None:
             request = replace(request, prompt=Prompt(prompt))
@@ -50,7 +55,7 @@ def export_to(
         if suffix == ".gguf":
             direction_files.require_gguf_layers(steering.layers)
         safe_range = finish(steer.effect(setup), progress).safe_range
-        saved = SavedDirection(study.dataset.name, study.dataset.name, study.model.revision, steering, safe_range)
+        saved = SavedDirection(data.name, data.name, writer.revision, steering, safe_range)
         gguf = suffix == ".gguf"
         content = (
             direction_files.to_gguf(saved, setup.model.files.shape[0])

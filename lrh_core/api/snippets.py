@@ -7,7 +7,10 @@ from typing import Any
 
 from lrh_core import hosting
 from lrh_core.api import basics, deeper
+from lrh_core.api.studies import steering_method
+from lrh_core.data.cells import fold
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.store import DATASETS
 from lrh_core.tools import catalog, cues
 from lrh_core.tools.compare import run as compare
 from lrh_core.tools.erase import patching
@@ -84,8 +87,11 @@ class Snippet:
             positions=setup.intervention.tokens,
             mix=tuple((self._dataset(concept.dataset), concept.strength, concept.towards) for concept in setup.mix),
             direction=setup.given_name,
+            steer_method=None if setup.method == steering_method(setup.dataset, None) else setup.method,
             random_direction=request.random,
-            **vars(request.sampling),
+            tokens=request.sampling.tokens,
+            temperature=request.sampling.temperature,
+            seed=request.sampling.seed,
         )
         self._print("result.verdict, result.safe_range", "run in result.runs", "run.strength, repr(run.text)")
 
@@ -128,7 +134,7 @@ class Snippet:
         self._lines += [f"print({summary})", *([f"for {loop}:", f"    print({each})"] if loop else [])]
 
     def _dataset(self, data: Dataset) -> str:
-        if cues.built_in(data):
+        if data.unwritten or (cues.built_in(data) and fold(data.name) not in map(fold, DATASETS.names())):
             return data.name
         fields = {name: getattr(data, name) for name in ("name", "texts", "labels", "classes", "groups")}
         return self._file(f"examples{len(self.files) + 1}", fields, "lab.Dataset(**{})")

@@ -28,7 +28,9 @@ def parser() -> argparse.ArgumentParser:
 
     def command(name: str, summary: str, several: str | None = None) -> argparse.ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=summary)
-        what = "a built-in concept, a file or a saved dataset"
+        what = (
+            "a built-in concept, a file, a saved dataset, or your own words, as in word:pirates or 'word:calm vs angry'"
+        )
         subparser.add_argument("data", metavar="DATA", nargs=several, help=what)
         subparser.add_argument("--model", default=DEFAULT_MODEL, help="a Hugging Face name or a folder")
         subparser.add_argument("--seed", type=int, default=0)
@@ -83,6 +85,11 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("--out", required=True, metavar="FILE", help="ending in .gguf, .safetensors or .html")
     export.add_argument("--prompt", help="for a report's slider")
     for steerer in (steer, export):
+        steerer.add_argument(
+            "--steer-method",
+            choices=("auto", "means", "gradient", "trained"),
+            help="auto picks by measured effect; default: auto for word:…, and otherwise means",
+        )
         steerer.add_argument("--towards", metavar="CLASS", help="the class at the positive end")
         steerer.add_argument("--layer", type=int, action="append", help="repeatable; default: those that measure best")
 

@@ -7,10 +7,11 @@ from dataclasses import asdict
 from typing import Any
 
 from lrh_core import api, extras
+from lrh_core.api.studies import examples_of
 from lrh_core.cli import lessons
 from lrh_core.cli.terminal import Meter, agrees, printable
 from lrh_core.data.checkup import check_up
-from lrh_core.data.concepts import CONCEPTS
+from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.load import load_dataset
 from lrh_core.data.sampling import sample
@@ -21,6 +22,7 @@ from lrh_core.tools.compare.verdicts import transfer_verdict
 from lrh_core.tools.cues import suggested_prompts
 from lrh_core.tools.erase.verdicts import erasure_verdict
 from lrh_core.tools.probe.verdicts import probe_verdict
+from lrh_core.tools.steer.verdicts import points
 from lrh_core.views import sentences
 from lrh_core.warming import warm_lessons_steps, warm_steps
 
@@ -53,7 +55,7 @@ def _run(options: Namespace) -> None:
         elif options.command == "transfer":
             result, lines = _transfer(options, meter)
         else:
-            data = _load(options.data, options)
+            data = _load(options.data, options, meter)
             result, lines = _COMMANDS[options.command](data, options, meter)
             if options.command != "data":
                 meter.clear()
@@ -63,10 +65,14 @@ def _run(options: Namespace) -> None:
     print(json.dumps(result, allow_nan=False) if options.json else "\n".join(map(printable, lines)), flush=True)
 
 
-def _load(source: str, options: Namespace) -> Dataset:
+def _load(source: str, options: Namespace, meter: Meter) -> Dataset:
     columns = "text_column", "label_column", "group_column", "pair_column", "prompt_column"
     names = *columns, "sheet", "header", "encoding", "numeric", "one_vs_rest", "class_order"
     data = load_dataset(source, **{name: getattr(options, name) for name in names})
+    if data.unwritten:
+        if options.command in ("steer", "export", "warm"):
+            return data
+        data = examples_of(data, options.model, meter)
     return data if options.sample is None else sample(data, options.sample, options.seed)
 
 
@@ -134,13 +140,15 @@ def _steer(data: Dataset, options: Namespace, meter: Meter) -> Output:
         options.prompt or suggested_prompts(data, options.chat)[0],
         strengths=options.strength or (),
         temperature=0.0 if options.greedy else options.temperature,
-        **_given(options, "chat", "towards", "layer", "direction", "random_direction", "tokens"),
+        **_given(options, "chat", "towards", "layer", "direction", "random_direction", "tokens", "steer_method"),
         progress=meter,
     )
     low, high = steered.safe_range
     lines = [
         f"From {steered.ends[0]} (-) to {steered.ends[1]} (+) at {sentences.layer_list(steered.layers)}: "
-        f"{steered.verdict}. Fluent from {low:+g} to {high:+g}, marked *."
+        f"{steered.verdict}. Fluent from {low:+g} to {high:+g}, marked *.",
+        f"Method: {steered.steer_method}. The judge's score moves by {points(steered.shift)}; with random directions "
+        f"by {points(steered.control_shift)}, and by just asking {points(steered.asked_shift)}.",
     ]
     if options.random_direction:
         lines.append("These texts are the control: they were steered in a random direction.")
@@ -164,7 +172,7 @@ def _erase(data: Dataset, options: Namespace, meter: Meter) -> Output:
 
 
 def _transfer(options: Namespace, meter: Meter) -> Output:
-    datasets = [_load(source, options) for source in options.data]
+    datasets = [_load(source, options, meter) for source in options.data]
     table = api.transfer(datasets, **_given(options, "method", "pooling", "layer"), progress=meter)
     meter.clear()
     for data in datasets:
@@ -185,12 +193,14 @@ def _transfer(options: Namespace, meter: Meter) -> Output:
 
 
 def _export(data: Dataset, options: Namespace, meter: Meter) -> Output:
-    path = api.export_to(data, options.out, **_given(options, "towards", "layer", "prompt"), progress=meter)
+    path = api.export_to(
+        data, options.out, **_given(options, "towards", "layer", "prompt", "steer_method"), progress=meter
+    )
     return {"out": str(path)}, [f"Wrote {path}."]
 
 
 def _warm(options: Namespace, meter: Meter) -> Output:
-    datasets = [_load(source, options) for source in options.data or CONCEPTS]
+    datasets = [_load(source, options, meter) for source in options.data] or list(map(load_concept, CONCEPTS))
     with cache.keeping():
         finish(warm_steps(options.model, datasets, options.seed), meter)
         if options.lessons:

@@ -16,16 +16,9 @@ from lrh_core.data.dataset import Card, Dataset
 from lrh_core.errors import LabError
 from lrh_core.paths import ASSETS
 
-CONCEPTS: tuple[str, ...] = (
-    "sentiment",
-    "truth",
-    "formality",
-    "tense",
-    "language",
-    "gender",
-    "topic",
-    "size",
-)
+RESERVED = ("sentiment", "truth", "formality", "tense", "language", "gender", "topic", "size")
+"""No saved dataset can have these names. Other built-in concepts give way to a file or saved dataset of theirs."""
+CONCEPTS: tuple[str, ...] = (*RESERVED, "pirate", "spooky", "era", "weather", "pets", "sense")
 
 _FOLDER = ASSETS / "concepts"
 

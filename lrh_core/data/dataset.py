@@ -11,6 +11,8 @@ import numpy as np
 from lrh_core.data.cells import squeezed
 from lrh_core.errors import LabError
 
+OTHERS = "anything else"
+
 
 @dataclass(frozen=True)
 class Card:
@@ -53,6 +55,8 @@ class Dataset:
     dropped: tuple[Dropped, ...] = ()
     notes: tuple[str, ...] = ()
     """What was guessed, merged or sampled on the way in, in plain words."""
+    words: tuple[str, ...] = ()
+    """For a typed concept: its word, or its two opposites with the low one first."""
 
     def __post_init__(self) -> None:
         for name in ("texts", "labels", "classes", "groups"):
@@ -66,6 +70,11 @@ class Dataset:
     @property
     def numeric(self) -> bool:
         return not self.classes
+
+    @property
+    def unwritten(self) -> bool:
+        """Whether it is a typed concept whose examples a model has yet to write."""
+        return bool(self.words) and not self.texts
 
     @property
     def counts(self) -> dict[str, int]:
@@ -110,6 +119,7 @@ class Dataset:
             card.ends,
             card.prompts,
             card.chat_prompts,
+            *self.words,
         ]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 

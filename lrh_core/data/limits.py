@@ -15,3 +15,6 @@ SAMPLE_ROWS = 2_000
 MIN_PER_CLASS = 5
 """Independent groups in each class, so that each of five folds holds one."""
 MIN_NUMERIC = 10
+MAX_TYPED_CHARACTERS = 120
+MAX_TYPED_LIST = 20_000
+"""Characters of a list that is typed as a concept."""

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from lrh_core.data.cells import clean_cell, fold, loose, names, quoted
-from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.data.concepts import CONCEPTS, RESERVED, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference.build import build_dataset
 from lrh_core.data.inference.layout import guess_layout
@@ -17,6 +17,7 @@ from lrh_core.data.limits import MAX_BYTES
 from lrh_core.data.readers.grid import check_size
 from lrh_core.data.readers.table import read_table
 from lrh_core.data.store import DATASETS, load_saved_dataset
+from lrh_core.data.typed import PREFIX, typed_concept
 from lrh_core.errors import LabError
 
 _FLAGS = {"numeric": "--numeric or --no-numeric", "one_vs_rest": "--one-vs-rest"}
@@ -37,13 +38,13 @@ def load_dataset(
     one_vs_rest: str | None = None,
     class_order: Sequence[str] | None = None,
 ) -> Dataset:
-    """A string is tried as a concept, a file and a saved dataset, in that order; a Path is always a file.
+    """A string is tried as a file, a saved dataset and a concept, built in or typed; a Path is always a file.
 
     The options apply to files only. Where the columns or the sheet are ambiguous, the error asks.
     """
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
     if isinstance(source, str):
-        if source in CONCEPTS:
+        if source in RESERVED:
             return load_concept(source)
         if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
             named = _by_name(source)
@@ -82,14 +83,21 @@ def load_dataset(
 def _by_name(source: str) -> Dataset | None:
     saved = DATASETS.names()
     name = " ".join(clean_cell(source).split())
-    similar = [name] if name in saved else [each for each in (*CONCEPTS, *saved) if fold(each) == fold(name)]
+    similar = [name] if name in saved else [each for each in saved if fold(each) == fold(name)]
     if len(similar) == 1:
-        return load_concept(similar[0]) if similar[0] in CONCEPTS else load_saved_dataset(similar[0])
+        return load_saved_dataset(similar[0])
+    if not similar and fold(name) in CONCEPTS:
+        return load_concept(fold(name))
+    if not similar and source[: len(PREFIX)].lower() == PREFIX:
+        return typed_concept(source[len(PREFIX) :])
     if name and (os.path.lexists(source) or Path(source).suffix or len(Path(source).parts) > 1):
         return None
     close = similar or difflib.get_close_matches(name[:200], [*CONCEPTS, *saved])
     hint = f"Did you mean {names(close, 'or')}?" if close else f"The concepts are {', '.join(CONCEPTS)}."
-    raise LabError(f"There is no file, built-in concept or saved dataset called {quoted(source)}. {hint}")
+    raise LabError(
+        f"There is no file, built-in concept or saved dataset called {quoted(source)}. {hint} "
+        f"For a concept of your own, put {PREFIX} before its name."
+    )
 
 
 def read_file(path: Path) -> bytes:

@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, FiniteFloat
 
 from lrh_core.data.cells import fold, quoted
-from lrh_core.data.concepts import CONCEPTS
+from lrh_core.data.concepts import RESERVED
 from lrh_core.data.dataset import Card, Dataset, Dropped
 from lrh_core.data.names import clean_name
 from lrh_core.data.saved_files import SavedFiles
@@ -29,11 +29,11 @@ class _StoredDataset(BaseModel):
 def save_dataset(dataset: Dataset, name: str, *, overwrite: bool = False) -> Dataset:
     """Store `dataset` under `name`, and return it as it will load."""
     name = clean_name(name)
-    if fold(name) in map(fold, CONCEPTS):
+    if fold(name) in map(fold, RESERVED):
         raise LabError(f"{quoted(name)} is the name of a built-in concept. Choose another name.")
     title = name if dataset.card.title in ("", dataset.name) else dataset.card.title
-    saved = replace(dataset, name=name, card=replace(dataset.card, title=title))
-    DATASETS.save(asdict(saved), overwrite)
+    saved = replace(dataset, name=name, card=replace(dataset.card, title=title), words=())
+    DATASETS.save({field: value for field, value in asdict(saved).items() if field != "words"}, overwrite)
     return saved
 
 

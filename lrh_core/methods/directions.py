@@ -5,13 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from jaxtyping import Float
 
-from lrh_core.data.dataset import Dataset
+from lrh_core.data.dataset import OTHERS, Dataset
 from lrh_core.errors import LabError
 from lrh_core.methods.activations import Activations
 from lrh_core.methods.edits import Edit
 from lrh_core.methods.shapes import Numbering, Vector
-
-OTHERS = "anything else"
 
 
 @dataclass(frozen=True, eq=False)

@@ -72,6 +72,8 @@ class Sampling:
     tokens: int = 32
     temperature: float = 0.7
     seed: int = 0
+    frequency_penalty: float = 0.0
+    """Taken from a token's logit for each time that it has been written."""
 
     def __post_init__(self) -> None:
         if self.tokens < 1:

@@ -20,8 +20,10 @@ import numpy as np
 from lrh_core import paths
 from lrh_core.errors import LabError
 
-VERSION = 6
+VERSION = 7
 """Part of every key. Raise it whenever a change makes stored results out of date."""
+SHIPPED = paths.ASSETS / "results"
+"""Entries that come with the app, in a folder named after their model's revision."""
 DEFAULT_MEGABYTES = 4000
 _ABANDONED_SECONDS = 3600
 _watchers: list[set[str]] = []
@@ -58,7 +60,7 @@ def keeping() -> Iterator[None]:
         yield
     finally:
         _watchers.remove(used)
-    if lost := sum(not (folder() / f"{name}.npz").is_file() for name in used):
+    if lost := sum(not _place(name).is_file() for name in used):
         raise LabError(
             f"{lost:,} of {len(used):,} results could not be kept in {folder()}, so they would be computed again. "
             "Check that the disk has room and that this folder can be written to; LRH_HOME moves it. "
@@ -72,15 +74,21 @@ def note_use(name: str) -> None:
 
 
 def fetch(name: str) -> Any | None:
-    path = folder() / f"{name}.npz"
+    path = _place(name)
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             value = _decode(json.loads(archive["shape"].tobytes()), archive)
     except Exception:  # Absent, cut short, overwritten or from another release: all mean "compute it again".
         return None
-    with contextlib.suppress(OSError):
-        path.touch()
+    if path.parent == folder():
+        with contextlib.suppress(OSError):
+            path.touch()
     return value
+
+
+def _place(name: str) -> Path:
+    """What comes with the app goes first, so that every page shows the same texts as Home."""
+    return next(SHIPPED.glob(f"*/{name}.npz"), folder() / f"{name}.npz")
 
 
 def store(name: str, value: Any) -> None:

@@ -46,15 +46,15 @@ class Call(Generator[Progress, None, T]):
     """
 
     def __init__(self, key: str, compute: Callable[[], Steps[T]]) -> None:
-        self._key = key
+        self.key = key
         self._steps = _join(key, compute)
 
     def stored(self) -> T | None:
-        return cache.fetch(self._key)
+        return cache.fetch(self.key)
 
     def store(self, result: T) -> None:
         """Keep a result that other work has given on the way."""
-        cache.store(self._key, result)
+        cache.store(self.key, result)
 
     def send(self, value: None) -> Progress:
         return self._steps.send(value)

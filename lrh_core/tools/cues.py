@@ -33,6 +33,8 @@ def pair(data: Dataset) -> tuple[str, str]:
 def instructions(data: Dataset, towards: str | None) -> tuple[str, str]:
     """How to ask for each end in words."""
     ends = contrast(data, towards).ends
+    if data.words:
+        return f"Write about {ends[0] if len(data.words) == 2 else 'anything'}.", f"Write about {ends[1]}."
     if written := _written(data).get("instructions"):
         low, high = (template.format(towards=ends[1]) for template in written)
         return (high, low) if len(data.classes) == 2 and ends != data.classes else (low, high)
@@ -43,6 +45,15 @@ def instructions(data: Dataset, towards: str | None) -> tuple[str, str]:
 def ordinary() -> tuple[str, ...]:
     """Sentences about no concept in particular."""
     return tuple(_cues()["ordinary"])
+
+
+def openings(purpose: str) -> tuple[str, ...]:
+    """Neutral openings. No two purposes share one, and none is a test prompt."""
+    return tuple(_cues()["openings"][purpose])
+
+
+def unrelated_topics() -> tuple[str, ...]:
+    return tuple(_cues()["unrelated"])
 
 
 def built_in(data: Dataset) -> bool:

@@ -88,7 +88,7 @@ def _code() -> None:
 
 
 def _report(study: Study) -> None:
-    study = selection.study_with(study.model)
+    study = replace(selection.study_with(study.model), dataset=selection.with_examples(study.dataset))
     request = findings.Request(
         probe.Request(study, selection.layer()),
         project_controls.request(study),

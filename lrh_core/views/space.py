@@ -7,6 +7,7 @@ import numpy as np
 from lrh_core.data.dataset import Dataset
 from lrh_core.methods.directions import contrast
 from lrh_core.methods.projections import Frame
+from lrh_core.views.sentences import shortened
 
 _BOX = 1000
 _MOST_ARROWS = 8
@@ -75,7 +76,13 @@ def captions(dataset: Dataset, view: str, shown: int) -> dict[str, Any]:
         caption += f" Colours show {dataset.card.unit}."
     if shown < len(dataset.texts):
         caption += f" It shows {shown:,} of the {len(dataset.texts):,} examples."
-    return {"caption": caption, "ends": contrast(dataset).ends if _along_direction(dataset, view) else None}
+    ends = None if many else contrast(dataset).ends
+    return {
+        "caption": caption,
+        "ends": ends if _along_direction(dataset, view) else None,
+        "arrow": ends and f"towards {shortened(ends[1], 40)}",
+        "named": many and len(dataset.classes) <= _MOST_ARROWS and view != "histogram",
+    }
 
 
 def _along_direction(dataset: Dataset, view: str) -> bool:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from lrh_core.ui import takeaway
+from lrh_core.ui import next_steps, takeaway
 from lrh_core.ui.session.choices import ERASINGS
 from lrh_core.ui.shell import frame, navigation, results, selection
 from lrh_core.ui.tools import erase_controls
@@ -17,7 +17,9 @@ view = selection.choice("What to try", "erasing", ERASINGS)
 
 with st.container(), frame.section():
     request = erase_controls.erase_request(study) if view == "erase" else erase_controls.patching_request(study)
-    results.show(request, ERASINGS[view])
+    result = results.show(request, ERASINGS[view])
+    if view == "erase":
+        next_steps.after_erasing(result.scores.verdict)
 if view == "erase":
     with st.expander("Continue other texts"):
         erase_controls.choose_pair(study)

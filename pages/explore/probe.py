@@ -4,7 +4,7 @@ import streamlit as st
 
 from lrh_core.tools.probe import charts
 from lrh_core.tools.probe import run as probe
-from lrh_core.ui import takeaway
+from lrh_core.ui import next_steps, takeaway
 from lrh_core.ui.shell import frame, navigation, results, selection
 from lrh_core.ui.tools import probe_controls
 
@@ -17,7 +17,8 @@ study = selection.study()
 
 with st.container(), frame.section():
     request = probe.Request(study, selection.layer())
-    results.show(request, preview=lambda layers: st.altair_chart(charts.so_far(layers, study)))
+    report = results.show(request, preview=lambda layers: st.altair_chart(charts.so_far(layers, study)))
+    next_steps.after_probing(report.verdict)
 probe_controls.advanced(study.dataset)
 navigation.onward("Next: see the space", "project")
 takeaway.show(study)

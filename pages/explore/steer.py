@@ -10,7 +10,7 @@ selection.header(
     "Can the direction change what it writes?",
     "**Steering** adds the concept's direction to the model's activations while it writes.",
 )
-study = selection.study().for_steering
+study = selection.study(needs_examples=False).for_steering
 
 top = st.container()
 mixer = st.container()

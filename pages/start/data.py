@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from lrh_core.data.typed import PREFIX
 from lrh_core.ui.data import concept_card, own_data
-from lrh_core.ui.shell import concepts, frame, saving
+from lrh_core.ui.shell import concepts, frame, saving, selection
 
 st.title("Which concept shall we look for?", anchor=False)
 st.markdown("A concept is given as examples: texts, each with a label. Bring your own, or choose a built-in one.")
@@ -13,8 +14,10 @@ with st.container(), frame.section():
 
 dataset = None
 with frame.section():
-    dataset = concepts.dataset()
+    dataset = selection.with_examples(concepts.dataset())
     concept_card.show(dataset)
+    if dataset.name.startswith(PREFIX):
+        st.button("Edit these examples", icon=":material/edit:", on_click=own_data.edit, args=(dataset,))
 with frame.section():
     saving.dataset_panel(dataset)
 concept_card.gallery()

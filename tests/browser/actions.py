@@ -95,8 +95,14 @@ def figure(page, name):
 
 
 def download(page, name, within=None):
+    """`within` is a chart, or its row of downloads, whose menu holds the file."""
+    if within:
+        within.get_by_role("button", name="Download").click()
     with page.expect_download() as started:
-        (within or page).get_by_role("button", name=name).first.click()
+        page.get_by_role("button", name=name).first.click()
+    if within:
+        page.keyboard.press("Escape")
+        expect(page.get_by_test_id("stPopoverBody")).to_be_hidden()
     return started.value.path().read_bytes()
 
 

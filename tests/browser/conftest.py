@@ -28,7 +28,7 @@ def app(tiny, app_home):
         with running(app_home, *models, environment=variables) as server:
             server.asked_of_hub = asked
             yield server
-            assert "Traceback" not in server.log.read_text()
+            assert "Traceback" not in server.log.read_text(), server.log.read_text()
 
 
 @pytest.fixture(scope="package")

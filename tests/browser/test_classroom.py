@@ -91,7 +91,7 @@ def test_the_queue_shows_a_place_lets_a_short_job_by_and_forgets_a_closed_tab(vi
     for page in (ann, ben):
         do.press(page, "Probe this concept")
     expect(ben.get_by_test_id("progress")).to_contain_text("of 2 in the queue")
-    do.press(cy, "See it for yourself")
+    do.go_to(cy, "Probe")
     expect(cy.get_by_test_id("verdict")).to_be_visible()
     expect(ann.get_by_test_id("progress")).to_contain_text("Reading the examples")
     ann.close()

@@ -21,12 +21,14 @@ def test_streamlit_run_answers_a_cold_deep_link_on_localhost_only(visit, lrh_hom
         assert [one.laddr.ip for one in listening] == ["127.0.0.1"]
 
 
-def test_one_button_leads_through_the_three_tools_and_back_goes_back(visit, app):
+def test_one_button_leads_the_tour_and_back_goes_back(visit, app):
     page = visit(app)
-    for button, address in [("See it for", "probe"), ("Next: see", "project"), ("Next: steer", "steer")]:
-        do.press(page, button)
+    for number, address in enumerate(["steer", "read", "project", "probe"], start=1):
+        do.press(page, "Next stop" if number > 1 else "Take the short tour")
         page.wait_for_url(f"**/{address}?*")
-    do.written(page)
+        expect(page.locator(".st-key-tour")).to_contain_text(f"{number} of 4")
+    do.press(page, "End the tour")
+    expect(page.locator(".st-key-tour")).to_have_count(0)
     page.go_back()
     expect(page.get_by_test_id("projection")).to_be_visible()
 
@@ -105,7 +107,7 @@ def test_hover_scrub_play_and_a_typed_sentence(visit, app):
 
 
 def test_dragging_needs_no_server_and_the_control_gives_other_texts(visit, app):
-    page = visit(app, "steer")
+    page = visit(app, "steer?concept=sentiment")
     sent = []
     page.on("websocket", lambda socket: socket.on("framesent", sent.append))
     page.reload()

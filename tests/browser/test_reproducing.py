@@ -52,7 +52,11 @@ def screen(page):
 def test_the_link_the_code_and_the_report_give_the_screen(visit, app, path):
     page = visit(app, f"{path}&concept=language", permissions=["clipboard-read"])
     verdicts, tables = screen(page)
-    texts = [do.download(page, "All the texts")] if path.startswith("steer") else []
+    texts = (
+        [do.download(page, "All the texts", page.locator(".st-key-downloads-first-words"))]
+        if path.startswith("steer")
+        else []
+    )
 
     do.press(page, "Copy link")
     other = visit(app, page.evaluate("navigator.clipboard.readText()").removeprefix(f"{app.address}/"))

@@ -14,7 +14,7 @@ AWKWARD = "</script><img src=x onerror=alert(1)> $5 😃"
 @pytest.mark.parametrize(
     ("path", "last"),
     [
-        ("", ".lab-sketch"),
+        ("", ".lab-written mark"),
         ("data", ".lab-table"),
         ("probe", ".st-key-figure-guesses svg.marks"),
         ("project", "canvas[data-layer]"),
@@ -30,8 +30,8 @@ def test_each_page_is_accessible_fits_a_phone_and_offers_every_chart(visit, app,
     do.settle(page)
     assert not do.serious(page, do.OURS)
     charts = page.locator(".stVegaLiteChart:visible, canvas[data-layer], [data-testid=next-tokens]").count()
-    expect(page.get_by_role("button", name="PNG")).to_have_count(charts)
-    if charts:
+    if path and charts:
+        expect(page.locator("[class*=st-key-downloads-] button:visible")).to_have_count(charts)
         last_row = page.locator("[class*=st-key-downloads-]").last
         assert do.download(page, "PNG", last_row).startswith(b"\x89PNG")
         assert len(ElementTree.fromstring(do.download(page, "SVG", last_row)).findall(".//{*}path")) > 8
@@ -82,7 +82,7 @@ def test_the_report_works_offline_slider_and_all(visit, app, browser, tmp_path):
         for event in ("pageerror", "dialog", "requestfailed", "console"):
             report.on(event, lambda fault: faults.append(fault))
         report.goto((tmp_path / "report.html").as_uri())
-        expect(report.get_by_test_id("verdict")).to_have_count(2)
+        expect(report.get_by_test_id("verdict")).to_have_count(3)
         expect(report.get_by_role("heading", name="Read: a text")).to_be_visible()
         expect(report.locator("dl")).to_contain_text("torch 2.")
         expect(report.locator(".lab-slider")).to_contain_text(AWKWARD)

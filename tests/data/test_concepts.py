@@ -22,6 +22,12 @@ PAIRED = {
     "tense": ("past", "present"),
     "language": ("English", "French"),
     "gender": ("male", "female"),
+    "pirate": ("office", "pirate"),
+    "spooky": ("cosy", "spooky"),
+    "era": ("medieval", "futuristic"),
+    "weather": ("cold", "hot"),
+    "pets": ("cats", "dogs"),
+    "sense": ("nonsense", "sense"),
 }
 
 
@@ -87,12 +93,13 @@ def test_openings_vary(name: str) -> None:
     assert max(openings.values()) <= 0.15 * len(texts)
 
 
-def test_true_and_false_statements_use_the_same_words_in_each_group() -> None:
-    data = load_concept("truth")
-    used: dict[str, Counter[tuple[int, str]]] = {"false": Counter(), "true": Counter()}
+@pytest.mark.parametrize("name", ["truth", "sense"])
+def test_both_ends_use_the_same_words_in_each_group(name: str) -> None:
+    data = load_concept(name)
+    used = {label: Counter() for label in data.classes}
     for text, label, group in zip(data.texts, data.labels, data.groups, strict=True):
         used[str(label)].update((group, word) for word in words(text))
-    assert used["false"] == used["true"]
+    assert used[data.classes[0]] == used[data.classes[1]]
 
 
 @pytest.mark.parametrize("longest_phrase", [1, 2])

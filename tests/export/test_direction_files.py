@@ -16,7 +16,7 @@ from lrh_core.export.llama_cpp_names import SHARED_NAMES
 from lrh_core.export.saved_directions import SavedDirection
 from lrh_core.models.hub.files import locate
 from lrh_core.runtime.steps import finish
-from lrh_core.tools.steer.run import concept_steering
+from lrh_core.tools.steer.finding import concept_steering
 
 FROZEN = Path(__file__).parents[1] / "frozen"
 WRITERS = {"a.gguf": lambda saved: to_gguf(saved, "llama"), "a.safetensors": to_safetensors}

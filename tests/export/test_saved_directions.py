@@ -10,7 +10,7 @@ from lrh_core.errors import LabError
 from lrh_core.export import saved_directions as store
 from lrh_core.models.hub.files import locate
 from lrh_core.runtime.steps import finish
-from lrh_core.tools.steer.run import concept_steering
+from lrh_core.tools.steer.finding import concept_steering
 
 FROZEN = Path(__file__).parents[1] / "frozen" / "direction-v1.json"
 

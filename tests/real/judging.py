@@ -7,7 +7,7 @@ from lrh_core.models.language import download
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.steer.fluency import repetition
-from lrh_core.tools.steer.run import Setup, concept_steering, effect
+from lrh_core.tools.steer.run import Setup, directions, effect
 from lrh_core.tools.study import Study
 
 JUDGE = "distilbert/distilbert-base-uncased-finetuned-sst-2-english"
@@ -30,8 +30,9 @@ def judged(model_name):
     from transformers import pipeline
 
     study = Study(finish(download(model_name)), load_concept("sentiment"))
-    steering = finish(concept_steering(study))
-    low, high = finish(effect(Setup(study.model, study.dataset))).safe_range
+    setup = Setup(study.model, study.dataset, method="auto")
+    steering, _ = finish(directions(setup))
+    low, high = finish(effect(setup)).safe_range
     model = finish(study.model.load())
     prompts = [Prompt(text) for text in PROMPTS]
     judge = pipeline("text-classification", str(finish(download(JUDGE)).files.folder), device="cpu")

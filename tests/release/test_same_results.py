@@ -13,6 +13,8 @@ import pytest
 from tests.server import ROOT
 
 RELEASE = "2e352bb"
+CORRECTED = {"safe_range", "shift", "control_shift"}
+"""The steering judge's, which no longer shares the direction's activations. With them goes its verdict."""
 
 
 def record(source, folder, *models):
@@ -25,7 +27,10 @@ def record(source, folder, *models):
 def differences(before, now, path=()):
     """New fields are no difference."""
     if isinstance(before, dict):
-        return [found for key in before for found in differences(before[key], now.get(key), (*path, key))]
+        before = {key: value for key, value in before.items() if key != "verdict" or "shift" not in before}
+        return [
+            found for key in before.keys() - CORRECTED for found in differences(before[key], now.get(key), (*path, key))
+        ]
     if isinstance(before, list) and len(before) == len(now):
         return [found for at, item in enumerate(before) for found in differences(item, now[at], (*path, at))]
     expected = pytest.approx(before, rel=1e-4, abs=1e-5, nan_ok=True) if isinstance(before, float) else before

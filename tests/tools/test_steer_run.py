@@ -5,12 +5,14 @@ from lrh_core.data.concepts import load_concept
 from lrh_core.errors import LabError
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import finish
-from lrh_core.tools.steer.prompting import answers, measure_asking
+from lrh_core.tools import cues
+from lrh_core.tools.steer.prompting import answers, asked_shift
 from lrh_core.tools.steer.run import (
     MixedConcept,
     Request,
     Setup,
     directions,
+    effect,
     texts,
 )
 from lrh_core.tools.steer.steering import Intervention
@@ -58,6 +60,7 @@ def test_asking_is_the_unedited_model_with_an_instruction(study):
     told = ("Be sad.", "Be glad.")
     rows = finish(answers(study.model, PROMPT, told, SAMPLING))
     assert rows[1].text == model.generate("Be glad.\n\nThe soup was", (), SAMPLING)
-    same = finish(measure_asking(study, None, ("Be sad.", "Be sad."), False))
-    assert same.concept[0] == pytest.approx(same.concept[1], abs=1e-4)
-    assert len(set(finish(measure_asking(study, None, told, False)).concept)) == 2
+    setup = Setup(study.model, study.dataset)
+    usual = finish(asked_shift(setup, cues.instructions(study.dataset, None), False))
+    assert usual == pytest.approx(finish(effect(setup)).asked_shift, abs=1e-3)
+    assert usual != pytest.approx(finish(asked_shift(setup, told, False)), abs=1e-3)

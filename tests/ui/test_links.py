@@ -21,21 +21,32 @@ RELEASED = dict(
 
 
 def test_a_link_carries_every_choice_as_the_release_wrote_it():
-    query = RELEASED | {"first_token": "40"}
+    query = RELEASED | {"first_token": "40", "tour": "1", "steer_method": "trained", "quick": "0", "each_method": "1"}
     chosen, complaints = from_link(query, "default")
-    assert (to_link(chosen), complaints, set(query)) == (query, [], set(GROUPS))
+    assert (to_link(chosen), complaints, set(query)) == (query | {"v": "2"}, [], set(GROUPS))
     assert chosen.steering.mix == (("topic", -0.2, "music"), ("own:a,b", 1.0, None))
     assert (chosen.shared.layer, chosen.writing.chat, chosen.compare.others) == (0, True, ())
 
 
 def test_a_default_link_is_short():
-    assert to_link(Choices(Shared(model="a/b"))) == {"model": "a/b", "concept": "sentiment"}
+    assert to_link(Choices(Shared(model="a/b"))) == {"model": "a/b", "concept": "sentiment", "v": "2"}
+
+
+def test_a_link_without_a_version_keeps_the_defaults_that_it_left_out():
+    def opened(query):
+        chosen, _ = from_link(query, "a/b")
+        assert from_link(to_link(chosen), "a/b")[0] == chosen
+        return [chosen.get(name) for name in ("view", "strength", "steer_method")]
+
+    assert opened({"model": "a/b", "concept": "tense"}) == ["pca", 0, "means"]
+    for query in ({}, {"concept": "tense", "v": "2"}, {"concept": "word:pirates"}):
+        assert opened(query) == ["direction", None, "auto"]
 
 
 def test_each_bad_value_is_named_and_the_rest_are_kept():
     bad = {"layer": "-1", "strength": "nan", "view": "x", "layers": "[", "mix": '[["a",9,null]]', "chat": "2"}
-    chosen, complaints = from_link(bad | {"seed": "3"}, "a/b")
-    assert to_link(chosen) == {"model": "a/b", "concept": "sentiment", "seed": "3"}
+    chosen, complaints = from_link(bad | {"seed": "3", "v": "2"}, "a/b")
+    assert to_link(chosen) == {"model": "a/b", "concept": "sentiment", "seed": "3", "v": "2"}
     assert len(complaints) == len(bad)
 
 

@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -35,7 +36,26 @@ class PackedLinear(nn.Module):
         return self._weight.to_dense().T if self._transposed else self._weight.to_dense()
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(inputs, self._weight, self.bias, "none", [], "")
+        if inputs.requires_grad:
+            return _Differentiable.apply(inputs, self._weight, self.bias)
+        return _linear(inputs, self._weight, self.bias)
+
+
+class _Differentiable(torch.autograd.Function):
+    """The packed product has no gradient of its own. Weights are unpacked one at a time, to spare memory."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        context.weight = weight
+        return _linear(inputs, weight, bias)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        return _linear(gradients[0], context.weight.to_dense().T, None), None, None
+
+
+def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
 
 
 def pack_if_quicker(network: nn.Module) -> bool:

@@ -127,11 +127,22 @@ def sampler(prompts: Sequence[tuple[int, ...]], sampling: Sampling) -> Callable[
     source = torch.tensor([distinct.index(prompt) for prompt in prompts])
     draws = [np.random.default_rng([sampling.seed, *prompt]) for prompt in distinct]
 
+    written: list[Tensor] = []
+
     def choose(logits: Tensor) -> Tensor:
+        if sampling.frequency_penalty and written:
+            tokens = torch.stack(written, dim=1)
+            logits = logits.scatter_add(
+                1, tokens, torch.full_like(tokens, -sampling.frequency_penalty, dtype=logits.dtype)
+            )
+        written.append(draw(logits))
+        return written[-1]
+
+    def draw(logits: Tensor) -> Tensor:
         if sampling.temperature == 0:
             return logits.argmax(dim=-1)
         best = logits.topk(min(TOP_K, logits.shape[1]))
-        uniform = torch.from_numpy(np.stack([draw.random(logits.shape[1], dtype=np.float32) for draw in draws]))
+        uniform = torch.from_numpy(np.stack([rng.random(logits.shape[1], dtype=np.float32) for rng in draws]))
         noise = -(-uniform.to(logits)[source.to(logits.device)[:, None], best.indices].log()).log()
         return best.indices.gather(1, (best.values / sampling.temperature + noise).argmax(dim=1, keepdim=True))[:, 0]
 

@@ -42,15 +42,19 @@ class Network:
         head: int | Tensor | None = None,
         past: Past | None = None,
         taps: Mapping[nn.Module, Callable[[Tensor], None]] | None = None,
+        pushes: Mapping[int, Tensor] | None = None,
     ) -> Tensor | None:
         """Run the network. `head` asks for logits: at that many last positions (0 is all), or at those listed.
 
-        Edits always go by `positions`. With `position_ids` the network is told them too.
+        Edits always go by `positions`. With `position_ids` the network is told them too. `pushes` are vectors
+        by layer, added to all but the start token, with respect to which the logits can be differentiated.
         """
 
         def visit(layer: int, state: Tensor) -> Tensor:
             if edits:
                 state = edits.apply(positions, layer, state)
+            if pushes and layer in pushes:
+                state = state + (positions > 0)[..., None] * pushes[layer]
             if read:
                 read(layer, state)
             return state
@@ -72,10 +76,10 @@ class Network:
             inputs["position_ids"] = positions
         if head is not None and "logits_to_keep" in self._accepted:
             inputs["logits_to_keep"] = head
-        layers = range(len(self.blocks) + 1) if read else sorted(edits.layers) if edits else ()
+        layers = range(len(self.blocks) + 1) if read or pushes else sorted(edits.layers) if edits else ()
         with (
             self._lock,
-            torch.inference_mode(),
+            torch.inference_mode(not pushes),
             attention.following(plan, self.config),
             visiting(self.blocks, layers, visit, tokens.shape[1]),
             tapping(taps or {}),

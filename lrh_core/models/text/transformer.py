@@ -17,6 +17,7 @@ from lrh_core.models.text.decoding import decode, sampler
 from lrh_core.models.text.editing import RowEdits
 from lrh_core.models.text.experiments import Experiments
 from lrh_core.models.text.inspection import Inspection
+from lrh_core.models.text.likelihoods import Likelihoods
 from lrh_core.models.text.pooling import Pool
 from lrh_core.models.text.runner import Runner
 from lrh_core.models.text.truncation import truncate
@@ -40,6 +41,10 @@ class Transformer(Runner):
     @property
     def inside(self) -> Inspection:
         return Inspection(self)
+
+    @property
+    def likelihoods(self) -> Likelihoods:
+        return Likelihoods(self)
 
     @property
     def experiments(self) -> Experiments:

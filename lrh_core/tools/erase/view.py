@@ -85,9 +85,11 @@ def _recovery(curves: np.ndarray, layer: int, numeric: bool) -> list[Block]:
 
 
 def patching_view(request: patching.Request, result: patching.Result) -> list[Block]:
+    chart = Chart("patches", charts.patches(result.patched, request.kind))
+    control = result.control and Chart("random-patches", charts.patches(result.control, "random"))
     return [
         Verdict("note", *verdicts.patch_verdict(result.patched, request.kind, result.control)),
-        Chart("patches", charts.patches(result.patched, request.kind)),
+        Columns([chart, control]) if control else chart,
         Note(
             f"From “{request.source}” into “{request.target}”. "
             "Blue cells are places that carry the difference. Follow them from the word that differs up to the last "

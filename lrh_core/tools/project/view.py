@@ -4,10 +4,11 @@ from functools import partial
 
 import numpy as np
 
+from lrh_core.data.dataset import Dataset
 from lrh_core.tools.project.run import Request, Result
 from lrh_core.tools.study import checked_layer
 from lrh_core.views import palette, points, sentences, space
-from lrh_core.views.blocks import Block, Scatter
+from lrh_core.views.blocks import Block, Scatter, Verdict
 
 _LONGEST_TEXT = 300
 
@@ -37,4 +38,11 @@ def view(request: Request, result: Result, sentence: str = "", placed: np.ndarra
     still = (
         partial(points.projection, frames[layer], dataset, rows, kind) if len(frames) == len(result.scores) else None
     )
-    return [Scatter(f"{kind}-layer-{layer}", data, still)]
+    return [_verdict(result, layer, dataset), Scatter(f"{kind}-layer-{layer}", data, still)]
+
+
+def _verdict(result: Result, layer: int, dataset: Dataset) -> Verdict:
+    score, first = (sentences.shown(result.scores[at], dataset.numeric) for at in (layer, 0))
+    guessing = sentences.shown(0 if dataset.numeric else 1 / len(dataset.classes), dataset.numeric)
+    start = f", and layer 0 gets {first}" if layer else ""
+    return Verdict("note", f"At layer {layer}, a probe scores {score}.", f"Guessing gets {guessing}{start}.")

@@ -1,13 +1,9 @@
 """Charts of what steering does at each strength, beside random directions."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import altair as alt
 
-from lrh_core.models.values import Prompt, Written
+from lrh_core.models.values import Written
 from lrh_core.tools.steer.effect import Effect
-from lrh_core.tools.steer.steering import Steering
 from lrh_core.views import palette
 from lrh_core.views.blocks import Figure
 from lrh_core.views.grids import visible
@@ -33,23 +29,6 @@ def first_words(row: Written, strength: float) -> Figure:
     chart = alt.Chart({"values": bars}).mark_bar(color=palette.ACCENT)
     chart = chart.encode(alt.X("chance:Q", title="Chance").axis(format=".0%"), alt.Y("word:N", title=None))
     return Figure(f"The likeliest first words at strength {strength:+g}", chart, ("word", "chance"), row.first_choices)
-
-
-def slider_data(
-    steering: Steering, prompt: Prompt, rows: Sequence[Written], safe_range: tuple[float, float] | None, random: bool
-) -> dict[str, Any]:
-    """What `slider.js` draws. A row beyond the strengths is the unsteered one."""
-    return {
-        "strengths": steering.strengths,
-        "ends": steering.ends,
-        "colours": palette.CLASSES[:2],
-        "random": random,
-        "safe": safe_range,
-        "prompt": prompt.text,
-        "chat": prompt.chat,
-        "texts": [row.text for row in rows],
-        "choices": [[(token, round(chance, 4)) for token, chance in row.first_choices] for row in rows],
-    }
 
 
 def _against_strength(effect: Effect, measure: str, title: str, heading: str) -> Figure:

@@ -1,49 +1,33 @@
-"""What steering does to finished text, as judged by the unedited model, beside random directions."""
+"""What steering does to finished text, beside random directions and just asking.
+
+Strengths are chosen on one set of prompts, and scored on another.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lrh_core.methods.activations import Activations
-from lrh_core.methods.directions import Contrast
 from lrh_core.methods.edits import Edit
-from lrh_core.methods.probing import linear, scores
-from lrh_core.methods.probing.folds import training_rows
-from lrh_core.models.values import Prompt
+from lrh_core.models.language import LanguageModel
+from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import Steps, part
-from lrh_core.tools.steer.fluency import FLUENT, fluency, write_and_read
+from lrh_core.runtime.tasks import task
+from lrh_core.tools import cues
+from lrh_core.tools.judge import Judge, loops, score
+from lrh_core.tools.steer.fluency import FLUENT, LOOP_NATS, fluency, trouble_of, write
 from lrh_core.tools.steer.steering import Steering
-
-if TYPE_CHECKING:
-    from lrh_core.models.text.transformer import Transformer
 
 STEERS = "steers"
 WEAK = "steers weakly"
 NONE = "does not steer"
 UNKNOWN = "cannot tell"
-TOKENS = 24
 _USABLE_JUDGE = 0.6
-_STAGE = "Measuring the effect and the fluent range"
-
-
-@dataclass(frozen=True, eq=False)
-class Judge:
-    """A probe that reads a finished text and says how likely it is to belong to the concept's second end."""
-
-    layer: int
-    weights: np.ndarray
-    bias: float
-    held_out: float
-
-    def __call__(self, values: np.ndarray) -> np.ndarray:
-        return 0.5 + 0.5 * np.tanh((values[self.layer] @ self.weights + self.bias) / 2)
 
 
 @dataclass(frozen=True)
 class Measured:
-    """The mean over the test prompts at one strength."""
+    """The mean over some prompts at one strength."""
 
     strength: float
     concept: float
@@ -51,65 +35,98 @@ class Measured:
 
 
 @dataclass(frozen=True)
-class Effect:
+class Calibration:
+    """On the prompts that choose the strengths."""
+
     curve: tuple[Measured, ...]
-    control: tuple[Measured, ...]
-    """The same with random directions."""
     safe_range: tuple[float, float]
     shift: float
-    """The rise in the concept score from the bottom of the safe range to its top."""
+    trouble: float
+    """That of unsteered text."""
+
+
+@dataclass(frozen=True)
+class Effect:
+    curve: tuple[Measured, ...]
+    """On the prompts that chose the range. All else is on the test prompts."""
+    control: tuple[Measured, ...]
+    """With random directions."""
+    safe_range: tuple[float, float]
+    shift: float
+    """The rise in the concept score from the bottom of the safe range to its top; with one end, from zero."""
     control_shift: float
+    asked_shift: float
     verdict: str
     prompts: int
+    one_ended: bool
 
 
-def train_judge(activations: Activations, between: Contrast, folds: np.ndarray) -> Judge:
-    """The best of three layers around the middle."""
-    rows = between.sides >= 0
-    sides = between.sides[rows]
-    judges = []
-    for depth in (0.5, 0.65, 0.35):
-        layer = round(depth * (len(activations.values) - 1))
-        x = activations.values[layer][rows]
-        probes = linear.fit("logistic", x, sides[None], training_rows(folds[rows]))
-        held_out = float(scores.score(linear.decide(probes.held_out(x, folds[rows])[0]), sides))
-        judges.append(Judge(layer, probes.weights[:, 0, 0].mean(axis=0), float(probes.biases.mean()), held_out))
-    return max(judges, key=lambda judge: judge.held_out)
+@dataclass(frozen=True, eq=False)
+class Condition:
+    """One way of writing after each test prompt."""
+
+    aim: float
+    """Its sign says towards which end."""
+    edits: Sequence[Sequence[Edit]] = ()
+    """For each prompt."""
+    instruction: str = ""
+
+
+@task
+def calibrate(model: LanguageModel, steering: Steering, judge: Judge, chat: bool) -> Steps[Calibration]:
+    prompts = [Prompt(text, chat) for text in cues.openings("choosing in chat" if chat else "choosing")]
+    strengths = np.array(steering.strengths)
+    # The slider's ends are known to wreck the text, and are never in the range.
+    tried = strengths[2:-2:2]
+    middle = len(tried) // 2
+    conditions = [Condition(strength, [steering.edits(strength)] * len(prompts)) for strength in tried]
+    steps = write_and_judge(model, judge, prompts, conditions, Sampling(frequency_penalty=steering.frequency_penalty))
+    concept, trouble = np.mean((yield from part(steps, "Finding the fluent range")), axis=2)
+    # Text from one end may be rarer to begin with, as French is for an English model. That is not a fault.
+    allowance = np.where(tried * steering.nll_gap > 0, max(0.0, abs(steering.nll_gap) - 0.5), 0)
+    reached = np.clip(np.sign(tried) * (concept - concept[middle]), 0, 1)
+    fluent = never_rising(fluency(trouble - trouble[middle] - allowance * reached))
+    low, high = safe_range(strengths, np.interp(strengths, tried, fluent))
+    bottom, top = np.interp([0 if judge.one_ended else low, high], tried, concept)
+    curve = tuple(map(Measured, tried.tolist(), concept.tolist(), fluent.tolist()))
+    return Calibration(curve, (low, high), float(top - bottom), float(trouble[middle]))
 
 
 def measure_effect(
-    transformer: "Transformer", steering: Steering, judge: Judge, prompts: Sequence[Prompt]
+    model: LanguageModel, steering: Steering, judge: Judge, prompts: Sequence[Prompt], instructions: tuple[str, str]
 ) -> Steps[Effect]:
-    strengths = np.array(steering.strengths)
-    tried = strengths[::2]
-    middle = len(tried) // 2
-    edits = [steering.edits(strength) for strength in tried for _ in prompts]
-    concept, trouble = yield from part(write_and_judge(transformer, judge, prompts, edits), _STAGE, 0, 0.8)
-    plain = trouble[middle].mean()
-    # Text from one end may be rarer to begin with, as French is for an English model. That is not a fault.
-    allowance = np.where(tried * steering.nll_gap > 0, max(0.0, abs(steering.nll_gap) - 0.5), 0)
-    reached = np.clip(np.sign(tried) * (concept - concept[middle]).mean(axis=1), 0, 1)
-    fluent = never_rising(fluency(trouble.mean(axis=1) - plain - allowance * reached))
-    low, high = safe_range(strengths, np.interp(strengths, tried, fluent))
+    calibration = yield from calibrate(model, steering, judge, prompts[0].chat)
+    low, high = calibration.safe_range
+    count = len(prompts)
 
-    # Each prompt gets a random direction of its own, so that the control is not one lucky draw.
-    edits = [steering.randomised(seed).edits(strength) for strength in (low, high) for seed in range(len(prompts))]
-    random_concept, random_trouble = yield from part(
-        write_and_judge(transformer, judge, prompts, edits), _STAGE, 0.8, 1
-    )
-    shifts = np.array([np.diff(np.interp([low, high], tried, by_prompt))[0] for by_prompt in concept.T])
-    random_shifts = random_concept[1] - random_concept[0]
-    curve = tuple(map(Measured, tried.tolist(), concept.mean(axis=1).tolist(), fluent.tolist()))
-    random_fluency = fluency(random_trouble.mean(axis=1) - plain)
-    bottom, top = map(Measured, (low, high), random_concept.mean(axis=1).tolist(), random_fluency.tolist())
+    def at_end(aim: int, strength: float, instruction: str) -> list[Condition]:
+        # Each prompt gets a random direction of its own, so that the control is not one lucky draw.
+        random = [steering.randomised(seed).edits(strength) for seed in range(count)]
+        steered = [steering.edits(strength)] * count
+        return [Condition(aim, steered), Condition(aim, random), Condition(aim, instruction=instruction)]
+
+    bottom = [Condition(0)] if judge.one_ended else at_end(-1, low, instructions[0])
+    conditions = [*bottom, *at_end(1, high, instructions[1])]
+    steps = score_conditions(model, judge, prompts, conditions, steering.frequency_penalty)
+    concept, trouble = yield from part(steps, "Testing the effect on other prompts")
+    shifts, random_shifts, asked_shifts = concept[-3:] - concept[:-3]
+    fluent = fluency(trouble.mean(axis=1) - calibration.trouble)
+    control = [
+        Measured(strength, float(concept[row].mean()), float(fluent[row]))
+        for strength, row in ([] if judge.one_ended else [(low, 1)]) + [(high, -2)]
+    ]
+    control.insert(-1, calibration.curve[len(calibration.curve) // 2])
+    usable = judge.held_out is None or judge.held_out >= _USABLE_JUDGE
     return Effect(
-        curve=curve,
-        control=(bottom, curve[middle], top),
+        curve=calibration.curve,
+        control=tuple(control),
         safe_range=(low, high),
         shift=float(shifts.mean()),
         control_shift=float(random_shifts.mean()),
-        verdict=verdict(shifts, random_shifts) if judge.held_out >= _USABLE_JUDGE else UNKNOWN,
-        prompts=len(prompts),
+        asked_shift=float(asked_shifts.mean()),
+        verdict=verdict(shifts, random_shifts, 0.5 if judge.one_ended else 0.4) if usable else UNKNOWN,
+        prompts=count,
+        one_ended=judge.one_ended,
     )
 
 
@@ -133,23 +150,51 @@ def safe_range(strengths: np.ndarray, fluent: np.ndarray) -> tuple[float, float]
     return float(strengths[low]), float(strengths[high])
 
 
-def verdict(shifts: np.ndarray, random_shifts: np.ndarray) -> str:
+def verdict(shifts: np.ndarray, random_shifts: np.ndarray, enough: float = 0.4) -> str:
     """Steering must beat random directions by two standard errors over the prompts, and by enough to notice."""
     lead = shifts - random_shifts
     size = min(lead.mean(), shifts.mean())
     if size < 0.15 or lead.mean() <= 2 * lead.std(ddof=1) / len(lead) ** 0.5:
         return NONE
-    return STEERS if size >= 0.4 else WEAK
+    return STEERS if size >= enough else WEAK
+
+
+def instructed(prompt: Prompt, instruction: str) -> Prompt:
+    if not instruction:
+        return prompt
+    return replace(prompt, text=f"{prompt.text} {instruction}" if prompt.chat else f"{instruction}\n\n{prompt.text}")
+
+
+def score_conditions(
+    model: LanguageModel, judge: Judge, prompts: Sequence[Prompt], conditions: Sequence[Condition], penalty: float
+) -> Steps[np.ndarray]:
+    """As `write_and_judge`. With two ends the scores are noisier, so each prompt gets two texts."""
+    seeds = 1 if judge.one_ended else 2
+    rounds = []
+    for seed in range(seeds):
+        steps = write_and_judge(model, judge, prompts, conditions, Sampling(seed=seed, frequency_penalty=penalty))
+        rounds.append((yield from part(steps, "Testing", seed / seeds, (seed + 1) / seeds)))
+    return np.concatenate(rounds, axis=2)
 
 
 def write_and_judge(
-    transformer: "Transformer",
-    judge: Judge,
-    prompts: Sequence[Prompt],
-    edits: Sequence[Sequence[Edit]],
-    given: Sequence[Prompt] = (),
+    model: LanguageModel, judge: Judge, prompts: Sequence[Prompt], conditions: Sequence[Condition], sampling: Sampling
 ) -> Steps[tuple[np.ndarray, np.ndarray]]:
-    """Concept scores and trouble, `[strength, prompt]`. An empty text shows neither end of the concept."""
-    repeated = list(prompts) * (len(edits) // len(prompts))
-    trouble, values = yield from write_and_read(transformer, repeated, edits, TOKENS, given)
-    return np.nan_to_num(judge(values), nan=0.5).reshape(-1, len(prompts)), trouble.reshape(-1, len(prompts))
+    """Concept scores and trouble, `[condition, prompt]`. The judge does not see the instruction.
+
+    A text that loops or is empty never counts for the end that was aimed at.
+    """
+    transformer = yield from model.load()
+    given = [instructed(prompt, condition.instruction) for condition in conditions for prompt in prompts]
+    edits = [row for condition in conditions for row in condition.edits or [()] * len(prompts)]
+    rows = yield from part(write(transformer, given, edits, sampling), "Writing", 0, 0.4)
+    openings = [prompt.text + "\n" * prompt.chat for prompt in prompts] * len(conditions)
+    odds, surprise = yield from part(judge.read(transformer, openings, [row.tokens for row in rows]), "Judging", 0.4, 1)
+    looping = np.array([loops(row.text) for row in rows])
+    spoilt = looping | np.isnan(surprise)
+    aims = np.repeat([condition.aim for condition in conditions], len(prompts))
+    concept = score(odds)
+    neither = 0.0 if judge.one_ended else 0.5
+    concept = np.where(spoilt & (aims * (concept - neither) > 0), neither, concept)
+    trouble = trouble_of(surprise, rows) + LOOP_NATS * looping
+    return concept.reshape(-1, len(prompts)), trouble.reshape(-1, len(prompts))

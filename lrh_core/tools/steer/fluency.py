@@ -16,35 +16,30 @@ if TYPE_CHECKING:
 
 FLUENT = 0.7
 """The fluency at which the safe range ends."""
+LOOP_NATS = 2.0
 _NONSENSE_NATS = 3.0
 _REPEAT_NATS = 4.0
 _ROWS_AT_ONCE = 48
 
 
-def write_and_read(
-    transformer: "Transformer",
-    prompts: Sequence[Prompt],
-    edits: Sequence[Sequence[Edit]],
-    tokens: int,
-    given: Sequence[Prompt] = (),
-) -> Steps[tuple[np.ndarray, np.ndarray]]:
-    """Write a text for each prompt and its edits. Returns its trouble and its activations `[layer, text, width]`.
-
-    Trouble is the unedited model's negative log-likelihood, in nats a token, plus a charge for repeats, since a loop
-    is never unlikely. Writing nothing at all counts as nonsense. With `given`, the writer gets those prompts, and the
-    reader still gets `prompts`.
-    """
+def write(
+    transformer: "Transformer", prompts: Sequence[Prompt], edits: Sequence[Sequence[Edit]], sampling: Sampling
+) -> Steps[list[Written]]:
+    """A text for each prompt and its edits, in batches of bounded size."""
     written: list[Written] = []
     for rows in np.array_split(np.arange(len(prompts)), -(-len(prompts) // _ROWS_AT_ONCE)):
         batch = slice(rows[0], rows[-1] + 1)
-        span = 0.6 / len(prompts)
-        steps = transformer.generate_steps((given or prompts)[batch], edits[batch], Sampling(tokens))
-        written += yield from part(steps, "Writing", span * batch.start, span * batch.stop)
+        steps = transformer.generate_steps(prompts[batch], edits[batch], sampling)
+        written += yield from part(steps, "Writing", batch.start / len(prompts), batch.stop / len(prompts))
         memory.trim()
-    review = yield from part(transformer.review_steps(prompts, [row.tokens for row in written]), "Reading", 0.6, 1)
-    trouble = review.negative_log_likelihood + _REPEAT_NATS * np.array([repetition(row.tokens) for row in written])
+    return written
+
+
+def trouble_of(negative_log_likelihood: np.ndarray, written: Sequence[Written]) -> np.ndarray:
+    """Nats a token, plus a charge for repeats, since a loop is never unlikely. No text at all counts as nonsense."""
+    trouble = negative_log_likelihood + _REPEAT_NATS * np.array([repetition(row.tokens) for row in written])
     usual = np.nanmedian(trouble) if np.isfinite(trouble).any() else 0.0
-    return np.nan_to_num(trouble, nan=usual + _NONSENSE_NATS), review.values
+    return np.nan_to_num(trouble, nan=usual + _NONSENSE_NATS)
 
 
 def fluency(extra_trouble: np.ndarray) -> np.ndarray:

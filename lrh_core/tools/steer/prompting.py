@@ -1,6 +1,4 @@
-"""The rival that steering has to beat: just asking."""
-
-from dataclasses import dataclass, replace
+"""The rival that steering has to beat, just asking, with instructions of the user's own."""
 
 import numpy as np
 
@@ -9,22 +7,9 @@ from lrh_core.models.values import Prompt, Sampling, Written
 from lrh_core.runtime.steps import Steps, part
 from lrh_core.runtime.tasks import task
 from lrh_core.tools.cues import suggested_prompts
-from lrh_core.tools.steer.effect import write_and_judge
-from lrh_core.tools.steer.fluency import fluency
-from lrh_core.tools.steer.run import judge
-from lrh_core.tools.study import Study
-
-
-@dataclass(frozen=True)
-class Asked:
-    """The means over the test prompts, with the instruction for each end."""
-
-    concept: tuple[float, float]
-    fluency: tuple[float, float]
-
-
-def instructed(prompt: Prompt, instruction: str) -> Prompt:
-    return replace(prompt, text=f"{prompt.text} {instruction}" if prompt.chat else f"{instruction}\n\n{prompt.text}")
+from lrh_core.tools.judge import judge
+from lrh_core.tools.steer.effect import Condition, instructed, score_conditions
+from lrh_core.tools.steer.run import Setup, directions
 
 
 @task
@@ -37,13 +22,13 @@ def answers(
 
 
 @task
-def measure_asking(study: Study, towards: str | None, instructions: tuple[str, str], chat: bool) -> Steps[Asked]:
-    """The same prompts, length and judge as for steering. The judge does not see the instruction."""
-    concept_judge = yield from judge(study, towards)
-    transformer = yield from study.language_model.load()
-    prompts = [Prompt(text, chat) for text in suggested_prompts(study.dataset, chat)]
-    given = [*prompts, *(instructed(prompt, instruction) for instruction in instructions for prompt in prompts)]
-    steps = write_and_judge(transformer, concept_judge, prompts, [()] * len(given), given)
-    concept, trouble = np.mean((yield from part(steps, "Asking in the prompt")), axis=2)
-    fluent = fluency(trouble - trouble[0])
-    return Asked((float(concept[1]), float(concept[2])), (float(fluent[1]), float(fluent[2])))
+def asked_shift(setup: Setup, instructions: tuple[str, str], chat: bool) -> Steps[float]:
+    """As `Effect.asked_shift`, with these instructions."""
+    steering, _ = yield from directions(setup)
+    concept_judge = yield from judge(setup.model, setup.dataset, setup.towards)
+    prompts = [Prompt(text, chat) for text in suggested_prompts(setup.dataset, chat)]
+    bottom = Condition(0) if concept_judge.one_ended else Condition(-1, instruction=instructions[0])
+    conditions = [bottom, Condition(1, instruction=instructions[1])]
+    steps = score_conditions(setup.model, concept_judge, prompts, conditions, steering.frequency_penalty)
+    concept, _ = yield from part(steps, "Asking in the prompt")
+    return float(np.mean(concept[1] - concept[0]))

@@ -5,18 +5,18 @@ The page shows the three tasks as each ends. Everything else calls `run`.
 
 from dataclasses import dataclass, field, replace
 
-from lrh_core.data.checkup import require_enough
 from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError
-from lrh_core.methods.directions import contrast
 from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Prompt, Sampling, Written
 from lrh_core.runtime.steps import Steps
 from lrh_core.runtime.tasks import task
-from lrh_core.tools.cues import suggested_prompts
-from lrh_core.tools.steer.effect import Effect, Judge, measure_effect, train_judge
-from lrh_core.tools.steer.steering import Intervention, Steering, choose_steering
-from lrh_core.tools.study import Study, checked_layer
+from lrh_core.tools import cues
+from lrh_core.tools.judge import judge
+from lrh_core.tools.steer.effect import Effect, measure_effect
+from lrh_core.tools.steer.finding import Method, concept_steering, methods, quick_method, require_method
+from lrh_core.tools.steer.steering import Intervention, Steering
+from lrh_core.tools.study import Study
 
 MOST_MIXED = 2
 """Concepts besides the main one."""
@@ -46,8 +46,10 @@ class Setup:
     given: Steering | None = None
     given_name: str | None = field(default=None, compare=False)
     """What it was saved as, or its file's name."""
+    method: Method = "means"
 
     def __post_init__(self) -> None:
+        require_method(self.dataset, self.method)
         if len(self.mix) > MOST_MIXED:
             raise LabError(f"At most {MOST_MIXED + 1} concepts can be mixed. Leave one out.")
 
@@ -61,8 +63,8 @@ class Request:
     """The control: the same push in a random direction."""
     strengths: tuple[float, ...] = ()
     """By default, the slider's positions."""
-    strength: float = field(default=0.0, compare=False)
-    """Where the handle stands."""
+    strength: float | None = field(default=None, compare=False)
+    """Where the handle stands; by default, pushed."""
 
     @property
     def study(self) -> Study:
@@ -79,7 +81,7 @@ class Result:
 
 def default_request(setup: Setup, chat: bool = False, seed: int = 0) -> Request:
     """What the page first shows."""
-    return Request(setup, Prompt(suggested_prompts(setup.dataset, chat)[0], chat), Sampling(seed=seed))
+    return Request(setup, Prompt(cues.suggested_prompts(setup.dataset, chat)[0], chat), Sampling(seed=seed))
 
 
 def run(request: Request) -> Steps[Result]:
@@ -93,15 +95,27 @@ def run_with_control(request: Request) -> Steps[tuple[Result, Result]]:
     return (yield from run(replace(request, random=False))), (yield from run(replace(request, random=True)))
 
 
+def each_method(request: Request) -> Steps[tuple[Result, ...]]:
+    results = []
+    for method in methods(request.setup.dataset):
+        if method != "auto":
+            results.append(
+                (yield from run(replace(request, setup=replace(request.setup, method=method), random=False)))
+            )
+    return tuple(results)
+
+
 @task
 def directions(setup: Setup) -> Steps[tuple[Steering, Mix]]:
-    """The slider's direction, and the others. Those are always added, at their own best layers."""
+    """The slider's direction, and the others. Those are always added, by the quick method, at their own layers."""
     layers = tuple(sorted(set(setup.layers)))
-    main = setup.given or (yield from concept_steering(Study(setup.model, setup.dataset), setup.towards, layers))
+    study = Study(setup.model, setup.dataset)
+    main = setup.given or (yield from concept_steering(study, setup.towards, layers, setup.method))
     added = Intervention(tokens=setup.intervention.tokens)
     mix = []
     for concept in setup.mix:
-        steering = yield from concept_steering(Study(setup.model, concept.dataset), concept.towards)
+        study = Study(setup.model, concept.dataset)
+        steering = yield from concept_steering(study, concept.towards, (), quick_method(concept.dataset))
         mix.append((replace(steering, intervention=added), concept.strength))
     return replace(main, intervention=setup.intervention), tuple(mix)
 
@@ -116,7 +130,9 @@ def texts(request: Request) -> Steps[tuple[Written, ...]]:
     edits = [[*fixed, *steering.edits(strength)] for strength in request.strengths or steering.strengths]
     if mix or steering.intervention.mode == "clamp":
         edits.append([])
-    return (yield from request.setup.model.generate([request.prompt] * len(edits), edits, request.sampling))
+    penalty = max(used.frequency_penalty for used in (steering, *(other for other, _ in mix)))
+    sampling = replace(request.sampling, frequency_penalty=penalty)
+    return (yield from request.setup.model.generate([request.prompt] * len(edits), edits, sampling))
 
 
 @task
@@ -125,27 +141,7 @@ def effect(setup: Setup, chat: bool = False) -> Steps[Effect]:
     if setup.mix:
         return (yield from effect(replace(setup, mix=()), chat))
     steering, _ = yield from directions(setup)
-    concept_judge = yield from judge(Study(setup.model, setup.dataset), setup.towards)
-    transformer = yield from setup.model.load()
-    prompts = [Prompt(text, chat) for text in suggested_prompts(setup.dataset, chat)]
-    return (yield from measure_effect(transformer, steering, concept_judge, prompts))
-
-
-@task
-def concept_steering(study: Study, towards: str | None = None, layers: tuple[int, ...] = ()) -> Steps[Steering]:
-    """The concept's directions: at the layers that measure best, or at `layers`."""
-    data = study.dataset
-    require_enough(data)
-    between = contrast(data, towards)
-    transformer = yield from study.language_model.load_writer()
-    only = tuple(checked_layer(layer, transformer.info.blocks) for layer in layers)
-    activations = yield from study.activations()
-    prompts = [Prompt(text) for text in suggested_prompts(data, chat=False)]
-    return (yield from choose_steering(transformer, activations, data.texts, data.split_groups, between, prompts, only))
-
-
-@task
-def judge(study: Study, towards: str | None = None) -> Steps[Judge]:
-    activations = yield from study.activations()
-    folds = yield from study.folds()
-    return train_judge(activations, contrast(study.dataset, towards), folds)
+    concept_judge = yield from judge(setup.model, setup.dataset, setup.towards)
+    prompts = [Prompt(text, chat) for text in cues.suggested_prompts(setup.dataset, chat)]
+    instructions = cues.instructions(setup.dataset, setup.towards)
+    return (yield from measure_effect(setup.model, replace(steering, rivals=()), concept_judge, prompts, instructions))

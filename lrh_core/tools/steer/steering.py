@@ -10,14 +10,19 @@ from lrh_core.errors import LabError, require_one_of
 from lrh_core.methods.activations import Activations
 from lrh_core.methods.directions import Contrast, Direction, difference_of_means
 from lrh_core.methods.edits import Edit
-from lrh_core.models.values import Prompt
+from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import Progress, Steps, part
-from lrh_core.tools.steer.fluency import fluency, write_and_read
+from lrh_core.tools.steer.fluency import fluency, trouble_of, write
 
 if TYPE_CHECKING:
     from lrh_core.models.text.transformer import Transformer
 
 POSITIONS = 21
+GRADIENT = "gradient"
+DISTILLED = "distillation"
+PREFERENCE = "preference"
+_METHODS = {"difference of means": "means", DISTILLED: "trained", PREFERENCE: "trained"}
+_FREQUENCY_PENALTY = 2.0
 Mode = Literal["add", "norm", "clamp"]
 Span = Literal["new", "all", "prompt"]
 _SPANS: dict[Span, tuple[int, Literal["prompt end"] | None]] = {
@@ -72,6 +77,19 @@ class Steering:
     nll_gap: float = 0.0
     """The unedited model's negative log-likelihood of texts from the second end, less that of those from the first."""
     intervention: Intervention = Intervention()
+    associates: tuple[str, ...] = ()
+    """For typed words, what the model links with the high end."""
+    rivals: tuple[tuple[str, float], ...] = ()
+    """If it was picked by measuring: each method that was tried, with its shift."""
+
+    @property
+    def method(self) -> str:
+        return _METHODS.get(self.directions[0].method, self.directions[0].method)
+
+    @property
+    def frequency_penalty(self) -> float:
+        """A push towards words makes the model repeat them. Its controls are written with the same penalty."""
+        return _FREQUENCY_PENALTY if self.directions[0].method in (GRADIENT, DISTILLED) else 0.0
 
     @property
     def layers(self) -> tuple[int, ...]:
@@ -102,13 +120,14 @@ class Steering:
         return tuple(replace(edit, start=start, stop=stop, keeps_norm=mode == "norm") for edit in edits)
 
     def randomised(self, seed: int) -> "Steering":
-        return replace(self, directions=tuple(direction.randomised(seed) for direction in self.directions))
+        directions = (replace(direction.randomised(seed), method=direction.method) for direction in self.directions)
+        return replace(self, directions=tuple(directions))
 
 
-def candidates(blocks: int) -> list[tuple[int, ...]]:
+def candidates(blocks: int, depths: Sequence[tuple[float, float]] = BANDS) -> list[tuple[int, ...]]:
     """Each band as every layer in it, or every second one in a deep model."""
     stride = 2 if blocks > 16 else 1
-    bands = [range(max(1, round(low * blocks)), max(1, round(high * blocks)) + 1, stride) for low, high in BANDS]
+    bands = [range(max(1, round(low * blocks)), max(1, round(high * blocks)) + 1, stride) for low, high in depths]
     return list(dict.fromkeys(map(tuple, bands)))
 
 
@@ -158,16 +177,20 @@ def choose_steering(
     if not any(direction.vector.any() for direction in chosen.directions):
         raise LabError("The two ends look exactly alike at this layer, so there is no direction. Choose another layer.")
 
-    limit = yield from part(_find_limit(transformer, chosen, prompts), _STAGE, _TRIAL_SHARE, 1)
+    limit = yield from part(find_limit(transformer, chosen, prompts), _STAGE, _TRIAL_SHARE, 1)
     gap = float(plain[sides == 1].mean() - plain[sides == 0].mean())
     return Steering(chosen.directions, limit, tuple(trials), gap)
 
 
-def _find_limit(transformer: "Transformer", steering: Steering, prompts: Sequence[Prompt]) -> Steps[float]:
+def find_limit(transformer: "Transformer", steering: Steering, prompts: Sequence[Prompt]) -> Steps[float]:
     """The first round strength that wrecks the text, so that the slider runs far enough to show it break."""
     strengths = [sign * limit for limit in (0.0, *_LIMITS[:-1]) for sign in (1, -1, 1, -1)]
     rows = [prompts[row % 4 % len(prompts)] for row in range(len(strengths))]
-    trouble, _ = yield from write_and_read(transformer, rows, [steering.edits(s) for s in strengths], _TRIAL_TOKENS)
+    edits = [steering.edits(strength) for strength in strengths]
+    sampling = Sampling(_TRIAL_TOKENS, frequency_penalty=steering.frequency_penalty)
+    written = yield from part(write(transformer, rows, edits, sampling), "Writing", 0, 0.6)
+    review = yield from part(transformer.review_steps(rows, [row.tokens for row in written]), "Reading", 0.6, 1)
+    trouble = trouble_of(review.negative_log_likelihood, written)
     plain, *pushed = trouble.reshape(-1, 4).mean(axis=1)
     wrecked = (limit for limit, extra in zip(_LIMITS, pushed, strict=False) if fluency(extra - plain) <= _WRECKED)
     return next(wrecked, _LIMITS[-1])

@@ -1,13 +1,27 @@
 """Steering in plain words: a headline and its reason."""
 
+from lrh_core.data.cells import listed, quoted
 from lrh_core.tools.steer import effect
-from lrh_core.tools.steer.prompting import Asked
+from lrh_core.tools.steer.steering import Steering
+
+METHODS = {
+    "auto": "Whichever measures best",
+    "means": "Difference of means",
+    "gradient": "Gradient",
+    "trained": "Trained",
+}
+_MADE = {
+    "means": "the difference between the two ends' examples (difference of means)",
+    "gradient": "the quick one: the push that most favours words that go with yours (a gradient)",
+    "trained": "a briefly trained one",
+}
 
 
 def steering_verdict(measured: effect.Effect, ends: tuple[str, str]) -> tuple[str, str]:
+    shift, control, asked = map(points, (measured.shift, measured.control_shift, measured.asked_shift))
     moved = (
-        f"Across the fluent range, the score for “{ends[1]}” moves by {100 * measured.shift:+.0f} points over "
-        f"{measured.prompts} test prompts. Random directions move it by {100 * measured.control_shift:+.0f}."
+        f"On {measured.prompts} test prompts, it moves a judge's score for {quoted(ends[1])} by {shift} out of 100. "
+        f"Random directions move it by {control}, and just asking by {asked}."
     )
     return {
         effect.STEERS: ("This concept steers.", moved),
@@ -15,16 +29,29 @@ def steering_verdict(measured: effect.Effect, ends: tuple[str, str]) -> tuple[st
         effect.NONE: ("This concept does not steer here.", f"{moved} That is too small or too uneven to count."),
         effect.UNKNOWN: (
             "There is no telling whether this concept steers.",
-            "The model cannot read the concept well enough to judge its own writing. Read the texts yourself, "
-            "and compare them with the random direction.",
+            f"The judge cannot tell the examples apart, so read the texts yourself. {moved}",
         ),
     }[measured.verdict]
 
 
-def asking_verdict(asked: Asked, measured: effect.Effect) -> str:
-    shift = asked.concept[1] - asked.concept[0]
+def how_found(steering: Steering) -> str:
+    said = [f"The direction is {_MADE.get(steering.method, 'an imported one')}."]
+    if steering.rivals:
+        scores = [f"{points(shift)} for “{METHODS[method].lower()}”" for method, shift in steering.rivals]
+        said.append(f"It was picked by measuring, on prompts that are not the test's: {listed(scores)}.")
+    if steering.associates:
+        said.append(f"The model links {quoted(steering.ends[1])} with {listed(steering.associates[:6])}.")
+    if steering.frequency_penalty:
+        said.append("Repeating a word is discouraged in all these texts, steered or not.")
+    return " ".join(said)
+
+
+def asking_verdict(asked_shift: float, measured: effect.Effect) -> str:
     return (
-        f"Over the same {measured.prompts} test prompts, asking moves the concept score by {100 * shift:+.0f} points "
-        f"and steering by {100 * measured.shift:+.0f}. The texts that were asked for are {min(asked.fluency):.0%} "
-        "fluent or more."
+        f"Over the same {measured.prompts} test prompts, asking moves the concept score by {points(asked_shift)} "
+        f"points and steering by {points(measured.shift)}."
     )
+
+
+def points(shift: float) -> str:
+    return f"{round(100 * shift):+d}"

@@ -24,6 +24,8 @@ from lrh_core.views.blocks import (
     Verdict,
 )
 
+_FORMATS = {"png": "Picture (PNG)", "svg": "Drawing (SVG)", "csv": "Numbers (CSV)"}
+
 
 def draw(blocks: Sequence[Block]) -> None:
     for block in blocks:
@@ -73,16 +75,21 @@ def show(name: str, figure: Figure, lead: str = "", growing: bool = False, **opt
             downloads(name, lambda: figure)
 
 
-def downloads(name: str, figure: Callable[[], Figure]) -> None:
-    """Nothing is drawn until it is asked for."""
+def downloads(name: str, figure: Callable[[], Figure], further: Sequence[Download] = ()) -> None:
+    """One menu. Nothing is drawn until it is asked for."""
     makers: dict[str, Callable[[], bytes | str]] = {
         "png": lambda: pictures.to_png(figure()),
         "svg": lambda: pictures.to_svg(figure()),
         "csv": lambda: to_csv(figure().columns, figure().rows),
     }
-    with st.container(horizontal=True, horizontal_alignment="right", key=f"downloads-{name}"):
+    with (
+        st.container(horizontal=True, horizontal_alignment="right", key=f"downloads-{name}"),
+        st.popover("Download", icon=":material/download:", type="tertiary"),
+    ):
         for suffix, make in makers.items():
-            text.file_button(suffix.upper(), f"{name}.{suffix}", make, type="tertiary")
+            text.file_button(_FORMATS[suffix], f"{name}.{suffix}", make, type="tertiary")
+        for table in further:
+            text.download(table.table.title, table.name, table.table.columns, table.table.rows, type="tertiary")
 
 
 def _pick_layer(chart: str, picker: str) -> None:

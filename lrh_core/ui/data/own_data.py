@@ -4,10 +4,13 @@ from typing import Any
 
 import streamlit as st
 
+from lrh_core.data.cells import clean_cell
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference.build import dataset_from_lists, dataset_from_rows
 from lrh_core.data.limits import SAMPLE_ROWS
+from lrh_core.data.readers.grid import check_shape, check_size
 from lrh_core.data.sampling import sample
+from lrh_core.data.typed import one_list
 from lrh_core.tools.estimate import reading_seconds
 from lrh_core.ui.blocks import text
 from lrh_core.ui.data import class_order, upload
@@ -32,6 +35,14 @@ def show() -> None:
         _adopt(way, _offer_sample(class_order.ordered(dataset)))
 
 
+def edit(dataset: Dataset) -> None:
+    """Open a copy in the table."""
+    rows: list[tuple[str, object]] = state.lasting("table-rows", list)
+    rows[:] = zip(dataset.texts, dataset.labels, strict=True)
+    st.session_state.pop("editor", None)
+    st.session_state["way-in"] = "Type a table"
+
+
 def _lists() -> Dataset | None:
     with st.form("lists"):
         titles = []
@@ -42,6 +53,7 @@ def _lists() -> Dataset | None:
             lists.append(
                 column.text_area(f"The {order} list, one example a line", height=200, key=f"{order}-list", **kept)
             )
+        text.small("With one list alone, everyday sentences stand in for the other.")
         paired = st.checkbox("The lists are pairs, line by line", key="paired", persist_state="session")
         if st.form_submit_button("Use these lists", type="primary"):
             _typed().pop("lists", None)
@@ -51,8 +63,19 @@ def _lists() -> Dataset | None:
             else:
                 with text.guarded():
                     pasted = dict(zip(titles, lists, strict=True))
-                    _typed()["lists"] = dataset_from_lists(" or ".join(titles), pasted, paired=paired)
+                    _typed()["lists"] = _from_lists(pasted, paired)
     return _typed().get("lists")
+
+
+def _from_lists(pasted: dict[str, str], paired: bool) -> Dataset:
+    filled = {title: lines for title, lines in pasted.items() if lines.strip()}
+    if len(filled) == 1 and not paired:
+        [(title, lines)] = filled.items()
+        check_size(len(lines))
+        texts = list(filter(None, map(clean_cell, lines.splitlines())))
+        check_shape(len(texts))
+        return one_list(title, title, texts)
+    return dataset_from_lists(" or ".join(pasted), pasted, paired=paired)
 
 
 def _table() -> Dataset | None:

@@ -12,6 +12,7 @@ from lrh_core.methods.probing.linear import METHODS
 from lrh_core.models.values import Sampling
 from lrh_core.tools.compare.run import ANGLES
 from lrh_core.tools.erase.patching import KINDS
+from lrh_core.tools.steer.finding import Method
 from lrh_core.tools.steer.run import MOST_MIXED
 from lrh_core.tools.steer.steering import Mode, Span
 
@@ -46,15 +47,19 @@ class Shared(BaseModel, frozen=True):
     method: Annotated[str, _among(METHODS)] = "logistic"
     pooling: Annotated[str, _among(POOLINGS)] = "mean"
     towards: str | None = None
+    tour: bool = False
 
 
 class Project(BaseModel, frozen=True):
-    view: Literal["pca", "direction", "histogram", "umap"] = "pca"
+    view: Literal["pca", "direction", "histogram", "umap"] = "direction"
     sentence: str = ""
 
 
 class Steering(BaseModel, frozen=True):
-    strength: float = Field(default=0.0, ge=-100, le=100)
+    strength: float | None = Field(default=None, ge=-100, le=100)
+    steer_method: Method = "auto"
+    quick: bool | None = None
+    """With "auto": whether the quick direction is on screen, in place of the one that measures best."""
     direction: str | None = None
     """The name of a saved direction to steer with."""
     random: bool = False
@@ -73,6 +78,7 @@ class Writing(BaseModel, frozen=True):
     seed: int = Field(default=0, ge=0, le=MAX_SEED)
     colour: bool = False
     ask: bool = False
+    each_method: bool = False
     ask_low: str | None = None
     ask_high: str | None = None
 

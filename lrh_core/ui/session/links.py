@@ -5,16 +5,23 @@ from collections.abc import Mapping
 from urllib.parse import quote_plus
 
 from lrh_core.data.cells import quoted
+from lrh_core.data.typed import PREFIX
 from lrh_core.ui.session.choices import GROUPS, Choices, Shared
 
 _LISTS = ("layers", "mix", "others", "models", "lesson")
 _LONGEST_VALUE = 2000
+_VERSION = "2"
+_UNVERSIONED = {"view": "pca", "strength": 0.0, "steer_method": "means"}
+"""A link leaves its defaults out. These are the defaults of links that have no `v`."""
 
 
 def from_link(query: Mapping[str, str], model: str) -> tuple[Choices, list[str]]:
     """The choices in a link, and a sentence about each one that made no sense."""
     choices = Choices(Shared(model=model))
     complaints = []
+    if query.keys() & GROUPS.keys() and "v" not in query and not query.get("concept", "").startswith(PREFIX):
+        for name, value in _UNVERSIONED.items():
+            choices.set(name, value)
     for name in GROUPS:
         if text := query.get(name):
             try:
@@ -26,7 +33,7 @@ def from_link(query: Mapping[str, str], model: str) -> tuple[Choices, list[str]]
 
 def to_link(choices: Choices) -> dict[str, str]:
     """The model, the concept and whatever differs from the default. A text too long for a link stays out."""
-    return {name: text for name, text in _written(choices).items() if _fits(text)}
+    return {name: text for name, text in _written(choices).items() if _fits(text)} | {"v": _VERSION}
 
 
 def too_long(choices: Choices) -> bool:

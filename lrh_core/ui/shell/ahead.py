@@ -10,6 +10,8 @@ from lrh_core.errors import LabError
 from lrh_core.models.model_pool import import_steps
 from lrh_core.ui.shell import jobs, models, navigation, selection
 
+_BEFORE_STEERING = ("", "data", "probe", "project")
+
 
 def start(page: str) -> None:
     """Nothing is downloaded, and nothing starts once the visitor has pressed Stop."""
@@ -21,7 +23,7 @@ def start(page: str) -> None:
             jobs.ahead("ahead", import_steps)
             return
         study = selection.study_with(model)
-        if len(study.dataset.texts) > SAMPLE_ROWS or page in ("steer", "read", "erase", "compare"):
+        if len(study.dataset.texts) > SAMPLE_ROWS or study.dataset.unwritten or page not in _BEFORE_STEERING:
             jobs.ahead("ahead", warming.load_steps, model)
         else:
             jobs.ahead("ahead", warming.tour_steps, study)

@@ -8,11 +8,14 @@ from lrh_core.data import store
 from lrh_core.data.cells import quoted
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.typed import PREFIX, typed_concept
+from lrh_core.errors import LabError
 from lrh_core.ui.session import state
 from lrh_core.ui.session.visits import KEPT_HOURS
 
 OWN = "own:"
 SAVED = "saved:"
+_TYPED_KEPT = 6
 
 
 def own() -> dict[str, Dataset]:
@@ -20,11 +23,33 @@ def own() -> dict[str, Dataset]:
     return state.lasting("own-datasets", dict)
 
 
+def typed(words: str) -> str:
+    """The concept for what was typed into a box. Raises a LabError with advice."""
+    return typed_concept(words[len(PREFIX) :] if words.lower().startswith(PREFIX) else words).name
+
+
+def _recent() -> dict[str, str]:
+    """The last few typed concepts, and any that the choices name, with their titles."""
+    recent: dict[str, str] = state.kept("typed-concepts", dict)
+    choices = state.choices()
+    used = [choices.shared.concept, *(choices.compare.others or ()), *(name for name, _, _ in choices.steering.mix)]
+    for concept in used:
+        if concept.startswith(PREFIX) and concept not in recent:
+            try:
+                recent[concept] = f"{dataset(concept).card.title} (typed)"
+            except LabError as error:
+                state.notices().append(str(error))
+    for concept in [concept for concept in recent if concept not in used][:-_TYPED_KEPT]:
+        del recent[concept]
+    return recent
+
+
 def offered() -> dict[str, str]:
     """Each concept's name in a link, with its title."""
     saved = [] if hosting.current().classroom else store.DATASETS.names()
     return (
-        {OWN + name: f"{name} (yours)" for name in own()}
+        _recent()
+        | {OWN + name: f"{name} (yours)" for name in own()}
         | {name: load_concept(name).card.title for name in CONCEPTS}
         | {SAVED + name: f"{name} (saved)" for name in saved}
     )
@@ -47,6 +72,7 @@ def chosen() -> str:
 def choose(concept: str) -> None:
     if concept != state.choices().shared.concept:
         state.choose(concept=concept, towards=None, direction=None, ask_low=None, ask_high=None)
+        state.choose(strength=None, steer_method="auto", quick=None)
 
 
 def available(wanted: Iterable[str]) -> tuple[str, ...]:
@@ -63,8 +89,10 @@ def available(wanted: Iterable[str]) -> tuple[str, ...]:
 
 
 def dataset(concept: str | None = None) -> Dataset:
-    """By default, the one in the sidebar."""
+    """By default, the one in the sidebar. Typed words have no examples here: `selection.with_examples` adds them."""
     concept = concept or chosen()
+    if concept.startswith(PREFIX):
+        return typed_concept(concept.removeprefix(PREFIX))
     if concept.startswith(OWN):
         return own()[concept.removeprefix(OWN)]
     if concept.startswith(SAVED):

@@ -11,7 +11,7 @@ from lrh_core.paths import ASSETS
 from lrh_core.ui.blocks import components, text
 from lrh_core.ui.session import state, visits
 from lrh_core.ui.session.links import to_link
-from lrh_core.ui.shell import ahead, jobs
+from lrh_core.ui.shell import ahead, jobs, tour
 
 ICON = str(ASSETS / "ui" / "icon.svg")
 _COOKIE = "lab-has-work"
@@ -54,6 +54,8 @@ def _resume_visit() -> None:
 
 def run(page: Any) -> None:
     top = st.container()
+    with st.container():
+        tour.banner(page.url_path)
     with section():
         page.run()
     if state.notices():

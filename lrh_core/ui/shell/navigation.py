@@ -1,8 +1,9 @@
 """The pages, and the ways between them. Every page imports this, so it must not bring in the charts, which are slow."""
 
+from collections.abc import Callable
 from functools import partial
 from importlib import import_module
-from typing import Any
+from typing import Any, Literal
 
 import streamlit as st
 
@@ -37,10 +38,13 @@ def needs_model(url_path: str) -> bool:
     return not url_path.startswith("lesson-") or bool(course.lesson(url_path.removeprefix("lesson-")).model)
 
 
-def onward(label: str, name: str) -> None:
+def onward(label: str, name: str, main: bool = True, then: Callable[[], object] = tuple) -> None:
     """A button to the page or the lesson of that name."""
     # The click is noted first: a rerun for the edit that came with it would otherwise swallow it.
-    note = partial(st.session_state.__setitem__, "going-to", name)
-    st.button(label, type="primary", icon=":material/arrow_forward:", icon_position="right", on_click=note)
-    if st.session_state.pop("going-to", None) == name:
+    note = partial(st.session_state.__setitem__, "going-to", label)
+    kind: Literal["primary", "secondary"] = "primary" if main else "secondary"
+    st.button(label, type=kind, icon=":material/arrow_forward:", icon_position="right", on_click=note)
+    if st.session_state.get("going-to") == label:
+        del st.session_state["going-to"]
+        then()
         st.switch_page(FILES.get(name) or lesson(name))

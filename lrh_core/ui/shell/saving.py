@@ -13,6 +13,7 @@ from lrh_core.data.cells import quoted
 from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.names import clean_name
+from lrh_core.data.typed import PREFIX
 from lrh_core.export import direction_files, saved_directions
 from lrh_core.export.saved_directions import DIRECTIONS, SavedDirection
 from lrh_core.models.hub.catalog import title
@@ -126,7 +127,7 @@ def direction_panel(study: Study, steering: Steering, safe_range: tuple[float, f
     stem = "-".join(re.findall(r"\w+", named_after.lower()))
     with st.expander("Export this direction" if classroom else "Save or export this direction"):
         if not classroom:
-            _name_form("direction", study.dataset.name, DIRECTIONS.names(), save)
+            _name_form("direction", study.dataset.name.removeprefix(PREFIX)[:100], DIRECTIONS.names(), save)
         with st.container(horizontal=True), text.guarded():
             text.file_button("safetensors", f"{stem}.safetensors", lambda: direction_files.to_safetensors(saved))
             if direction_files.fits_gguf(steering.layers):

@@ -1,6 +1,7 @@
 """The model, concept and layer in the sidebar, as the tool pages need them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import streamlit as st
 
@@ -8,12 +9,14 @@ from lrh_core.data.cells import quoted
 from lrh_core.data.checkup import require_enough
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.sampling import sample_note
+from lrh_core.data.typed import PREFIX
 from lrh_core.models.hub.catalog import title
 from lrh_core.models.protocol import Model
+from lrh_core.tools.examples import examples
 from lrh_core.tools.study import Study
 from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.session import state
-from lrh_core.ui.shell import concepts, models
+from lrh_core.ui.shell import concepts, jobs, models, navigation
 
 
 def header(question: str, explanation: str) -> None:
@@ -24,18 +27,32 @@ def header(question: str, explanation: str) -> None:
     st.markdown(explanation)
 
 
-def study() -> Study:
-    """Too few examples are refused before any model is fetched."""
+def study(needs_examples: bool = True) -> Study:
+    """Too few examples are refused before any model is fetched. Steering by typed words needs none."""
     dataset = concepts.dataset()
+    if dataset.unwritten and not needs_examples:
+        return study_with(models.require())
+    dataset = with_examples(dataset)
     require_enough(dataset)
     if note := sample_note(dataset):
         text.small(note)
-    return study_with(models.require())
+    if dataset.name.startswith(PREFIX):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.small(" ".join(dataset.notes))
+            st.page_link(navigation.FILES["data"], label="See and edit them", icon=":material/edit:")
+    return replace(study_with(models.require()), dataset=dataset)
 
 
 def study_with(model: Model) -> Study:
     chosen = state.choices().shared
     return Study(model, concepts.dataset(), chosen.pooling, chosen.method)
+
+
+def with_examples(dataset: Dataset) -> Dataset:
+    """For typed words, the page ends in a progress bar until the model has written some."""
+    if not dataset.unwritten:
+        return dataset
+    return jobs.wait(f"examples-{dataset.fingerprint[:8]}", examples, models.require(), dataset)
 
 
 def layer() -> int | None:

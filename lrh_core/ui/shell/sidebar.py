@@ -3,6 +3,7 @@
 import streamlit as st
 
 from lrh_core import hosting
+from lrh_core.errors import LabError
 from lrh_core.models.hub.catalog import LISTED, title
 from lrh_core.models.protocol import Model
 from lrh_core.runtime.memory import readable_size
@@ -72,13 +73,22 @@ def _add_model(typed: str) -> None:
 
 def _concept() -> None:
     offered = concepts.offered()
+
+    def pick(choice: str | None) -> None:
+        try:
+            concepts.choose(choice if choice in offered else concepts.typed(choice or ""))
+        except LabError as error:
+            state.notices().append(str(error))
+
     controls.selectbox(
         "Concept",
         list(offered),
         format_func=lambda concept: offered.get(concept, concept),
-        help="An idea to look for, given as labelled examples. Add your own on the Data page.",
-        **state.widget("concept", concepts.chosen(), concepts.choose),
+        accept_new_options=True,
+        help="Choose one, or type your own: a word, two opposites such as “calm vs angry”, or a list of examples.",
+        **state.widget("concept", concepts.chosen(), pick),
     )
+    text.small("Choose one, or type any word.")
 
 
 def _layer(model: Model | None) -> None:

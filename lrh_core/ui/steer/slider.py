@@ -1,6 +1,7 @@
 """The live slider. The texts for all its positions stream to the browser, so dragging needs no server."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import streamlit as st
 
@@ -10,26 +11,40 @@ from lrh_core.runtime.local.client import Job
 from lrh_core.tools.read.run import Turn, read_written
 from lrh_core.tools.steer import charts
 from lrh_core.tools.steer.run import Request
+from lrh_core.tools.steer.slider_data import opening_strength, slider_data
 from lrh_core.tools.steer.steering import Steering
 from lrh_core.tools.study import Study
-from lrh_core.ui.blocks import components, figures, text
+from lrh_core.ui.blocks import components, figures
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import jobs, selection
+from lrh_core.views.blocks import Download, Figure, Table
 
 Writing = Job[tuple[Written, ...]]
 
 
 def strength() -> float:
     """Where the handle is, even if news of that has come together with the click that is being handled."""
-    moved = components.heard("slider", "strength")
+    moved = components.heard("slider", "strength", _instance())
     if isinstance(moved, int | float):
         state.choose(strength=moved)
-    return state.choices().steering.strength
+    return state.choices().steering.strength or 0.0
+
+
+def open_pushed(steering: Steering, safe_range: tuple[float, float] | None) -> None:
+    """For a new concept or direction, a new slider. After that only the visitor moves it."""
+    if state.choices().steering.strength is None:
+        state.choose(strength=opening_strength(steering, safe_range))
+        st.session_state["sliders"] = _instance() + 1
+
+
+def _instance() -> int:
+    return st.session_state.get("sliders", 0)
 
 
 def readings(study: Study, prompt: Prompt, rows: Sequence[Written]) -> tuple[Turn, ...]:
     towards = selection.towards(study.dataset)
     written = tuple(row.tokens for row in rows)
+    study = replace(study, dataset=selection.with_examples(study.dataset))
     return jobs.wait("colours", read_written, study, towards, selection.layer(), prompt, written)
 
 
@@ -38,24 +53,27 @@ def show(
 ) -> None:
     def draw() -> None:
         rows: Sequence[Written] = job.result or job.progress.partial or ()
-        data = charts.slider_data(steering, request.prompt, rows, safe_range, request.random)
+        data = slider_data(steering, request.prompt, rows, safe_range, request.random)
         data |= {"strength": strength(), "writing": not job.done}
         data |= {
             "tints": [list(zip(turn.pieces, map(depth, turn.readings[0].tolist()), strict=True)) for turn in read]
             or None
         }
-        components.mount("slider", data, "strength")
-        if job.done:
-            _downloads(steering, rows)
-        else:
+        components.mount("slider", data, "strength", _instance())
+        if not job.done:
             jobs.progress("sweep", job)
 
     jobs.follow(job, draw, every=0.15)
 
 
-def _downloads(steering: Steering, rows: Sequence[Written]) -> None:
-    at = steering.position(state.choices().steering.strength)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        texts = zip(steering.strengths, (row.text for row in rows), strict=False)
-        text.download("All the texts", "steered-texts", ("strength", "text"), texts, type="tertiary")
-        figures.downloads("first-words", lambda: charts.first_words(rows[at], steering.strengths[at]))
+def downloads(steering: Steering, rows: Sequence[Written]) -> None:
+    chosen = state.choices()
+
+    def first_words() -> Figure:
+        """The strength is read at the click, since the slider moves without this menu being drawn again."""
+        at = steering.position(chosen.steering.strength or 0)
+        return charts.first_words(rows[at], steering.strengths[at])
+
+    texts = list(zip(steering.strengths, (row.text for row in rows), strict=False))
+    every = Download("steered-texts", Table("All the texts (CSV)", ("strength", "text"), texts))
+    figures.downloads("first-words", first_words, [every])

@@ -1,10 +1,13 @@
 """What the visitor has chosen for steering, as the analysis takes it. Nothing here draws anything."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+
+import streamlit as st
 
 from lrh_core.export.saved_directions import SavedDirection
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.tools.cues import suggested_prompts
+from lrh_core.tools.steer.finding import Method, concept_steering, methods, quick_method
 from lrh_core.tools.steer.run import MixedConcept, Request, Setup
 from lrh_core.tools.steer.steering import Intervention
 from lrh_core.tools.study import Study
@@ -57,12 +60,29 @@ def mix() -> tuple[tuple[str, float, str | None], ...]:
     return kept
 
 
+def _method(setup: Setup) -> Method:
+    """With "auto", the best direction if it is known when the concept opens. If not, the quick one stays."""
+    subject = (setup.model, setup.dataset.fingerprint, setup.towards, setup.layers)
+    if st.session_state.get("steering-subject", subject) != subject:
+        state.choose(quick=None)
+    st.session_state["steering-subject"] = subject
+    if state.choices().steering.steer_method not in methods(setup.dataset):
+        state.notices().append("The gradient method needs a typed concept. The method that measures best is used.")
+        state.choose(steer_method="auto")
+    if (chosen := state.choices().steering.steer_method) != "auto":
+        return chosen
+    if state.choices().steering.quick is None:
+        best = concept_steering(Study(setup.model, setup.dataset), setup.towards, setup.layers, "auto")
+        state.choose(quick=best.stored() is None)
+    return quick_method(setup.dataset) if state.choices().steering.quick else "auto"
+
+
 def request(study: Study, saved: SavedDirection | None) -> Request:
     steering = state.choices().steering
     writing = state.choices().writing
     setup = Setup(
         study.language_model,
-        study.dataset,
+        concepts.dataset(),
         selection.towards(study.dataset),
         layers(study),
         Intervention(steering.mode, steering.positions),
@@ -70,4 +90,5 @@ def request(study: Study, saved: SavedDirection | None) -> Request:
         saved.steering if saved else None,
         steering.direction and steering.direction.removesuffix(" (imported)"),
     )
+    setup = setup if saved else replace(setup, method=_method(setup))
     return Request(setup, prompt(study), Sampling(writing.tokens, writing.temperature, writing.seed), steering.random)

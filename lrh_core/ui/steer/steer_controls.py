@@ -6,7 +6,9 @@ import streamlit as st
 
 from lrh_core.methods.directions import contrast
 from lrh_core.tools.cues import suggested_prompts
+from lrh_core.tools.steer.finding import methods
 from lrh_core.tools.steer.run import MOST_MIXED
+from lrh_core.tools.steer.verdicts import METHODS
 from lrh_core.tools.study import Study
 from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.session import state
@@ -94,6 +96,10 @@ def mixer() -> None:
                 text.small("From “{}” (−) to “{}” (+).".format(*contrast(data, towards).ends))
 
 
+def _choose_method(method: str) -> None:
+    state.choose(steer_method=method, quick=None, strength=None)
+
+
 def advanced(study: Study) -> None:
     with st.expander("Advanced"):
         left, right = st.columns(2, gap="large")
@@ -111,12 +117,21 @@ def advanced(study: Study) -> None:
                 "Seed", 0, MAX_SEED, help="Another seed gives other rolls of the dice.", **state.bound("seed")
             )
         with right:
+            saved = state.choices().steering.direction is not None
+            controls.radio(
+                "How to find the direction",
+                methods(study.dataset),
+                format_func=METHODS.__getitem__,
+                disabled=saved,
+                **state.widget("steer-method", state.choices().steering.steer_method, _choose_method),
+            )
+            controls.toggle("Compare the methods", disabled=saved, **state.bound("each_method"))
             chosen = list(steer_choices.layers(study))
             controls.multiselect(
                 "Layers to steer",
                 range(study.model.blocks + 1) if study.model.blocks else chosen,
                 placeholder="Those that measure best",
-                disabled=state.choices().steering.direction is not None,
+                disabled=saved,
                 **state.widget("layers", chosen, lambda new: state.choose(layers=new)),
             )
             controls.radio("Tokens to steer", list(_SPANS), format_func=_SPANS.__getitem__, **state.bound("positions"))

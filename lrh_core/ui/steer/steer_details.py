@@ -4,7 +4,7 @@ import streamlit as st
 
 from lrh_core.tools import cues
 from lrh_core.tools.steer import effect
-from lrh_core.tools.steer.prompting import answers, measure_asking
+from lrh_core.tools.steer.prompting import answers, asked_shift
 from lrh_core.tools.steer.run import Request
 from lrh_core.tools.steer.verdicts import asking_verdict
 from lrh_core.tools.study import Study
@@ -34,5 +34,5 @@ def asking(study: Study, request: Request, measured: effect.Effect | None) -> No
             "</div>"
         )
     if measured:
-        asked = jobs.wait("asking", measure_asking, study, towards, instructions, prompt.chat, patient=True)
+        asked = jobs.wait("asking", asked_shift, request.setup, instructions, prompt.chat, patient=True)
         text.box("note", asking_verdict(asked, measured), test_id="asking")

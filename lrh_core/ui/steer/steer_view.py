@@ -12,10 +12,11 @@ from lrh_core.tools.steer import run as steer
 from lrh_core.tools.steer import view
 from lrh_core.tools.steer.steering import Intervention
 from lrh_core.tools.study import Study
+from lrh_core.ui import next_steps
 from lrh_core.ui.blocks import figures, text
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import frame, jobs, results, saving, selection
-from lrh_core.ui.steer import conversation, slider, steer_choices, steer_controls, steer_details
+from lrh_core.ui.steer import conversation, methods, slider, steer_choices, steer_controls, steer_details
 
 
 def show(study: Study, details: DeltaGenerator) -> None:
@@ -33,6 +34,7 @@ def show(study: Study, details: DeltaGenerator) -> None:
     setup = request.setup
     steering, mix = jobs.wait("steering", steer.directions, setup)
     live = st.container()
+    verdict = st.container()
     inputs = st.container()
     asked = st.container()
 
@@ -41,7 +43,7 @@ def show(study: Study, details: DeltaGenerator) -> None:
     effect = None
     safe_range = saved.safe_range if saved and setup.intervention == Intervention() else None
     if not saved:
-        with details, frame.section():
+        with verdict, frame.section():
             effect = jobs.wait("effect", steer.effect, replace(setup, mix=()), prompt.chat, patient=True)
             safe_range = effect.safe_range
     read: tuple[Turn, ...] = ()
@@ -49,6 +51,7 @@ def show(study: Study, details: DeltaGenerator) -> None:
         if chosen.colour and writing.result:
             read = slider.readings(study, prompt, writing.result)
             st.html(tokens.legend(contrast(study.dataset, setup.towards).ends))
+    slider.open_pushed(steering, safe_range)
     with live:
         slider.show(writing, steering, request, safe_range, read)
 
@@ -56,13 +59,25 @@ def show(study: Study, details: DeltaGenerator) -> None:
         with st.container():
             if prompt.chat:
                 conversation.reply(request, steering, writing.result)
-        steer_controls.switches()
+        with st.container(horizontal=True, vertical_alignment="center"):
+            steer_controls.switches()
+            if writing.result:
+                slider.downloads(steering, writing.result)
     if chosen.ask:
         with asked, frame.section():
             steer_details.asking(study, request, effect)
     if effect:
+        with verdict:
+            figures.draw([view.verdict(effect, steering)])
+            if state.choices().steering.steer_method == "auto" and state.choices().steering.quick:
+                with st.container(), frame.section():
+                    methods.offer_better(request)
+            next_steps.after_steering(setup, steering, effect.verdict)
         with details:
-            figures.draw(view.effect(effect, steering, bool(mix)))
+            if chosen.each_method:
+                with st.container(), frame.section():
+                    methods.compare(request)
+            figures.draw(view.details(effect, steering, bool(mix)))
             if setup.intervention == Intervention():
                 saving.direction_panel(study, steering, effect.safe_range)
             else:

@@ -5,6 +5,7 @@ import streamlit as st
 from lrh_core import hosting
 from lrh_core.data.cells import quoted
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.typed import PREFIX
 from lrh_core.errors import LabError
 from lrh_core.models.hub.catalog import LISTED, title
 from lrh_core.runtime.memory import readable_size
@@ -43,7 +44,7 @@ def others() -> tuple[str, ...]:
     wanted = state.choices().compare.others
     rest = [name for name in concepts.offered() if name != state.choices().shared.concept]
     if wanted is None:
-        candidates = {name: concepts.dataset(name) for name in rest if not name.startswith(concepts.SAVED)}
+        candidates = {name: concepts.dataset(name) for name in rest if not name.startswith((concepts.SAVED, PREFIX))}
         chosen = concepts.dataset()
         contents = chosen.fingerprint, [(name, data.fingerprint) for name, data in candidates.items()]
         usual = state.remember("usual-others", contents, lambda: comparing.usual_others(chosen, candidates))
@@ -65,7 +66,7 @@ def _datasets() -> tuple[Dataset, ...]:
     )
     if not chosen:
         raise LabError("Choose at least one more concept to compare with.")
-    return tuple(map(concepts.dataset, chosen))
+    return tuple(selection.with_examples(concepts.dataset(name)) for name in chosen)
 
 
 def _other_models(main: str) -> tuple[str, ...]:

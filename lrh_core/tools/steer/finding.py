@@ -1,0 +1,84 @@
+"""From a concept to its steering directions, by one method or by whichever measures best."""
+
+from dataclasses import replace
+from typing import Literal, get_args
+
+from lrh_core.data.checkup import require_enough
+from lrh_core.data.dataset import Dataset
+from lrh_core.errors import LabError, require_one_of
+from lrh_core.methods.directions import contrast
+from lrh_core.models.values import Prompt
+from lrh_core.runtime.steps import Steps
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.cues import suggested_prompts
+from lrh_core.tools.examples import with_examples
+from lrh_core.tools.judge import judge
+from lrh_core.tools.steer import words
+from lrh_core.tools.steer.effect import calibrate
+from lrh_core.tools.steer.steering import Steering, choose_steering
+from lrh_core.tools.steer.training import by_preference
+from lrh_core.tools.study import Study, checked_layer
+
+Method = Literal["auto", "means", "gradient", "trained"]
+_TIE = 0.1
+"""For typed words, a lead of less than one text in the eight goes to the trained direction, which parrots less."""
+
+
+def quick_method(dataset: Dataset) -> Method:
+    return "gradient" if dataset.words else "means"
+
+
+def methods(dataset: Dataset) -> tuple[Method, ...]:
+    return tuple(method for method in get_args(Method) if dataset.words or method != "gradient")
+
+
+def require_method(dataset: Dataset, method: str) -> None:
+    require_one_of("steering method", method, get_args(Method))
+    if method not in methods(dataset):
+        raise LabError("The gradient method needs a typed concept, such as word:pirates. Use means, trained or auto.")
+
+
+@task
+def concept_steering(
+    study: Study, towards: str | None = None, layers: tuple[int, ...] = (), method: Method = "means"
+) -> Steps[Steering]:
+    """The concept's directions: at the layers that suit it, or at `layers`."""
+    data = study.dataset
+    model = study.language_model
+    ends = contrast(data, towards).ends
+    if len(data.words) == 1 and ends != data.classes:
+        raise LabError("A typed word has one end. To steer away from it, use a negative strength.")
+    if not data.words:
+        require_enough(data)
+    transformer = yield from model.load_writer()
+    only = tuple(checked_layer(layer, transformer.info.blocks) for layer in layers)
+    if method == "auto":
+        return (yield from _best(study, towards, layers))
+    typed = ends[-len(data.words) :]
+    if method == "gradient":
+        return (yield from words.by_gradient(model, typed, ends, only))
+    quick = (yield from concept_steering(study, towards, layers, quick_method(data))) if method == "trained" else None
+    if quick and data.words:
+        return (yield from words.by_distillation(model, typed, quick))
+    data = yield from with_examples(model, data)
+    activations = yield from replace(study, dataset=data).activations()
+    examples = (activations, data.texts, data.split_groups, contrast(data, towards))
+    if quick:
+        return (yield from by_preference(transformer, *examples, quick))
+    prompts = [Prompt(text) for text in suggested_prompts(data, chat=False)]
+    return (yield from choose_steering(transformer, *examples, prompts, only))
+
+
+def _best(study: Study, towards: str | None, layers: tuple[int, ...]) -> Steps[Steering]:
+    """The test prompts have no say in it. Where nothing can be trained, the quick direction stands."""
+    model = study.language_model
+    quick = yield from concept_steering(study, towards, layers, quick_method(study.dataset))
+    concept_judge = yield from judge(model, study.dataset, towards)
+    quick_shift = (yield from calibrate(model, quick, concept_judge, False)).shift
+    try:
+        trained = yield from concept_steering(study, towards, layers, "trained")
+    except LabError:
+        return quick
+    trained_shift = (yield from calibrate(model, trained, concept_judge, False)).shift
+    best = trained if trained_shift > quick_shift - _TIE * bool(study.dataset.words) else quick
+    return replace(best, rivals=((quick.method, quick_shift), (trained.method, trained_shift)))

@@ -1,0 +1,32 @@
+"""What `slider.js` draws. Home needs it at once, so it stands apart from the charts, which are slow to import."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from lrh_core.models.values import Prompt, Written
+from lrh_core.tools.steer.steering import Steering
+from lrh_core.views import palette
+
+
+def slider_data(
+    steering: Steering, prompt: Prompt, rows: Sequence[Written], safe_range: tuple[float, float] | None, random: bool
+) -> dict[str, Any]:
+    """What `slider.js` draws. A row beyond the strengths is the unsteered one."""
+    return {
+        "strengths": steering.strengths,
+        "ends": steering.ends,
+        "colours": palette.CLASSES[:2],
+        "random": random,
+        "safe": safe_range,
+        "prompt": prompt.text,
+        "chat": prompt.chat,
+        "texts": [row.text for row in rows],
+        "choices": [[(token, round(chance, 4)) for token, chance in row.first_choices] for row in rows],
+    }
+
+
+def opening_strength(steering: Steering, safe_range: tuple[float, float] | None) -> float:
+    """Where the handle first stands: pushed far enough to see, and short of where the text tends to break."""
+    if safe_range and safe_range[1] > 0:
+        return safe_range[1]
+    return steering.strengths[steering.position(steering.limit / 2)]

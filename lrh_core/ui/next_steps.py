@@ -1,0 +1,100 @@
+"""After a weak verdict: what to try next, each with a button that does it."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import NamedTuple
+
+import streamlit as st
+
+from lrh_core import hosting
+from lrh_core.data.cells import quoted
+from lrh_core.data.dataset import OTHERS
+from lrh_core.errors import LabError
+from lrh_core.methods.erasure import evaluation
+from lrh_core.methods.probing import probes
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
+from lrh_core.tools.steer import effect
+from lrh_core.tools.steer.run import Setup
+from lrh_core.tools.steer.steering import Intervention, Steering
+from lrh_core.ui.blocks import controls, text
+from lrh_core.ui.session import state
+from lrh_core.ui.shell import concepts, navigation
+
+_LARGER = "HuggingFaceTB/SmolLM2-360M-Instruct"
+
+
+class _Step(NamedTuple):
+    advice: str
+    label: str
+    """Never a user's or a model's text, since a button's label is Markdown."""
+    action: Callable[[], object] = tuple
+    page: str | None = None
+
+
+def after_steering(setup: Setup, steering: Steering, verdict: str) -> None:
+    if verdict == effect.STEERS:
+        return
+    steps = []
+    if setup.intervention != Intervention() or setup.layers:
+        usual = partial(state.choose, mode="add", positions="new", layers=())
+        steps.append(_Step("The usual settings may work better.", "Use the usual settings", usual))
+    if state.choices().steering.steer_method != "auto":
+        pick = partial(state.choose, steer_method="auto", quick=False, strength=None)
+        steps.append(_Step("Another method may find a stronger direction.", "Pick the best method", pick))
+    named = " vs ".join(end for end in steering.ends if end != OTHERS)
+    words = next(iter(steering.associates), "") if setup.dataset.words else named
+    if concept := _typed(words):
+        advice = f"Steer by the words {quoted(words)} instead."
+        advice += " Check your spelling too: common English words work best." if setup.dataset.words else ""
+        steps.append(_Step(advice, "Use those words", partial(concepts.choose, concept)))
+    _show([*steps, *_larger_model()] or [_add_examples()])
+
+
+def after_probing(verdict: str) -> None:
+    if verdict == probes.CLEAR:
+        return
+    steps = [_add_examples()]
+    if state.choices().shared.pooling == "mean":
+        advice = "A text's last token can hold what its average hides."
+        steps.append(_Step(advice, "Read the last token", partial(state.choose, pooling="last")))
+    _show([*steps, *_larger_model()])
+
+
+def after_erasing(verdict: str) -> None:
+    if verdict == evaluation.NOTHING:
+        _show([_Step("See which layers hold the concept, if any do.", "Probe every layer", page="probe")])
+    elif verdict != evaluation.GONE and state.choices().erase.eraser != "leace":
+        _show([_Step("LEACE may take out more.", "Use LEACE", partial(state.choose, eraser="leace"))])
+    elif verdict != evaluation.GONE:
+        _show([_Step("An eraser learns more of the concept from more examples.", "Add examples", page="data")])
+
+
+def _add_examples() -> _Step:
+    return _Step("More examples help, above all pairs that differ only in the concept.", "Add examples", page="data")
+
+
+def _larger_model() -> list[_Step]:
+    if state.choices().shared.model != DEFAULT_MODEL or _LARGER not in hosting.current().models:
+        return []
+    advice = f"A larger model knows more. It is a download of {LISTED[_LARGER].download_bytes // 10**6} MB, once."
+    return [_Step(advice, "Use the larger model", partial(state.choose, model=_LARGER))]
+
+
+def _typed(words: str) -> str | None:
+    """Classes called 0 and 1 are no words to steer by."""
+    try:
+        return concepts.typed(words) if any(map(str.isalpha, words.replace(" vs ", ""))) else None
+    except LabError:
+        return None
+
+
+def _show(steps: list[_Step]) -> None:
+    with st.container(key="next-steps", gap="xsmall"):
+        text.minor_heading("What to try next")
+        for step in steps:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                if step.page:
+                    navigation.onward(step.label, step.page, main=False)
+                else:
+                    st.button(step.label, **controls.once(f"try-{step.label}", step.action))
+                text.small(step.advice)

@@ -1,0 +1,63 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser import actions as do
+from tests.server import running
+
+pytestmark = pytest.mark.browser
+
+
+def test_home_s_slider_works_with_no_model_and_no_network(visit, lrh_home):
+    with running(lrh_home, environment={"HF_HUB_OFFLINE": "1", "HF_HOME": str(lrh_home)}) as server:
+        page = visit(server, viewport={"width": 1366, "height": 768})
+        pushed = do.written(page).inner_text()
+        assert pushed != page.get_by_test_id("unsteered-text").inner_text()
+        do.slider(page).press("Home")
+        assert do.written(page).inner_text() != pushed
+        page.get_by_text("Cosy or spooky").first.click()
+        expect(page.locator(".lab-ends")).to_contain_text("spooky →")
+        expect(page.get_by_role("button", name="Take the short tour")).to_be_in_viewport()
+        box = page.get_by_placeholder("Or type your own")
+        box.fill("?!")
+        box.press("Enter")
+        expect(page.get_by_test_id("problem")).to_contain_text("needs words")
+
+
+def test_a_typed_word_steers_at_once_and_a_better_direction_waits_to_be_asked_for(visit, app):
+    page = visit(app)
+    box = page.get_by_placeholder("Or type your own")
+    box.fill("<b>calm</b> vs *angry*")
+    box.press("Enter")
+    page.wait_for_url(re.compile(r"/steer\?.*concept=word%3A.*quick=1"))
+    expect(page.locator(".lab-ends strong")).to_have_text(["← <b>calm</b>", "*angry* →"])
+    first = do.written(page).inner_text()
+    assert float(do.slider(page).input_value()) > 0
+    offer = page.get_by_role("button", name="Use the trained direction")
+    expect(offer).to_be_visible()
+    expect(page.get_by_test_id("verdict")).to_contain_text(re.compile("Random directions .* just asking"))
+    assert do.written(page).inner_text() == first
+    page.reload()
+    expect(offer).to_be_visible()
+    assert do.written(page).inner_text() == first
+    offer.dblclick()
+    expect(page.get_by_text("The direction is a briefly trained one")).to_be_visible()
+    expect(offer).to_have_count(0)
+    do.finished(page)
+
+    do.go_to(page, "Probe")
+    expect(page.get_by_text("found automatically")).to_be_visible()
+    page.get_by_role("link", name="See and edit them").click()
+    do.press(page, "Edit these examples")
+    expect(page.get_by_role("heading", name="Chosen now: My table")).to_be_visible()
+
+
+def test_the_sidebar_takes_a_word_and_a_weak_verdict_offers_a_next_step(visit, app):
+    page = visit(app, "probe?concept=truth&v=2")
+    do.press(page, "Read the last token")
+    page.wait_for_url(re.compile("pooling=last"))
+    do.finished(page)
+    do.choose(page, "Concept", "pirates at sea")
+    expect(page.get_by_text("pirates at sea (typed) in tiny-llama")).to_be_visible()
+    do.finished(page)

@@ -1,0 +1,131 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import lrh_core as lab
+from lrh_core.cli import main
+from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.data.typed import typed_concept
+from lrh_core.methods.ascent import ascend
+from lrh_core.models.values import Prompt, Sampling, Written
+from lrh_core.runtime.steps import finish
+from lrh_core.tools import cues, judge
+from lrh_core.tools.examples import examples
+from lrh_core.tools.steer import effect, shipped, words
+from lrh_core.tools.steer.finding import concept_steering
+
+
+def test_the_gradient_raises_the_high_end_s_words_over_the_low_end_s(study):
+    steering = finish(concept_steering(replace(study, dataset=typed_concept("calm vs angry")), method="gradient"))
+    low, high = (finish(words.lexicon(study.model, word)).aim for word in ("calm", "angry"))
+    model = finish(study.model.load())
+
+    def rise(pushed):
+        return np.mean(
+            [
+                (model.logits(text, pushed.edits(0.05)) - model.logits(text, pushed.edits(-0.05))) @ (high - low)
+                for text in cues.openings("choosing")
+            ]
+        )
+
+    assert steering.ends == ("calm", "angry")
+    assert rise(steering) > max(abs(rise(steering.randomised(seed))) for seed in range(5))
+
+
+def test_training_makes_each_end_s_examples_likelier_than_the_means_do(study):
+    model = finish(study.model.load())
+    endings = [tokens[:16] for tokens in model.tokens.plain(study.dataset.texts)]
+    signs = 2 * study.dataset.targets - 1
+
+    def gain(method):
+        steering = finish(concept_steering(study, method=method))
+        down, up = (
+            finish(model.review_steps([None] * len(endings), endings, [replace(e, start=1) for e in steering.edits(s)]))
+            for s in (-0.3, 0.3)
+        )
+        return np.mean(signs * (down.negative_log_likelihood - up.negative_log_likelihood))
+
+    assert gain("trained") > max(0, gain("means"))
+
+
+@pytest.mark.parametrize(("shifts", "picked"), [((0.5, 0.6), "trained"), ((0.6, 0.55), "means")])
+def test_auto_takes_the_method_that_measures_best(study, monkeypatch, shifts, picked):
+    def calibrate(_, steering, *__):
+        yield from ()
+        return effect.Calibration((), (0, 0), shifts[steering.method == "trained"], 0)
+
+    monkeypatch.setattr("lrh_core.tools.steer.finding.calibrate", calibrate)
+    best = finish(concept_steering(study, method="auto"))
+    assert (best.method, best.rivals) == (picked, (("means", shifts[0]), ("trained", shifts[1])))
+
+
+def test_no_prompt_that_chooses_or_trains_is_ever_scored():
+    used = [
+        text for purpose in ("choosing", "choosing in chat", "training", "drafting") for text in cues.openings(purpose)
+    ]
+    concepts = [typed_concept("pirates"), *map(load_concept, CONCEPTS)]
+    scored = {text for data in concepts for chat in (False, True) for text in cues.suggested_prompts(data, chat)}
+    assert len(set(used) - scored) == len(used)
+
+
+def test_a_loop_or_silence_never_counts_for_the_end_aimed_at(study, monkeypatch):
+    texts = ["a pirate sailed away", "pirates pirate piratical pirates", ""]
+
+    def write(*_):
+        yield from ()
+        return [Written(text, tuple(range(len(text))), ()) for text in texts]
+
+    monkeypatch.setattr(effect, "write", write)
+    easily_pleased = judge.Judge(("a", "b"), midpoint=-1e3, one_ended=True)
+    concept, _ = finish(
+        effect.write_and_judge(study.model, easily_pleased, [Prompt("So")] * 3, [effect.Condition(1)], Sampling())
+    )
+    assert concept.tolist() == [[1, 0, 0]]
+
+
+def test_the_penalty_discourages_repeats_and_each_row_is_as_alone(study):
+    prompts = [Prompt("The soup was"), Prompt("So")]
+    sampling = Sampling(20, temperature=0, frequency_penalty=100)
+    rows = finish(study.model.generate(prompts, [(), ()], sampling))
+    assert all(len(set(row.tokens)) == len(row.tokens) for row in rows)
+    free = finish(study.model.generate(prompts, [(), ()], Sampling(20, temperature=0)))
+    assert any(len(set(row.tokens)) < len(row.tokens) for row in free)
+    assert finish(study.model.generate(prompts[1:], [()], sampling))[0].tokens == rows[1].tokens
+
+
+def test_ascent_finds_a_peak():
+    peak = np.array([[1.0, -2.0, 0.5]])
+    assert finish(ascend(np.zeros((1, 3)), lambda _, at: peak - at, 200, 0.05)) == pytest.approx(peak, abs=0.05)
+
+
+def test_poor_examples_are_marked_as_automatic_and_as_poor(study):
+    data = finish(examples(study.model, typed_concept("pirates")))
+    assert min(data.counts.values()) >= 5
+    assert "found automatically" in data.notes[0]
+    assert any("too few to rely on" in note for note in data.notes)
+    assert data.card.labelling == "model-labelled"
+
+
+def test_every_command_takes_a_typed_concept_and_its_export_steers_alike(tiny, tmp_path, capsys):
+    def command(*arguments):
+        assert main([*arguments, "--model", tiny("llama"), "--json"]) == 0
+        return json.loads(capsys.readouterr().out)
+
+    steered = command("steer", "word:pirates", "--tokens", "12")
+    assert steered["steer_method"] in ("gradient", "trained")
+    assert steered["ends"] == ["anything else", "pirates"]
+    command("export", "word:pirates", "--out", str(file := tmp_path / "pirates.safetensors"))
+    assert command("steer", "word:pirates", "--tokens", "12", "--direction", str(file))["runs"] == steered["runs"]
+    rows = command("data", "word:pirates")["rows"]
+    assert len(command("probe", "word:pirates")["folds"]) == len(command("project", "word:pirates")["points"]) == rows
+    assert len(command("transfer", "word:calm vs angry", "word:pirates")["scores"]) == 2
+    with pytest.raises(lab.LabError, match="needs a typed concept"):
+        lab.steer("tense", "So", steer_method="gradient", model=tiny("llama"))
+
+
+@pytest.mark.parametrize("concept", CONCEPTS)
+def test_the_shipped_results_are_those_that_the_pages_ask_for(concept):
+    """After a change to a key or a result, run: python run.py benchmark shipping"""
+    assert all(call.stored() for call in shipped.calls(shipped.request(concept)))
