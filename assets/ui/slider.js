@@ -5,7 +5,7 @@ const GREY = "#8b8d98";
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".lab-slider");
   root.slider ??= new Slider(root);
-  if (data.strength === root.unheard) {
+  if (data.strength === root.unheard || data.opening !== root.slider.data?.opening) {
     root.unheard = undefined;
     root.heldDownload?.click();
     root.heldDownload = undefined;
@@ -21,7 +21,7 @@ export default function ({ data, parentElement, setStateValue }) {
     const send = () => {
       clearTimeout(root.timer);
       root.onpointerleave = root.slider.range.onblur = null;
-      if (root.isConnected) setStateValue("strength", strength);
+      if (root.isConnected) setStateValue("strength", [data.opening, strength]);
       root.sending = true;
       setTimeout(() => (root.sending = false), 10);
     };
@@ -59,7 +59,8 @@ class Slider {
 
   update(data, report) {
     const limit = data.strengths.at(-1);
-    const rescaled = limit !== this.data?.strengths.at(-1);
+    if (data.opening !== this.data?.opening) this.position = undefined;
+    const rescaled = this.position === undefined || limit !== this.data.strengths.at(-1);
     Object.assign(this, { data, report, middle: (data.strengths.length - 1) / 2 });
     if (rescaled) {
       this.position = this.nearest(this.position === undefined ? data.strength : this.range.valueAsNumber);

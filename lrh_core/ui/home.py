@@ -5,13 +5,14 @@ import streamlit as st
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.models.hub.catalog import DEFAULT_MODEL, title
 from lrh_core.tools.steer import shipped
-from lrh_core.tools.steer.slider_data import opening_strength, slider_data
+from lrh_core.tools.steer.slider_data import slider_data
 from lrh_core.tools.steer.verdicts import steering_verdict
 from lrh_core.ui.blocks import components, controls, text
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts, navigation
 
 _CHIPS = ("sentiment", "pirate", "spooky", "era", "weather", "formality", "language")
+_AT_THE_HIGH_END = 0.7
 
 
 def choose() -> None:
@@ -39,8 +40,10 @@ def slider() -> None:
     assert result.effect
     safe_range = result.effect.safe_range
     data = slider_data(result.steering, request.prompt, result.texts, safe_range, random=False)
-    data |= {"strength": opening_strength(result.steering, safe_range), "writing": False, "alone": True}
-    components.mount("slider", data, instance=_shown())
+    unsteered = result.effect.curve[len(result.effect.curve) // 2].concept
+    # Pushed towards the end that the model is not at already.
+    data |= {"strength": safe_range[unsteered < _AT_THE_HIGH_END], "writing": False, "alone": True}
+    components.mount("slider", data | {"opening": _shown()})
     headline, reason = steering_verdict(result.effect, result.steering.ends)
     text.small(f"{headline} {reason} {title(DEFAULT_MODEL)} wrote these texts beforehand.")
 

@@ -34,7 +34,7 @@ def drawing(frame: Frame, dataset: Dataset, rows: np.ndarray, view: str, typed: 
         "layer": frame.layer,
         "points": boxed(points),
         "arrows": drawn,
-        "aspect": None if along or view == "histogram" else float(half[0] / half[1]),
+        "aspect": None if view in ("direction", "histogram") else float(half[0] / half[1]),
         "boundary": boundary,
         "typed": None if typed is None else boxed(typed),
         "explained": frame.explained if view == "pca" else None,

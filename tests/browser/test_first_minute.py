@@ -1,8 +1,12 @@
 import re
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import expect
 
+from lrh_core.data.concepts import load_concept
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.steer.finding import concept_steering
 from tests.browser import actions as do
 from tests.server import running
 
@@ -25,7 +29,7 @@ def test_home_s_slider_works_with_no_model_and_no_network(visit, lrh_home):
         expect(page.get_by_test_id("problem")).to_contain_text("needs words")
 
 
-def test_a_typed_word_steers_at_once_and_a_better_direction_waits_to_be_asked_for(visit, app):
+def test_a_typed_word_steers_at_once_and_gets_examples_that_can_be_edited(visit, app):
     page = visit(app)
     box = page.get_by_placeholder("Or type your own")
     box.fill("<b>calm</b> vs *angry*")
@@ -34,23 +38,34 @@ def test_a_typed_word_steers_at_once_and_a_better_direction_waits_to_be_asked_fo
     expect(page.locator(".lab-ends strong")).to_have_text(["← <b>calm</b>", "*angry* →"])
     first = do.written(page).inner_text()
     assert float(do.slider(page).input_value()) > 0
-    offer = page.get_by_role("button", name="Use the trained direction")
-    expect(offer).to_be_visible()
     expect(page.get_by_test_id("verdict")).to_contain_text(re.compile("Random directions .* just asking"))
+    expect(page.get_by_text(re.compile("It is ready|did no better"))).to_be_visible()
     assert do.written(page).inner_text() == first
-    page.reload()
-    expect(offer).to_be_visible()
-    assert do.written(page).inner_text() == first
-    offer.dblclick()
-    expect(page.get_by_text("The direction is a briefly trained one")).to_be_visible()
-    expect(offer).to_have_count(0)
-    do.finished(page)
 
     do.go_to(page, "Probe")
     expect(page.get_by_text("found automatically")).to_be_visible()
     page.get_by_role("link", name="See and edit them").click()
     do.press(page, "Edit these examples")
     expect(page.get_by_role("heading", name="Chosen now: My table")).to_be_visible()
+
+
+def test_a_better_direction_waits_to_be_asked_for(visit, app, app_home, study, monkeypatch):
+    monkeypatch.setenv("LRH_HOME", str(app_home))
+    study = replace(study, dataset=load_concept("pets"))
+    trained = finish(concept_steering(study, method="trained"))
+    concept_steering(study, method="auto").store(replace(trained, rivals=(("means", 0.1), ("trained", 0.5))))
+    page = visit(app, "steer?concept=pets&quick=1&v=2")
+    offer = page.get_by_role("button", name="Use the trained direction")
+    expect(offer).to_be_visible()
+    do.slider(page).press("Home")
+    first = do.written(page).inner_text()
+    page.reload()
+    expect(offer).to_be_visible()
+    assert do.written(page).inner_text() == first
+    offer.dblclick()
+    expect(page.get_by_text("The direction is a briefly trained one")).to_be_visible()
+    expect(offer).to_have_count(0)
+    expect(page.locator(".lab-ends")).to_contain_text("strength +")
 
 
 def test_the_sidebar_takes_a_word_and_a_weak_verdict_offers_a_next_step(visit, app):

@@ -79,7 +79,7 @@ def patches(patched: Patched, kind: str) -> Figure:
     ]
     return Figure(
         f"{KINDS[kind]}, patched at each token and layer",
-        grids.by_layer_and_token(patched.moved, labels, 1, scale),
+        grids.by_layer_and_token(patched.moved, labels, 1, scale).properties(height=290),
         ("layer", "position", "token", "patched from", "moved"),
         rows,
     )

@@ -19,16 +19,13 @@ def _component(name: str) -> Any:
     return st.components.v2.component(f"lab_{name}", **parts, isolate_styles=False)
 
 
-def mount(name: str, data: dict[str, Any] | None = None, event: str | None = None, instance: object = "") -> Any:
-    """Draw the component. Returns the value of its `event`, in the one run that the event caused.
-
-    Another `instance` starts afresh.
-    """
+def mount(name: str, data: dict[str, Any] | None = None, event: str | None = None) -> Any:
+    """Draw the component. Returns the value of its `event`, in the one run that the event caused."""
     callbacks = {f"on_{event}_change": lambda: None} if event else {}
-    result = _component(name)(key=f"lab-{name}{instance}", data=data, **callbacks)
+    result = _component(name)(key=f"lab-{name}", data=data, **callbacks)
     return result.get(event) if event else None
 
 
-def heard(name: str, event: str, instance: object = "") -> Any:
+def heard(name: str, event: str) -> Any:
     """What `mount` is about to return, for a component whose data depends on it."""
-    return st.session_state.get(f"lab-{name}{instance}", {}).get(event)
+    return st.session_state.get(f"lab-{name}", {}).get(event)

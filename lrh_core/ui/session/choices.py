@@ -96,7 +96,7 @@ class Erase(BaseModel, frozen=True):
     eraser: Annotated[str, _among(erasers.METHODS)] = "leace"
     first: str | None = None
     second: str | None = None
-    patch: Annotated[str, _among(KINDS)] = "state"
+    patch: Annotated[str, _among(KINDS)] = "direction"
 
 
 class Compare(BaseModel, frozen=True):

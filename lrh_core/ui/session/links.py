@@ -11,7 +11,7 @@ from lrh_core.ui.session.choices import GROUPS, Choices, Shared
 _LISTS = ("layers", "mix", "others", "models", "lesson")
 _LONGEST_VALUE = 2000
 _VERSION = "2"
-_UNVERSIONED = {"view": "pca", "strength": 0.0, "steer_method": "means"}
+_UNVERSIONED = {"view": "pca", "strength": 0.0, "steer_method": "means", "patch": "state"}
 """A link leaves its defaults out. These are the defaults of links that have no `v`."""
 
 

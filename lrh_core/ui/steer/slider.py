@@ -24,21 +24,22 @@ Writing = Job[tuple[Written, ...]]
 
 def strength() -> float:
     """Where the handle is, even if news of that has come together with the click that is being handled."""
-    moved = components.heard("slider", "strength", _instance())
-    if isinstance(moved, int | float):
-        state.choose(strength=moved)
+    match components.heard("slider", "strength"):
+        case [opening, int(moved) | float(moved)] if opening == _opening():
+            state.choose(strength=moved)
     return state.choices().steering.strength or 0.0
 
 
 def open_pushed(steering: Steering, safe_range: tuple[float, float] | None) -> None:
-    """For a new concept or direction, a new slider. After that only the visitor moves it."""
+    """For a new concept or direction, place the handle. After that only the visitor moves it."""
     if state.choices().steering.strength is None:
         state.choose(strength=opening_strength(steering, safe_range))
-        st.session_state["sliders"] = _instance() + 1
+        st.session_state["openings"] = _opening() + 1
 
 
-def _instance() -> int:
-    return st.session_state.get("sliders", 0)
+def _opening() -> int:
+    """Counts the times that the handle was placed from here. A drag from before the last one no longer holds."""
+    return st.session_state.get("openings", 0)
 
 
 def readings(study: Study, prompt: Prompt, rows: Sequence[Written]) -> tuple[Turn, ...]:
@@ -59,7 +60,7 @@ def show(
             "tints": [list(zip(turn.pieces, map(depth, turn.readings[0].tolist()), strict=True)) for turn in read]
             or None
         }
-        components.mount("slider", data, "strength", _instance())
+        components.mount("slider", data | {"opening": _opening()}, "strength")
         if not job.done:
             jobs.progress("sweep", job)
 

@@ -59,10 +59,9 @@ def show(study: Study, details: DeltaGenerator) -> None:
         with st.container():
             if prompt.chat:
                 conversation.reply(request, steering, writing.result)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            steer_controls.switches()
-            if writing.result:
-                slider.downloads(steering, writing.result)
+        steer_controls.switches()
+        if writing.result:
+            slider.downloads(steering, writing.result)
     if chosen.ask:
         with asked, frame.section():
             steer_details.asking(study, request, effect)

@@ -7,7 +7,7 @@ from lrh_core.tools import cues
 from lrh_core.tools.erase import patching
 from lrh_core.tools.erase import run as erase
 from lrh_core.tools.study import Study
-from lrh_core.ui.blocks import controls, text
+from lrh_core.ui.blocks import controls
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import selection
 
@@ -31,10 +31,6 @@ def erase_request(study: Study) -> erase.Request:
 
 
 def patching_request(study: Study) -> patching.Request:
-    text.plain(
-        "Patching copies what the model holds for one token at one layer from the second text into the first. "
-        "If its guess at the next word follows, that place carried the difference."
-    )
     choose_pair(study)
     return patching.Request(study, *_pair(study), selection.choice("What to copy", "patch", patching.KINDS))
 
