@@ -60,7 +60,7 @@ class Visitor:
         message = BackMsg()
         message.rerun_script.page_name = page
         message.rerun_script.page_script_hash = self._page_hash if fragment else ""
-        message.rerun_script.query_string = urlencode({"prompt": self.prompt} if self.prompt else {})
+        message.rerun_script.query_string = urlencode({"prompt": self.prompt, "v": 2} if self.prompt else {})
         message.rerun_script.fragment_id = fragment
         message.rerun_script.is_auto_rerun = bool(fragment)
         if not fragment:
@@ -119,7 +119,10 @@ def run(name: str) -> None:
 def _mixed_up(name: str, visitors: list[Visitor]) -> int:
     usual = load_concept("sentiment").card.prompts[0]
     with tempfile.TemporaryDirectory() as os.environ["LRH_HOME"]:
-        alone = [api.steer("sentiment", visitor.prompt or usual, model=name).runs for visitor in visitors]
+        alone = [
+            api.steer("sentiment", visitor.prompt or usual, steer_method="auto", model=name).runs
+            for visitor in visitors
+        ]
     return sum(
         visitor.shown["lab_slider"]["texts"] != [own.text for own in runs]
         for visitor, runs in zip(visitors, alone, strict=True)

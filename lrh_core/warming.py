@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 from lrh_core.data.checkup import require_enough
 from lrh_core.data.concepts import CONCEPTS, load_concept
@@ -20,7 +21,7 @@ from lrh_core.tools.probe import run as probe
 from lrh_core.tools.project import run as project
 from lrh_core.tools.read import run as read
 from lrh_core.tools.steer import run as steer
-from lrh_core.tools.steer.finding import concept_steering
+from lrh_core.tools.steer.finding import Method, concept_steering
 from lrh_core.tools.study import Study, describe
 
 
@@ -72,16 +73,18 @@ def _warm(study: Study, seed: int) -> Steps[None]:
     study = replace(study, dataset=data)
     umap_process.start()
     yield from probe.run(probe.Request(study))
-    for method in sorted(project.VIEWS, key="umap".__eq__):
-        yield from project.run(project.Request(study, method))
+    for view in sorted(project.VIEWS, key="umap".__eq__):
+        yield from project.run(project.Request(study, view))
     yield from read.run(read.Request(study, cues.passage(data)))
     yield from erase.run(erase.Request(study, openings=cues.pair(data)))
     others = compare.usual_others(data, {name: load_concept(name) for name in CONCEPTS})
     yield from compare.run(compare.Request(study, "transfer", tuple(map(load_concept, others[:2]))))
     info = yield from describe(study.model)
     if info.writes:
-        setup = steer.Setup(study.language_model, concept, method="auto")
-        for chat in (False, True) if info.chats else (False,):
+        # The app's default, and that of the commands and of links without a version.
+        methods: tuple[Method, ...] = ("auto",) if concept.words else ("auto", "means")
+        for method, chat in product(methods, (False, True) if info.chats else (False,)):
+            setup = steer.Setup(study.language_model, concept, method=method)
             yield from steer.run_with_control(steer.default_request(setup, chat, seed))
 
 

@@ -1,4 +1,4 @@
-"""Adam (Kingma and Ba, 2015), for the few steps in which a steering direction is trained."""
+"""Adam, for the few steps in which a steering direction is trained."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""Training a dataset's direction by preference, after RePS (Wu et al., 2025), and what all training shares."""
+"""Training a dataset's direction by preference, in the manner of RePS, and what all training shares."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
