@@ -49,8 +49,8 @@ def test_an_independent_judge_finds_that_sentiment_steers_and_a_random_direction
     assert len(set(PROMPTS) - set(load_concept("sentiment").card.prompts)) == 40
     results = judged(DEFAULT_MODEL)
     unsteered = results["unsteered"]
-    assert results["top"]["positive"] >= 0.9
-    assert results["bottom"]["positive"] <= 0.2
+    assert results["top"]["positive"] >= 0.95
+    assert results["bottom"]["positive"] <= 0.05
     for end in ("top", "bottom"):
         assert abs(results[f"random {end}"]["positive"] - unsteered["positive"]) < 0.25
         assert results[end]["surprise"] < unsteered["surprise"] + 1
