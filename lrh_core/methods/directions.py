@@ -72,6 +72,12 @@ def contrast(dataset: Dataset, towards: str | None = None) -> Contrast:
     return Contrast((targets == index).astype(np.int64), (dataset.classes[1 - index] if two else OTHERS, towards))
 
 
+def shuffled_ends(sides: Numbering, groups: Numbering, seed: int) -> list[np.ndarray]:
+    """Each end's rows, in one random order of the groups, so that the first few of each are whole pairs."""
+    order = np.argsort(np.random.default_rng(seed).permutation(groups.max() + 1)[groups], kind="stable")
+    return [order[sides[order] == side] for side in (0, 1)]
+
+
 def difference_of_means(activations: Activations, layer: int, between: Contrast) -> Direction:
     low, high = (activations.values[layer][between.sides == side].mean(axis=0) for side in (0, 1))
     vector = unit(high - low)

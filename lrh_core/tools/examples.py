@@ -18,7 +18,6 @@ from lrh_core.runtime.tasks import task
 from lrh_core.tools import cues, judge
 from lrh_core.tools.study import describe
 
-_WRITTEN = 48
 _KEPT = 36
 _ENOUGH = 20
 _SAMPLING = Sampling(tokens=20, temperature=0.9, frequency_penalty=1.0)
@@ -69,7 +68,7 @@ def examples(model: Model, concept: Dataset) -> Steps[Dataset]:
 @task
 def _sentences(model: LanguageModel, topics: Sequence[str]) -> Steps[tuple[str, ...]]:
     """Both ends get the same requests and first words, so that little but the subject sets them apart."""
-    starts = [(request, first) for request in _REQUESTS for first in _FIRST_WORDS][:_WRITTEN]
+    starts = [(request, first) for request in _REQUESTS for first in _FIRST_WORDS]
     prompts = [Prompt(request.format(topic) + first) for (request, first), topic in zip(starts, cycle(topics))]
     rows = yield from model.generate(prompts, [()] * len(prompts), _SAMPLING)
     sentences = (_first_sentence(first + row.text) for (_, first), row in zip(starts, rows, strict=True))

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lrh_core.data.dataset import Dataset
-from lrh_core.methods.directions import contrast
+from lrh_core.methods.directions import contrast, shuffled_ends
 from lrh_core.models.language import LanguageModel
 from lrh_core.runtime.steps import Steps, part
 from lrh_core.runtime.tasks import task
@@ -73,9 +73,7 @@ def judge(model: LanguageModel, dataset: Dataset, towards: str | None = None) ->
         return of_words(dataset.words[:: 1 if contrast(dataset, towards).ends == dataset.classes else -1])
     transformer = yield from model.load_writer()
     sides = contrast(dataset, towards).sides
-    groups = dataset.split_groups
-    order = np.argsort(np.random.default_rng(0).permutation(groups.max() + 1)[groups], kind="stable")
-    rows = [order[sides[order] == side][: _SHOWN + _HELD_OUT] for side in (0, 1)]
+    rows = [end[: _SHOWN + _HELD_OUT] for end in shuffled_ends(sides, dataset.split_groups, 0)]
     texts = [[" ".join(dataset.texts[row][:200].split()[:_EXAMPLE_WORDS]) for row in side] for side in rows]
     shown = max(1, min(_SHOWN, *(len(side) // 2 for side in texts)))
     low, high = (" ".join(side[:shown]) for side in texts)

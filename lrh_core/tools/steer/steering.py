@@ -8,7 +8,7 @@ import numpy as np
 
 from lrh_core.errors import LabError, require_one_of
 from lrh_core.methods.activations import Activations
-from lrh_core.methods.directions import Contrast, Direction, difference_of_means
+from lrh_core.methods.directions import Contrast, Direction, difference_of_means, shuffled_ends
 from lrh_core.methods.edits import Edit
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import Progress, Steps, part
@@ -198,6 +198,5 @@ def find_limit(transformer: "Transformer", steering: Steering, prompts: Sequence
 
 def _trial_rows(sides: np.ndarray, groups: np.ndarray) -> np.ndarray:
     """A few rows from each end, in whole pairs where the data has pairs."""
-    order = np.argsort(np.random.default_rng(0).permutation(groups.max() + 1)[groups], kind="stable")
     each = max(1, min(_TRIAL_TEXTS, *(int((sides == side).sum()) // 3 for side in (0, 1))))
-    return np.concatenate([order[sides[order] == side][:each] for side in (0, 1)])
+    return np.concatenate([end[:each] for end in shuffled_ends(sides, groups, 0)])

@@ -10,7 +10,7 @@ import numpy as np
 from lrh_core.errors import LabError
 from lrh_core.methods.activations import Activations
 from lrh_core.methods.ascent import Vectors, ascend
-from lrh_core.methods.directions import Contrast, unit
+from lrh_core.methods.directions import Contrast, shuffled_ends, unit
 from lrh_core.runtime.steps import Steps
 from lrh_core.tools.steer.steering import PREFERENCE, Steering
 
@@ -34,8 +34,7 @@ def by_preference(
     means: Steering,
 ) -> Steps[Steering]:
     """From the difference of means: a push must make its own end's texts likely, and likelier than the other's."""
-    order = np.argsort(np.random.default_rng(1).permutation(groups.max() + 1)[groups], kind="stable")
-    rows = [order[between.sides[order] == side][: _STEPS * _PAIRS] for side in (0, 1)]
+    rows = [end[: _STEPS * _PAIRS] for end in shuffled_ends(between.sides, groups, 1)]
     encoded = (transformer.tokens.plain([texts[row][:500] for row in side]) for side in rows)
     low, high = ([tokens[:_TOKENS] for tokens in side if len(tokens) > 1] for side in encoded)
     if not (low and high):
