@@ -73,7 +73,7 @@ class Sampling:
     temperature: float = 0.7
     seed: int = 0
     frequency_penalty: float = 0.0
-    """Taken from a token's logit for each time that it has been written."""
+    """Taken from a word's logits, in all its forms, for each time that it has lately been written."""
 
     def __post_init__(self) -> None:
         if self.tokens < 1:

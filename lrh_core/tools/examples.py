@@ -20,7 +20,7 @@ from lrh_core.tools.study import describe
 
 _KEPT = 36
 _ENOUGH = 20
-_SAMPLING = Sampling(tokens=20, temperature=0.9, frequency_penalty=1.0)
+_SAMPLING = Sampling(tokens=20, temperature=0.9, frequency_penalty=2.0)
 _FIRST_WORDS = ("The", "A", "They", "When", "I", "Many", "In", "She", "We", "Some", "He", "Every")
 _REQUESTS = (
     "Here is a sentence about {}:\n",

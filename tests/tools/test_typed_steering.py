@@ -3,12 +3,17 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
+from tokenizers import Tokenizer, models
+from transformers import TokenizersBackend
 
 import lrh_core as lab
 from lrh_core.cli import main
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.typed import typed_concept
 from lrh_core.methods.ascent import ascend
+from lrh_core.models.text.decoding import repeats
+from lrh_core.models.text.tokens import Tokens
 from lrh_core.models.values import Prompt, Sampling, Written
 from lrh_core.runtime.steps import finish
 from lrh_core.tools import cues, judge
@@ -87,12 +92,23 @@ def test_a_loop_or_silence_never_counts_for_the_end_aimed_at(study, monkeypatch)
 
 def test_the_penalty_discourages_repeats_and_each_row_is_as_alone(study):
     prompts = [Prompt("The soup was"), Prompt("So")]
-    sampling = Sampling(20, temperature=0, frequency_penalty=100)
+    sampling = Sampling(20, temperature=0, frequency_penalty=400)
     rows = finish(study.model.generate(prompts, [(), ()], sampling))
     assert all(len(set(row.tokens)) == len(row.tokens) for row in rows)
     free = finish(study.model.generate(prompts, [(), ()], Sampling(20, temperature=0)))
     assert any(len(set(row.tokens)) < len(row.tokens) for row in free)
     assert finish(study.model.generate(prompts[1:], [()], sampling))[0].tokens == rows[1].tokens
+
+
+def test_a_words_forms_are_penalised_together_and_grammar_less():
+    pieces = ["<s>", "Ġvolcano", "ĠVolcanoes", "Ġthe", "The", "▁cat", "▁cats", "Ġcattle", "."]
+    vocabulary = models.WordLevel({piece: at for at, piece in enumerate(pieces)}, "<s>")
+    tokens = Tokens(TokenizersBackend(tokenizer_object=Tokenizer(vocabulary), bos_token="<s>"), None, False)
+    written = torch.tensor([[1, 3, 2, 8], [6, 9, 9, 0]])
+    assert repeats(written, tokens.families, 10).tolist() == [
+        [0, 2, 2, 0.25, 0, 0, 0, 0, 0.25, 0],
+        [0.25, 0, 0, 0, 0, 1, 1, 0, 0, 0.5],
+    ]
 
 
 def test_ascent_finds_a_peak():

@@ -12,10 +12,13 @@ from torch import Tensor
 from lrh_core.models.cpu.kv_cache import Past, new_cache
 from lrh_core.models.text.editing import RowEdits
 from lrh_core.models.text.network import Network
+from lrh_core.models.text.tokens import Tokens
 from lrh_core.models.values import Sampling
 
 TOP_K = 40
 _PREFILL_TOKENS = 256
+_PENALTY_WINDOW = 32
+_GRAMMAR_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -117,7 +120,7 @@ def _score(
         seen = end if past else 0
 
 
-def sampler(prompts: Sequence[tuple[int, ...]], sampling: Sampling) -> Callable[[Tensor], Tensor]:
+def sampler(prompts: Sequence[tuple[int, ...]], sampling: Sampling, tokens: Tokens) -> Callable[[Tensor], Tensor]:
     """Samples among the likeliest tokens by the Gumbel-max rule.
 
     The noise belongs to the token, not to its rank, so two rows write the same word until an edit gives them a
@@ -131,10 +134,8 @@ def sampler(prompts: Sequence[tuple[int, ...]], sampling: Sampling) -> Callable[
 
     def choose(logits: Tensor) -> Tensor:
         if sampling.frequency_penalty and written:
-            tokens = torch.stack(written, dim=1)
-            logits = logits.scatter_add(
-                1, tokens, torch.full_like(tokens, -sampling.frequency_penalty, dtype=logits.dtype)
-            )
+            recent = torch.stack(written[-_PENALTY_WINDOW:], dim=1)
+            logits = logits - sampling.frequency_penalty * repeats(recent, tokens.families, logits.shape[1])
         written.append(draw(logits))
         return written[-1]
 
@@ -147,3 +148,11 @@ def sampler(prompts: Sequence[tuple[int, ...]], sampling: Sampling) -> Callable[
         return best.indices.gather(1, (best.values / sampling.temperature + noise).argmax(dim=1, keepdim=True))[:, 0]
 
     return choose
+
+
+def repeats(written: Tensor, families: np.ndarray, vocabulary: int) -> Tensor:
+    """`[row, vocabulary]`: how often each token has been written, in any form. One with no family counts for less."""
+    known = torch.from_numpy(np.pad(families, (0, vocabulary), constant_values=-1)[:vocabulary]).to(written)
+    family = torch.where(known < 0, torch.arange(vocabulary).to(written), known)
+    weights = torch.where(known[written] < 0, _GRAMMAR_SHARE, 1.0)
+    return weights.new_zeros(len(written), vocabulary).scatter_add_(1, family[written], weights).index_select(1, family)

@@ -2,14 +2,22 @@
 
 import threading
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
+
+import numpy as np
 
 from lrh_core.errors import LabError
 from lrh_core.models.values import Prompt
 
 _PLACEHOLDER = "\ue000"
 _NO_THINKING = {"enable_thinking": False, "thinking": False}
+_WORD_MARKS = "Ġ▁"
+_GRAMMAR = """about after all also and any are been before but can could did each even for from get had has have her
+here him his how ing into its just many may more most much not now one only other our out over she should some such
+than that the their them then there these they this those too very was well were what when where which while who why
+will with would you your"""
 
 
 class Tokens:
@@ -78,6 +86,18 @@ class Tokens:
             return None
         text = self.continuation(self.plain(["a"])[0], [token])
         return text[1:] if text[:1] == " " and text[1:].isalpha() and len(text) > 3 else None
+
+    @cached_property
+    def families(self) -> np.ndarray:
+        """For each token, the first that is a form of the same word. -1 for grammar words, marks and small pieces."""
+        grammar = set(_GRAMMAR.split())
+        firsts: dict[str, int] = {}
+        families = np.full(len(self._tokenizer), -1)
+        for token, piece in enumerate(self._tokenizer.convert_ids_to_tokens(range(len(families)))):
+            word = (piece or "").lstrip(_WORD_MARKS).casefold()
+            if len(word) > 2 and word.isalpha() and word not in grammar:
+                families[token] = firsts.setdefault(word[:5].removesuffix("s"), token)
+        return families
 
     def continuation(self, prompt: Sequence[int], new: Sequence[int]) -> str:
         """The text that `new` adds to `prompt`, less any character whose bytes have not all come yet."""

@@ -107,7 +107,8 @@ class Transformer(Runner):
         def edits_of(batch_rows: Sequence[int]) -> RowEdits:
             return self.gather([edits[row] for row in batch_rows], [len(starts[row]) for row in batch_rows])
 
-        for step in decode(self.network, starts, edits_of, sampling.tokens, sampler(starts, sampling), way):
+        choose = sampler(starts, sampling, self.tokens)
+        for step in decode(self.network, starts, edits_of, sampling.tokens, choose, way):
             if step is None:
                 yield Progress("Writing", steps / sampling.tokens, tuple(rows) or None)
                 continue

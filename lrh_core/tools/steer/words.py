@@ -110,7 +110,7 @@ def by_distillation(model: LanguageModel, words: Sequence[str], quick: Steering)
     lessons = []
     for (sign, linked), word in zip((yield from _lexicons(model, words)).items(), words, strict=True):
         edits = [quick.edits(sign * quick.limit / 2) if row % 3 else () for row in range(len(prompts))]
-        sampling = Sampling(20, temperature=0.9, frequency_penalty=1.0)
+        sampling = Sampling(20, temperature=0.9, frequency_penalty=quick.frequency_penalty)
         rows = yield from part(model.generate(prompts, edits, sampling), "Writing drafts")
         drafts = _tokens(transformer, [prompt.text + row.text for prompt, row in zip(prompts, rows, strict=True)])
         introduction = f"The following text is all about {word} ({', '.join(linked.associates)}).\n\n"
