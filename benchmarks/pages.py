@@ -28,6 +28,7 @@ def run(name: str) -> None:
     table(f"{title(name)}, in Chromium")
     with chromium() as browser, tempfile.TemporaryDirectory() as home:
         _home(browser, name)
+        _home_without_a_model(browser)
         shares: list[str] = []
         page = _new_page(browser)
         launched = time.perf_counter()
@@ -40,8 +41,9 @@ def run(name: str) -> None:
             expect(page.get_by_test_id("fluent-range")).to_be_visible()
             _dragging(page, "Steering strength", "Slider moved → text changed")
             stock = _first_word(page, name)
-            _typed_word(page, stock)
             row("Peak memory, all three processes", f"**{peak():.2f} GB**", "under 2 GB", peak() < 2)
+            _typed_word(page, stock)
+            row("Peak memory, with a direction trained", f"**{peak():.2f} GB**", "under 2 GB", peak() < 2)
             row("… pages, engine and UMAP (of which mapped files)", f"{', '.join(shares)} GB")
             page.close()
         with running(home, "--model", name) as server:
@@ -90,6 +92,24 @@ def _home(browser: Browser, name: str) -> None:
         "under 2×",
         ours < 2 * line,
     )
+
+
+def _home_without_a_model(browser: Browser) -> None:
+    waits = []
+    for _ in range(5):
+        page = _new_page(browser)
+        with (
+            tempfile.TemporaryDirectory() as home,
+            running(home, environment={"HF_HUB_OFFLINE": "1", "HF_HOME": home}) as server,
+        ):
+            page.goto(server.address)
+            _until(page, "h1")
+            start = time.perf_counter()
+            _until(page, "[data-testid=next-tokens] li")
+            waits.append(time.perf_counter() - start)
+            page.close()
+    measured = f"**{statistics.median(waits):.2f} s** (slowest of five: {max(waits):.2f})"
+    row("Home shows → its slider works, with no model on disk", measured, "under 1 s", statistics.median(waits) < 1)
 
 
 def _first_visit(page: Page, server: Server, launched: float) -> None:

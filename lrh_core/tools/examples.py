@@ -78,4 +78,6 @@ def _sentences(model: LanguageModel, topics: Sequence[str]) -> Steps[tuple[str, 
 def _first_sentence(text: str) -> str:
     """Where it has not ended, its last word may be unfinished, and goes."""
     sentence, *rest = re.split(r"(?<=\w{3}[.!?])(?:\s|$)|\n", text, maxsplit=1)
-    return sentence.strip() if rest else f"{sentence.rpartition(' ')[0] or sentence}…"
+    if not rest:
+        return f"{sentence.rpartition(' ')[0] or sentence}…"
+    return re.sub(r"(?<=\w)$", ".", sentence.strip())

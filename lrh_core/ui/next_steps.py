@@ -8,11 +8,16 @@ import streamlit as st
 
 from lrh_core import hosting
 from lrh_core.data.cells import quoted
+from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.dataset import OTHERS
 from lrh_core.errors import LabError
 from lrh_core.methods.erasure import evaluation
 from lrh_core.methods.probing import probes
+from lrh_core.methods.probing.capacity import Kept
+from lrh_core.methods.probing.transfer import Transfer
 from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
+from lrh_core.tools.compare import run as compare
+from lrh_core.tools.compare import verdicts
 from lrh_core.tools.steer import effect
 from lrh_core.tools.steer.run import Setup
 from lrh_core.tools.steer.steering import Intervention, Steering
@@ -21,6 +26,7 @@ from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts, navigation
 
 _LARGER = "HuggingFaceTB/SmolLM2-360M-Instruct"
+_FLAT = 0.1
 
 
 class _Step(NamedTuple):
@@ -29,6 +35,9 @@ class _Step(NamedTuple):
     """Never a user's or a model's text, since a button's label is Markdown."""
     action: Callable[[], object] = tuple
     page: str | None = None
+
+
+_PROBE = _Step("See which layers hold the concept, if any do.", "Probe every layer", page="probe")
 
 
 def after_steering(setup: Setup, steering: Steering, verdict: str) -> None:
@@ -50,8 +59,10 @@ def after_steering(setup: Setup, steering: Steering, verdict: str) -> None:
     _show([*steps, *_larger_model()] or [_add_examples()])
 
 
-def after_probing(verdict: str) -> None:
-    if verdict == probes.CLEAR:
+def after_probing(report: probes.ProbeReport) -> None:
+    if report.verdict == probes.CLEAR:
+        if state.choices().shared.concept in CONCEPTS and report.score - report.layers[0].score < _FLAT:
+            _show([_built_up("This curve is flat, since the words give the concept away before any layer has run.")])
         return
     steps = [_add_examples()]
     if state.choices().shared.pooling == "mean":
@@ -62,11 +73,25 @@ def after_probing(verdict: str) -> None:
 
 def after_erasing(verdict: str) -> None:
     if verdict == evaluation.NOTHING:
-        _show([_Step("See which layers hold the concept, if any do.", "Probe every layer", page="probe")])
+        _show([_PROBE])
     elif verdict != evaluation.GONE and state.choices().erase.eraser != "leace":
         _show([_Step("LEACE may take out more.", "Use LEACE", partial(state.choose, eraser="leace"))])
     elif verdict != evaluation.GONE:
         _show([_Step("An eraser learns more of the concept from more examples.", "Add examples", page="data")])
+
+
+def after_comparing(result: compare.Result) -> None:
+    match result:
+        case Transfer() if not verdicts.carried_over(result):
+            _show([_Step("A probe can carry over only to other examples of its concept.", "Add a file", page="data")])
+        case Kept() if not result.enough:
+            _show([_PROBE])
+        case (probes.ProbeReport() as trained, untrained, *_) if not verdicts.training_helped(trained, untrained):
+            _show([_add_examples(), _built_up("Training shows best where the words alone give nothing away.")])
+
+
+def _built_up(advice: str) -> _Step:
+    return _Step(advice, "See one that the layers build up", partial(concepts.choose, "sense"))
 
 
 def _add_examples() -> _Step:

@@ -18,7 +18,7 @@ study = selection.study()
 with st.container(), frame.section():
     request = probe.Request(study, selection.layer())
     report = results.show(request, preview=lambda layers: st.altair_chart(charts.so_far(layers, study)))
-    next_steps.after_probing(report.verdict)
+    next_steps.after_probing(report)
 probe_controls.advanced(study.dataset)
 navigation.onward("Next: see the space", "project")
 takeaway.show(study)

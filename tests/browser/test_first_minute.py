@@ -68,6 +68,13 @@ def test_a_better_direction_waits_to_be_asked_for(visit, app, app_home, study, m
     expect(page.locator(".lab-ends")).to_contain_text("strength +")
 
 
+def test_compare_offers_a_next_step_when_no_probe_carries_over(visit, app):
+    page = visit(app, "compare?concept=truth&others=sense&v=2")
+    expect(page.get_by_test_id("verdict")).to_contain_text("No probe carries over")
+    do.press(page, "Add a file")
+    page.wait_for_url(re.compile("/data"))
+
+
 def test_the_sidebar_takes_a_word_and_a_weak_verdict_offers_a_next_step(visit, app):
     page = visit(app, "probe?concept=truth&v=2")
     do.press(page, "Read the last token")

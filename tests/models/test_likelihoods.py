@@ -9,12 +9,13 @@ from lrh_core.models.language import download
 from lrh_core.models.text.sites import find_blocks
 from lrh_core.runtime.steps import finish
 from tests import plain
+from tests.tiny import WRITERS
 
 TEXTS = [[5, 6, 7, 8], [5, 6, 9], [11, 12, 13, 14, 15], [20, 21]]
 CONTEXT = [30, 31, 32]
 
 
-@pytest.fixture(params=["llama", "gpt2"])
+@pytest.fixture(params=WRITERS)
 def models(request, tiny):
     return finish(finish(download(tiny(request.param))).load()), plain.stock(tiny(request.param))
 

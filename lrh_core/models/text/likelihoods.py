@@ -10,6 +10,7 @@ from torch import Tensor
 from lrh_core.errors import LabError
 from lrh_core.models.text.batches import TOKEN_BUDGET
 from lrh_core.models.text.runner import Runner
+from lrh_core.runtime import memory
 from lrh_core.runtime.steps import Progress, Steps
 
 Texts = Sequence[Sequence[int]]
@@ -57,11 +58,15 @@ class Likelihoods:
     def distillation_gradient(self, texts: Texts, context: Sequence[int], tilt: Scores, pushes: Pushes) -> Pushes:
         """Of agreement with a teacher: the unpushed model after `context`, with `tilt` added to its logits."""
         context = self._fitted(context, texts)
-        teacher = self._logits([[*context, *text] for text in texts], 1 + len(context))
-        wanted = (teacher + torch.from_numpy(tilt).to(teacher)).softmax(dim=1)
-        return self._gradient(
-            pushes, lambda pushed: -torch.nn.functional.cross_entropy(self._logits(texts, 1, pushed), wanted)
-        )
+        wanted = self._logits([[*context, *text] for text in texts], 1 + len(context))
+        wanted = wanted.add(torch.from_numpy(tilt).to(wanted)).softmax(dim=1)
+
+        def objective(pushed: Mapping[int, Tensor]) -> Tensor:
+            """It has the gradient of the negative cross-entropy, with fewer tables of logits held at once."""
+            logits = self._logits(texts, 1, pushed)
+            return wanted.sub_(logits.detach().softmax(dim=1)).flatten() @ logits.flatten() / len(logits)
+
+        return self._gradient(pushes, objective)
 
     def preference_gradient(self, wanted: Texts, unwanted: Texts, pushes: Pushes) -> Pushes:
         """Of the wanted texts' mean log-probability, plus the log-odds that each is preferred to its unwanted one."""
@@ -94,6 +99,7 @@ class Likelihoods:
         return logits[np.concatenate([places[text] for text in range(len(texts))])]
 
     def _gradient(self, pushes: Pushes, objective: Callable[[Mapping[int, Tensor]], Tensor]) -> Pushes:
+        memory.trim()
         device = self._model.network.device
         pushed = {layer: torch.tensor(push).float().to(device).requires_grad_() for layer, push in pushes.items()}
         try:

@@ -12,8 +12,16 @@ from lrh_core.tools.compare.run import Angles
 from lrh_core.views.sentences import figure, shown
 
 
-def transfer_verdict(result: Transfer) -> tuple[str, str]:
+def carried_over(result: Transfer) -> int:
     """A probe carries over if the whole 95% range of its score is above 55%."""
+    return sum((result.low[one][other] or 0) > 0.55 for one, other in permutations(range(len(result.datasets)), 2))
+
+
+def training_helped(trained: probes.ProbeReport, untrained: probes.ProbeReport) -> bool:
+    return trained.low > untrained.high
+
+
+def transfer_verdict(result: Transfer) -> tuple[str, str]:
     pairs = [
         (one, other)
         for one, other in permutations(range(len(result.datasets)), 2)
@@ -21,7 +29,7 @@ def transfer_verdict(result: Transfer) -> tuple[str, str]:
     ]
     if not pairs:
         return "There is no telling.", "These datasets share so many texts that none are left to learn from."
-    carried = [(one, other) for one, other in pairs if (result.low[one][other] or 0) > 0.55]
+    carried = carried_over(result)
     scored = sorted(
         (result.scores[one][other] or 0.0, result.datasets[one], result.datasets[other]) for one, other in pairs
     )
@@ -29,9 +37,9 @@ def transfer_verdict(result: Transfer) -> tuple[str, str]:
     reason = f"At best, the probe from {best}; at worst, that from {worst}. Guessing gets 50%."
     if scored[0][0] < 0.4:
         reason += " Far below 50%, a probe is reading something, but the wrong way round."
-    if len(carried) == len(pairs):
+    if carried == len(pairs):
         return "Every probe carries over.", reason
-    return (f"{len(carried)} of {len(pairs)} carry over." if carried else "No probe carries over."), reason
+    return (f"{carried} of {len(pairs)} carry over." if carried else "No probe carries over."), reason
 
 
 def angles_verdict(result: Angles, between: str) -> tuple[str, str]:
@@ -52,7 +60,7 @@ def angles_verdict(result: Angles, between: str) -> tuple[str, str]:
 
 def models_verdict(reports: Mapping[str, probes.ProbeReport], main: str, control: str) -> tuple[str, str]:
     every = "; ".join(f"{figure(report.score, report)} for {name}" for name, report in reports.items())
-    if reports[main].low > reports[control].high:
+    if training_helped(reports[main], reports[control]):
         headline = "Training made the concept easier to read."
     elif round(reports[main].score, 2) > round(reports[control].score, 2):
         headline = "The trained model is ahead, but with so few examples that could be luck."

@@ -21,7 +21,7 @@ def view(request: run.Request, result: run.Result) -> list[Block]:
         blocks.append(Note("This is the control: the probe learned from shuffled labels."))
     blocks.append(
         Note(
-            f"A “{low}” example averages about −1, and a “{high}” one about +1.{whole} A token's reading takes in "
+            f"Examples average about −1 for “{low}”, and +1 for “{high}”.{whole} A token's reading takes in "
             "the words before it, so a colour can linger. Single tokens are noisier than whole texts."
         )
     )

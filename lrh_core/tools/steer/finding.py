@@ -20,8 +20,8 @@ from lrh_core.tools.steer.training import by_preference
 from lrh_core.tools.study import Study, checked_layer
 
 Method = Literal["auto", "means", "gradient", "trained"]
-_TIE = 0.1
-"""For typed words, a lead of less than one text in the eight goes to the trained direction, which parrots less."""
+_TIE = 0.25
+"""For typed words, a lead of less than two texts in the eight goes to the trained direction, which says more."""
 
 
 def quick_method(dataset: Dataset) -> Method:

@@ -29,4 +29,4 @@ def opening_strength(steering: Steering, safe_range: tuple[float, float] | None)
     """Where the handle first stands: pushed far enough to see, and short of where the text tends to break."""
     if safe_range and safe_range[1] > 0:
         return safe_range[1]
-    return steering.strengths[steering.position(steering.limit / 2)]
+    return steering.strengths[steering.position(0.4 * steering.limit)]

@@ -10,6 +10,7 @@ METHODS = {
     "gradient": "Gradient",
     "trained": "Trained",
 }
+CLOSE_CALL = "For typed words, a trained direction wins a close call, since it tends to say more about them."
 _MADE = {
     "means": "the difference between the two ends' examples (difference of means)",
     "gradient": "the quick one: the push that most favours words that go with yours (a gradient)",
@@ -39,9 +40,13 @@ def how_found(steering: Steering) -> str:
     if steering.rivals:
         scores = [f"{points(shift)} for “{METHODS[method].lower()}”" for method, shift in steering.rivals]
         said.append(f"It was picked by measuring, on prompts that are not the test's: {listed(scores)}.")
+        if steering.frequency_penalty:
+            said.append(CLOSE_CALL)
     if steering.associates:
         said.append(f"The model links {quoted(steering.ends[1])} with {listed(steering.associates[:6])}.")
     if steering.frequency_penalty:
+        if not "".join(steering.ends).isascii():
+            said.append("Small models know little but English: this may steer to a word's script, not its meaning.")
         said.append("Repeating a word is discouraged in all these texts, steered or not.")
     return " ".join(said)
 

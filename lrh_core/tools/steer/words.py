@@ -34,6 +34,9 @@ _VAGUE = ("things", "life", "this subject", "people", "the world", "work")
 _ASSOCIATES = 40
 _OWN_SHARE = 0.25
 """Of the aim, for the typed words themselves. With more the model parrots them, and with less it strays."""
+_TELLING_NATS = 5.0
+"""A token that a word lifts by less, as “guitar” does “play”, says little about it, and is tilted less than that."""
+_DEPTH = (0.55, 0.85)
 _STEPS = 12
 _START = 0.42
 _STRIDE = 0.1
@@ -48,7 +51,7 @@ class Lexicon:
     aim: np.ndarray
     """Weights for the vocabulary, which add up to 1."""
     tilt: np.ndarray
-    """How much likelier the word makes each token, in nats."""
+    """What the teacher adds to each token's logit, for how much likelier the word makes it."""
     associates: tuple[str, ...]
 
 
@@ -72,6 +75,7 @@ def lexicon(model: LanguageModel, word: str) -> Steps[Lexicon]:
         aim[tokens] = share * score[tokens] / score[tokens].sum()
     associates = {spelt[token].casefold(): spelt[token] for token in reversed(linked[:10]) if spelt[token]}
     tilt = np.maximum(0, lift * chances / (chances + 2e-5))
+    tilt *= np.minimum(1, tilt / _TELLING_NATS)
     return Lexicon(aim / aim.sum(), tilt, tuple(reversed(associates.values())))
 
 
@@ -82,7 +86,7 @@ def by_gradient(
     transformer = yield from model.load_writer()
     lexicons = yield from _lexicons(model, words)
     yield Progress(_STAGE, 0.3)
-    layers = layers or candidates(transformer.info.blocks, ((0.55, 0.75),))[0]
+    layers = layers or candidates(transformer.info.blocks, (_DEPTH,))[0]
     aim = np.sum([sign * linked.aim for sign, linked in lexicons.items()], axis=0)
     still = dict.fromkeys(layers, np.zeros(transformer.info.width))
     gradient = transformer.likelihoods.logit_gradient(_tokens(transformer, cues.openings("training")), aim, still)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from lrh_core.tools.steer import run as steer
 from lrh_core.tools.steer import view
-from lrh_core.tools.steer.verdicts import points
+from lrh_core.tools.steer.verdicts import CLOSE_CALL, points
 from lrh_core.ui.blocks import controls, figures, text
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import jobs
@@ -28,9 +28,8 @@ def offer_better(request: steer.Request) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         take = partial(state.choose, quick=False, strength=None)
         st.button("Use the trained direction", type="primary", **controls.once("better", take))
-        text.small(
-            f"It is ready. In a trial it moved the judge's score by {points(trained)}, and this one by {points(quick)}."
-        )
+        scores = f"In a trial it moved the judge's score by {points(trained)}, and this one by {points(quick)}."
+        text.small(f"It is ready. {scores} {CLOSE_CALL if round(trained, 2) <= round(quick, 2) else ''}")
 
 
 def compare(request: steer.Request) -> None:
