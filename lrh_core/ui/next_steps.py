@@ -53,16 +53,16 @@ def after_steering(setup: Setup, steering: Steering, verdict: str) -> None:
     named = " vs ".join(end for end in steering.ends if end != OTHERS)
     words = next(iter(steering.associates), "") if setup.dataset.words else named
     if concept := _typed(words):
-        advice = f"Steer by the words {quoted(words)} instead."
+        advice = f"The words {quoted(words)} may do better."
         advice += " Check your spelling too: common English words work best." if setup.dataset.words else ""
-        steps.append(_Step(advice, "Use those words", partial(concepts.choose, concept)))
+        steps.append(_Step(advice, "Steer by words", partial(concepts.choose, concept)))
     _show([*steps, *_larger_model()] or [_add_examples()])
 
 
 def after_probing(report: probes.ProbeReport) -> None:
     if report.verdict == probes.CLEAR:
         if state.choices().shared.concept in CONCEPTS and report.score - report.layers[0].score < _FLAT:
-            _show([_built_up("This curve is flat, since the words give the concept away before any layer has run.")])
+            _show([_built_up("The curve is nearly flat: the words give the concept away before any layer has run.")])
         return
     steps = [_add_examples()]
     if state.choices().shared.pooling == "mean":
