@@ -1,4 +1,4 @@
-"""Steering by typed words, as an outside model judges it. No concept or prompt here was used to choose any setting.
+"""Steering by typed words, as an outside model judges it. Choose no setting on these concepts or prompts.
 
 Every text is written to `words.tsv` in the current folder, since the judge is easily pleased.
 """
