@@ -83,3 +83,6 @@ def test_the_sidebar_takes_a_word_and_a_weak_verdict_offers_a_next_step(visit, a
     do.choose(page, "Concept", "pirates at sea")
     expect(page.get_by_text("pirates at sea (typed) in tiny-llama")).to_be_visible()
     do.finished(page)
+    do.box(page, "Concept").fill("formality")
+    do.box(page, "Concept").press("Enter")
+    page.wait_for_url(re.compile("concept=formality"))

@@ -5,7 +5,7 @@ from itertools import chain, count
 
 from lrh_core import hosting
 from lrh_core.data import store
-from lrh_core.data.cells import quoted
+from lrh_core.data.cells import fold, quoted
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.typed import PREFIX, typed_concept
@@ -26,6 +26,13 @@ def own() -> dict[str, Dataset]:
 def typed(words: str) -> str:
     """The concept for what was typed into a box. Raises a LabError with advice."""
     return typed_concept(words[len(PREFIX) :] if words.lower().startswith(PREFIX) else words).name
+
+
+def named(words: str) -> str:
+    """The listed concept that has this title, with the visitor's own first; or else the words as a new one."""
+    listed = {fold(load_concept(name).card.title): name for name in CONCEPTS}
+    listed |= {fold(name.partition(":")[2]): name for name in offered() if name.startswith((OWN, SAVED))}
+    return listed.get(fold(words)) or typed(words)
 
 
 def _recent() -> dict[str, str]:

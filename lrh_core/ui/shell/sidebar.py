@@ -76,7 +76,7 @@ def _concept() -> None:
 
     def pick(choice: str | None) -> None:
         try:
-            concepts.choose(choice if choice in offered else concepts.typed(choice or ""))
+            concepts.choose(choice if choice in offered else concepts.named(choice or ""))
         except LabError as error:
             state.notices().append(str(error))
 
