@@ -38,8 +38,8 @@ def run(name: str) -> None:
         expect(page.get_by_test_id("verdict")).to_be_visible()
         do.hold_slider_at(page, 0.5)
         page.mouse.down()
-        for step in range(6):
+        for step in range(5):
             do.hold_slider_at(page, 0.5 + step / 20)
-            film(3500 if step == 5 else 1100)
+            film(3500 if step == 4 else 1100)
         page.mouse.up()
     frames[0].save(ROOT / "docs" / "steer.gif", save_all=True, append_images=frames[1:], duration=durations, loop=0)

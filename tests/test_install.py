@@ -40,7 +40,7 @@ def test_the_wheel_holds_one_package_and_runs_from_any_folder(tmp_path, tiny):
 
 
 def test_the_app_starts_without_the_slow_libraries():
-    code = "import sys, app; print({'altair', 'pandas', 'torch', 'sklearn'} & set(sys.modules))"
+    code = "import sys, app, lrh_core.ui.home; print({'altair', 'pandas', 'torch', 'sklearn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "set()"
 
 

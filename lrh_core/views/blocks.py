@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 Tone = Literal["good", "warning", "stop", "note"]
+END_COLOURS = ("#e8862a", "#2f86d6")
+"""Low and high. They stand apart from the palette, which is slow to import."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,9 @@ import numpy as np
 import pandas  # noqa: F401
 
 from lrh_core.data.dataset import Dataset
+from lrh_core.views.blocks import END_COLOURS
 
-CLASSES = ("#e8862a", "#2f86d6", "#14a37f", "#cc6fa6", "#e2d23a", "#7dc4ee", "#8b8d98")
+CLASSES = (*END_COLOURS, "#14a37f", "#cc6fa6", "#e2d23a", "#7dc4ee", "#8b8d98")
 ACCENT = "#6f67e8"
 CONTROL = "#8b8d98"
 WORDS = CLASSES[0]

@@ -5,7 +5,7 @@ from typing import Any
 
 from lrh_core.models.values import Prompt, Written
 from lrh_core.tools.steer.steering import Steering
-from lrh_core.views import palette
+from lrh_core.views.blocks import END_COLOURS
 
 
 def slider_data(
@@ -15,7 +15,7 @@ def slider_data(
     return {
         "strengths": steering.strengths,
         "ends": steering.ends,
-        "colours": palette.CLASSES[:2],
+        "colours": END_COLOURS,
         "random": random,
         "safe": safe_range,
         "prompt": prompt.text,

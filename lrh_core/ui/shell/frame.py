@@ -1,5 +1,6 @@
 """What surrounds every page: its style, its link, its messages, and the work that starts ahead of need."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -15,10 +16,13 @@ from lrh_core.ui.shell import ahead, jobs, tour
 
 ICON = str(ASSETS / "ui" / "icon.svg")
 _COOKIE = "lab-has-work"
+_HEAD_START = 0.7
+"""Seconds in which the browser draws Home's slider, before the work ahead takes every core."""
 
 
 @contextmanager
 def around(page: str) -> Iterator[None]:
+    arriving = "page" not in st.session_state
     if st.session_state.get("page", page) != page:
         state.notices().clear()
     st.session_state.update(page=page, request=None)
@@ -35,6 +39,8 @@ def around(page: str) -> Iterator[None]:
     with link:
         components.mount("link", {"page": page, "query": query})
         components.mount("tab", {"secret": visit.secret if visit.has_work else None, "cookie": _COOKIE}, "secret")
+    if arriving and not page:
+        time.sleep(_HEAD_START)
     ahead.start(page)
     jobs.end_run()
     if not page:
