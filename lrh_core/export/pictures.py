@@ -33,7 +33,7 @@ def _as_xml_allows(value: Any) -> Any:
 
 
 def _spec(figure: Figure) -> dict[str, Any]:
-    spec = figure.chart.to_dict(validate=False)
+    spec = figure.spec
     sizes = {"labelFontSize": 12, "titleFontSize": 13, "titleFontWeight": "normal"}
     config = {"font": _FONTS, "axis": sizes | {"gridColor": "#e8e8ec"}, "legend": sizes, "view": {"stroke": None}}
     return spec | {

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 Tone = Literal["good", "warning", "stop", "note"]
@@ -17,6 +18,11 @@ class Figure:
     chart: Any
     columns: tuple[str, ...]
     rows: Sequence[Sequence[object]]
+
+    @cached_property
+    def spec(self) -> dict[str, Any]:
+        """As Vega-Lite. Checking it against the schema would take longer than all the rest of a page."""
+        return self.chart.to_dict(validate=False)
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import altair as alt
 import numpy as np
 
 # Every chart imports this module. Altair uses pandas as soon as it is in `sys.modules`, and fails if another thread
@@ -10,6 +11,8 @@ import pandas  # noqa: F401
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.views.blocks import END_COLOURS
+
+alt.theme.enable("none")  # The default theme fixes sizes that the page should choose.
 
 CLASSES = (*END_COLOURS, "#14a37f", "#cc6fa6", "#e2d23a", "#7dc4ee", "#8b8d98")
 ACCENT = "#6f67e8"

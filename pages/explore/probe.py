@@ -17,7 +17,12 @@ study = selection.study()
 
 with st.container(), frame.section():
     request = probe.Request(study, selection.layer())
-    report = results.show(request, preview=lambda layers: st.altair_chart(charts.so_far(layers, study)))
+    report = results.show(
+        request,
+        preview=lambda layers: st.vega_lite_chart(
+            spec=charts.so_far(layers, study.model.blocks, study.dataset.numeric)
+        ),
+    )
     next_steps.after_probing(report)
 probe_controls.advanced(study.dataset)
 navigation.onward("Next: see the space", "project")

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import astuple
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import altair as alt
@@ -11,7 +11,6 @@ import numpy as np
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.methods.probing.probes import LayerScore, ProbeReport
-from lrh_core.tools.study import Study
 from lrh_core.views import palette
 from lrh_core.views.blocks import Figure
 from lrh_core.views.lines import CONTROL, MAIN, RIVAL, layer_axis, legend, score_axis
@@ -56,11 +55,10 @@ def layer_scores(report: ProbeReport, selected: int) -> Figure:
     )
 
 
-def so_far(layers: Sequence[LayerScore], study: Study) -> alt.LayerChart:
-    """The curve while it is still growing."""
-    return alt.LayerChart(
-        layer=_curves(layers, study.model.blocks or len(layers), study.dataset.numeric)[2], height=340
-    )
+@lru_cache(maxsize=16)
+def so_far(layers: tuple[LayerScore, ...], last: int | None, numeric: bool) -> dict[str, Any]:
+    """The curve while it is still growing, as Vega-Lite. Everyone who waits for it is sent the same one."""
+    return alt.LayerChart(layer=_curves(layers, last or len(layers), numeric)[2], height=340).to_dict(validate=False)
 
 
 def against_labels(dataset: Dataset, predicted: np.ndarray) -> Figure:

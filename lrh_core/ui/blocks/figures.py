@@ -70,7 +70,8 @@ def show(name: str, figure: Figure, lead: str = "", growing: bool = False, **opt
         text.minor_heading(figure.title)
         if lead:
             text.small(lead)
-        st.altair_chart(figure.chart, alt=f"Chart: {name.replace('-', ' ')}. Its numbers can be downloaded.", **options)
+        described = f"Chart: {name.replace('-', ' ')}. Its numbers can be downloaded."
+        st.vega_lite_chart(spec=figure.spec, alt=described, **options)
         if not growing:
             downloads(name, lambda: figure)
 

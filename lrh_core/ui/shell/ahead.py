@@ -31,9 +31,7 @@ def start(page: str) -> None:
 
 def load_charts() -> None:
     """Draw an empty chart out of sight: the first one takes the server and the browser a second each to load."""
-    import altair as alt
-
-    import lrh_core.views.palette  # noqa: F401 (it makes Altair safe to use beside other threads)
+    import lrh_core.views.palette  # noqa: F401 (it imports Altair)
 
     with st.container(key="unseen"):
-        st.altair_chart(alt.Chart(alt.Data(values=[{"x": 0}])).mark_point())
+        st.vega_lite_chart([{"x": 0}], {"mark": "point"})

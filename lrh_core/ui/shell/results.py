@@ -5,11 +5,13 @@ from typing import Any
 
 import streamlit as st
 
+from lrh_core.runtime import cache
 from lrh_core.tools import catalog
 from lrh_core.tools.study import Study
 from lrh_core.ui.blocks import figures
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import jobs
+from lrh_core.views.blocks import Block
 
 
 def show(request: catalog.Request, heading: str | None = None, preview: Callable[[Any], object] | None = None) -> Any:
@@ -18,7 +20,7 @@ def show(request: catalog.Request, heading: str | None = None, preview: Callable
     note(request)
 
     def draw(result: Any) -> None:
-        figures.draw(tool.view(request, result))
+        figures.draw(view(request, result))
 
     if preview:
         result = jobs.wait("result", tool.run, request, preview=preview)
@@ -28,6 +30,17 @@ def show(request: catalog.Request, heading: str | None = None, preview: Callable
     if heading:
         seen(request.study)[heading] = request
     return result
+
+
+def view(request: catalog.Request, result: Any) -> list[Block]:
+    """Made once for all visitors who look at the same result in the same way."""
+    return _shared_view(cache.key(*vars(request).values(), named=True), id(result), request, result)[0]
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _shared_view(key: str, address: int, _request: catalog.Request, _result: Any) -> tuple[list[Block], Any]:
+    """The result is kept too, so that no other can take its address."""
+    return catalog.TOOLS[type(_request)].view(_request, _result), _result
 
 
 def note(request: catalog.Request) -> None:
