@@ -1,20 +1,14 @@
 """The other tools, each doing the same work in its own documented way. They are installed apart, in .venv-peers."""
 
-import os
-import site
-import subprocess
-import sys
-import sysconfig
-import venv
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-FOLDER = Path(__file__).resolve().parents[1] / ".venv-peers"
+from benchmarks import apart
+
 PEERS = ("repeng==0.4.0", "steering-vectors==0.12.2", "transformer-lens==4.5.0")
 """Installed without their dependencies, since their pins on NumPy and transformers clash with ours."""
 _NEEDED = ("accelerate", "beartype", "datasets", "einops", "fancy-einsum", "gguf", "jaxtyping", "typeguard", "wandb")
@@ -24,14 +18,7 @@ Reader = Callable[[Sequence[str], int], object]
 
 
 def install() -> None:
-    packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(FOLDER)}))
-    if not (packages / "repeng").exists():
-        venv.create(FOLDER, clear=True, with_pip=True)
-        (packages / "ours.pth").write_text(sysconfig.get_path("purelib"))
-        pip = [str(FOLDER / ("Scripts" if os.name == "nt" else "bin") / "python"), "-m", "pip", "install", "--quiet"]
-        subprocess.run([*pip, *_NEEDED], check=True, stdout=sys.stderr)
-        subprocess.run([*pip, "--no-deps", *PEERS], check=True, stdout=sys.stderr)
-    site.addsitedir(str(packages))
+    apart.install("peers", _NEEDED, PEERS)
     vars(np)["float_"] = np.float64  # repeng was written for NumPy 1.
 
 

@@ -9,14 +9,17 @@ from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.lessons import course, running
 from lrh_core.methods import umap_process
-from lrh_core.models.hub.catalog import LISTED
+from lrh_core.models.hub import autoencoders
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
 from lrh_core.models.language import download
 from lrh_core.models.protocol import Model
 from lrh_core.runtime.steps import Progress, Steps, relay
 from lrh_core.tools import cues
+from lrh_core.tools.check import run as check
 from lrh_core.tools.compare import run as compare
 from lrh_core.tools.erase import run as erase
 from lrh_core.tools.examples import with_examples
+from lrh_core.tools.features import run as features
 from lrh_core.tools.probe import run as probe
 from lrh_core.tools.project import run as project
 from lrh_core.tools.read import run as read
@@ -55,13 +58,13 @@ def tour_steps(study: Study) -> Steps[None]:
     """The first view of Probe, Project and Steer, in that order."""
     yield Progress("Starting")
     yield from probe.run(probe.Request(study))
-    yield from project.run(project.Request(study, "direction"))
+    yield from project.run(project.Request(study, "direction", all_points=True))
     setup = steer.Setup(study.language_model, study.dataset)
     if concept_steering(Study(study.model, study.dataset), method="auto").stored():
         setup = replace(setup, method="auto")
     if writes := (yield from describe(study.model)).writes:
         yield from steer.texts(steer.default_request(setup))
-    yield from project.run(project.Request(study, "pca"))
+    yield from project.run(project.Request(study, "pca", all_points=True))
     yield from load_steps(study.model)
     if writes:
         yield from steer.effect(setup)
@@ -74,7 +77,10 @@ def _warm(study: Study, seed: int) -> Steps[None]:
     umap_process.start()
     yield from probe.run(probe.Request(study))
     for view in sorted(project.VIEWS, key="umap".__eq__):
-        yield from project.run(project.Request(study, view))
+        yield from project.run(project.Request(study, view, all_points=True))
+    yield from check.run(check.Request(study))
+    if study.model.name == DEFAULT_MODEL:
+        yield from features.run(features.Request(study, (yield from autoencoders.find("", study.model.name))))
     yield from read.run(read.Request(study, cues.passage(data)))
     yield from erase.run(erase.Request(study, openings=cues.pair(data)))
     others = compare.usual_others(data, {name: load_concept(name) for name in CONCEPTS})

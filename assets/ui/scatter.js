@@ -1,14 +1,16 @@
 // The projection and its layer scrubber. All layers are here at once, so nothing waits for the server.
-// Coordinates arrive as [x, y, x, y, …] in a box from -1000 to 1000. Texts only enter through textContent.
+// Coordinates arrive packed, as [x, y, x, y, …] in a box from -1000 to 1000. Texts only enter through textContent.
 const BOX = 1000;
 const MARGIN = 26;
 const GLIDE_MS = 160;
 const PLAY_MS = 380;
+// Past this many points they are written straight into the pixels, which needs no graphics card to be smooth.
+const MANY = 2000;
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".lab-scatter");
   root.scatter ??= new Scatter(root);
-  root.scatter.update(data, (layer) => setTriggerValue("layer", layer));
+  root.scatter.update(data, (said) => setTriggerValue("said", said));
 }
 
 class Scatter {
@@ -22,7 +24,6 @@ class Scatter {
     });
     this.range.addEventListener("change", () => this.settle());
     this.play.addEventListener("click", () => (this.playing ? this.settle() : this.start()));
-    this.clear.addEventListener("click", () => this.select([]));
     this.canvas.addEventListener("pointerdown", (event) => this.press(event));
     this.canvas.addEventListener("pointermove", (event) => this.move(event));
     this.canvas.addEventListener("pointerup", () => this.release());
@@ -36,12 +37,13 @@ class Scatter {
     const chosenElsewhere = data.layer !== this.data?.layer && data.layer !== this.sent;
     if (chosenElsewhere && !this.unsettled) [this.layer, this.sent] = [data.layer, null];
     Object.assign(this, { data, report, layer: Math.min(this.layer, data.layers - 1) });
-    if (!same) Object.assign(this, { shown: null, hovered: -1, selected: new Set() });
-    this.brushed.hidden = !this.selected.size;
+    if (!same) Object.assign(this, { shown: null, hovered: -1 });
+    const marked = new Set(data.marked);
+    this.selected = new Set([...data.examples.keys()].filter((at) => marked.has(data.examples[at])));
+    this.found.textContent = data.found ? `${data.found}: see below` : "";
     this.range.max = data.layers - 1;
     this.low.textContent = data.ends ? `← ${data.ends[0]}` : "";
     this.high.textContent = data.ends ? `${data.ends[1]} →` : "";
-    this.legend.replaceChildren(...data.kinds.map(legendEntry));
     this.go(this.layer, 2 * GLIDE_MS);
   }
 
@@ -55,10 +57,13 @@ class Scatter {
     this.reading.textContent = `Layer ${frame.layer} · probe scores ${data.scores[frame.layer]}`;
     canvas.setAttribute("aria-label", `${data.texts.length} examples at layer ${frame.layer}. ${data.caption}`);
     Object.assign(canvas.dataset, { view: data.view, layer: frame.layer, frames: data.frames.length });
-    const to = layOut(frame, data, canvas.clientWidth, canvas.clientHeight);
+    const { kinds, kind } = frame.kinds ? frame : data;
+    if (kinds !== this.kinds) this.legend.replaceChildren(...kinds.map(legendEntry));
+    Object.assign(this, { kinds, kind: unpack(kind) });
+    const to = layOut(frame, data, this.kind, canvas.clientWidth, canvas.clientHeight);
     const share = frame.explained === null ? "" : ` This view holds ${Math.round(100 * frame.explained)}% of the variation.`;
     const outside = to.outside.size ? " Hollow points lie beyond the edge." : "";
-    this.caption.textContent = `${data.caption}${share}${outside} Point at an example to read it, or drag a box around several.`;
+    this.caption.textContent = `${data.caption}${share}${outside} Point at an example to read it, click it for its neighbours, or drag a box around several.`;
     this.glide(to, matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : milliseconds);
   }
 
@@ -78,25 +83,18 @@ class Scatter {
   }
 
   draw() {
-    const { canvas, data, shown, selected, brush } = this;
+    const { canvas, data, shown, brush } = this;
     const pen = penFor(canvas, canvas.clientWidth, canvas.clientHeight);
     const style = getComputedStyle(canvas);
     const [ink, paper] = [style.color, style.getPropertyValue("--st-background-color") || "#fff"];
+    const radius = Math.max(2.2, Math.min(5, 0.12 * Math.sqrt((canvas.clientWidth * canvas.clientHeight) / this.kind.length)));
+    if (this.kind.length > MANY) this.stamp(pen);
+    else this.plot(pen, radius);
     if (shown.boundary) {
       pen.setLineDash([4, 5]);
       line(pen, [canvas.clientWidth / 2, 8, canvas.clientWidth / 2, canvas.clientHeight - 8], "#8b8d98", 1.5);
       pen.setLineDash([]);
     }
-    const radius = Math.max(2.2, Math.min(5, 0.12 * Math.sqrt((canvas.clientWidth * canvas.clientHeight) / data.kind.length)));
-    data.kind.forEach((kind, at) => {
-      const [x, y] = [shown.points[2 * at], shown.points[2 * at + 1]];
-      pen.globalAlpha = selected.size && !selected.has(at) ? 0.15 : shown.tile ? 1 : 0.8;
-      pen.fillStyle = pen.strokeStyle = data.kinds[kind].colour;
-      if (shown.tile) return pen.fillRect(x - shown.tile[0] / 2, y - shown.tile[1] / 2, ...shown.tile);
-      trace(pen, data.kinds[kind].shape, x, y, radius);
-      return shown.outside.has(at) ? pen.stroke() : pen.fill();
-    });
-    pen.globalAlpha = 1;
     for (let at = 0; at < shown.arrows.length; at += 4) arrow(pen, shown.arrows.slice(at, at + 4), ink, paper);
     if (data.arrow && shown.arrows.length) write(pen, shown.arrows.slice(2, 4), data.arrow, ink, paper, style.fontFamily);
     if (data.named) this.nameClasses(pen, ink, paper, style.fontFamily);
@@ -110,11 +108,45 @@ class Scatter {
     if (brush) pen.strokeRect(brush[0], brush[1], brush[2] - brush[0], brush[3] - brush[1]);
   }
 
+  plot(pen, radius) {
+    const { shown, selected, kinds } = this;
+    this.kind.forEach((kind, at) => {
+      const [x, y] = [shown.points[2 * at], shown.points[2 * at + 1]];
+      pen.globalAlpha = selected.size && !selected.has(at) ? 0.15 : shown.tile ? 1 : 0.8;
+      pen.fillStyle = pen.strokeStyle = kinds[kind].colour;
+      if (shown.tile) return pen.fillRect(x - shown.tile[0] / 2, y - shown.tile[1] / 2, ...shown.tile);
+      trace(pen, kinds[kind].shape, x, y, radius + (selected.has(at) && selected.size < 50 ? 1.5 : 0));
+      return shown.outside.has(at) ? pen.stroke() : pen.fill();
+    });
+    pen.globalAlpha = 1;
+  }
+
+  stamp(pen) {
+    const { shown, selected, kind } = this;
+    const { width, height } = pen.canvas;
+    if (this.image?.width !== width || this.image.height !== height) this.image = pen.createImageData(width, height);
+    const pixels = new Uint32Array(this.image.data.buffer).fill(0);
+    const colours = this.kinds.map(({ colour }) => parseInt(colour.slice(1).match(/../g).reverse().join(""), 16));
+    const dot = (at, alpha, size) => {
+      const wide = Math.ceil((shown.tile?.[0] ?? size) * devicePixelRatio);
+      const tall = Math.ceil((shown.tile?.[1] ?? size) * devicePixelRatio);
+      const left = Math.round(shown.points[2 * at] * devicePixelRatio - wide / 2);
+      const top = Math.round(shown.points[2 * at + 1] * devicePixelRatio - tall / 2);
+      for (let row = top; row < top + tall; row += 1) pixels.fill((alpha << 24) | colours[kind[at]], row * width + left, row * width + left + wide);
+    };
+    // In steps of a large prime, so that in a file sorted by class the last class does not cover the others.
+    for (let turn = 0; turn < kind.length; turn += 1) dot((turn * 104729) % kind.length, selected.size ? 45 : 220, kind.length > 4 * MANY ? 2 : 3);
+    for (const at of selected) dot(at, 255, selected.size < 200 ? 6 : 3);
+    pen.putImageData(this.image, 0, 0);
+  }
+
   // Each class's name stands at the middle of its points, so that no colour need be matched to the legend.
   nameClasses(pen, ...style) {
-    const { data, shown } = this;
-    data.kinds.forEach(({ name }, kind) => {
-      const members = [...data.kind.keys()].filter((at) => data.kind[at] === kind);
+    const { shown } = this;
+    const stride = Math.ceil(this.kind.length / MANY);
+    const some = Array.from({ length: Math.floor(this.kind.length / stride) }, (_, at) => at * stride);
+    this.kinds.forEach(({ name }, kind) => {
+      const members = some.filter((at) => this.kind[at] === kind);
       const middle = (axis) => members.map((at) => shown.points[2 * at + axis]).sort((a, b) => a - b)[members.length >> 1];
       if (members.length) write(pen, [middle(0), middle(1)], name.slice(0, 30), ...style);
     });
@@ -145,7 +177,7 @@ class Scatter {
     this.pause();
     this.timer = setTimeout(() => {
       this.unsettled = false;
-      if (this.root.isConnected) this.report((this.sent = this.layer));
+      if (this.root.isConnected) this.report({ layer: (this.sent = this.layer) });
     }, 300);
   }
 
@@ -153,6 +185,7 @@ class Scatter {
     this.brush = [event.offsetX, event.offsetY, event.offsetX, event.offsetY];
     this.canvas.setPointerCapture(event.pointerId);
     this.hover(event);
+    this.pressed = this.hovered;
   }
 
   move(event) {
@@ -166,19 +199,11 @@ class Scatter {
     const { points } = this.shown;
     const inside = (at) => (points[2 * at] - x0) * (points[2 * at] - x1) <= 0 && (points[2 * at + 1] - y0) * (points[2 * at + 1] - y1) <= 0;
     this.brush = null;
-    this.select(Math.hypot(x1 - x0, y1 - y0) < 5 ? [] : [...this.data.texts.keys()].filter(inside));
-  }
-
-  select(indices) {
-    this.selected = new Set(indices);
-    this.brushed.hidden = !indices.length;
-    this.count.textContent = `${indices.length} selected`;
-    this.list.replaceChildren();
-    for (const at of indices) {
-      const row = this.list.insertRow();
-      row.insertCell().textContent = this.data.labels[at];
-      row.insertCell().textContent = this.data.texts[at];
-    }
+    const { examples } = this.data;
+    const clicked = Math.hypot(x1 - x0, y1 - y0) < 5;
+    const chosen = clicked ? [this.pressed].filter((at) => at >= 0) : [...examples.keys()].filter(inside);
+    if (chosen.length || this.selected.size) this.report(clicked && chosen.length ? { point: examples[chosen[0]] } : { examples: chosen.map((at) => examples[at]) });
+    if (chosen.length) this.selected = new Set(chosen);
     this.draw();
   }
 
@@ -193,7 +218,8 @@ class Scatter {
     }
     tip.hidden = this.hovered < 0;
     if (!tip.hidden) {
-      tip.textContent = `${this.data.labels[this.hovered]}\n${this.data.texts[this.hovered]}`;
+      const colour = this.data.recoloured ? ` · ${this.kinds[this.kind[this.hovered]].name}` : "";
+      tip.textContent = `${this.data.labels[this.hovered]}${colour}\n${this.data.texts[this.hovered]}`;
       const above = event.offsetY - tip.offsetHeight - 16;
       tip.style.left = `${Math.max(0, Math.min(event.offsetX - tip.offsetWidth / 2, canvas.clientWidth - tip.offsetWidth))}px`;
       tip.style.top = `${above > 0 ? above : event.offsetY + 22}px`;
@@ -203,29 +229,38 @@ class Scatter {
 }
 
 // From the box to pixels. Where both axes share a unit, distances keep their proportions.
-function layOut(frame, data, width, height) {
+function layOut(frame, data, kind, width, height) {
   let [across, up] = [width / 2 - MARGIN, height / 2 - MARGIN];
   if (frame.aspect) [across, up] = [Math.min(across, up * frame.aspect), Math.min(up, across / frame.aspect)];
   const within = (value, size) => Math.max(8, Math.min(size - 8, value));
   const free = (value, at) => (at % 2 ? height / 2 - (up * value) / BOX : width / 2 + (across * value) / BOX);
   const pixels = (values) => values?.map((value, at) => within(free(value, at), at % 2 ? height : width));
-  const points = pixels(frame.points);
-  const outside = new Set(frame.points.flatMap((value, at) => (free(value, at) === points[at] ? [] : [at >> 1])));
+  const boxed = Float64Array.from(unpack(frame.points));
+  const points = pixels(boxed);
+  const outside = new Set();
+  if (kind.length <= MANY) boxed.forEach((value, at) => free(value, at) === points[at] || outside.add(at >> 1));
   const picture = { points, outside, arrows: pixels(frame.arrows.flat()), typed: pixels(frame.typed), boundary: frame.boundary };
   if (data.ends) picture.arrows[1] = picture.arrows[3] = 18;
-  return data.view === "histogram" ? stack(picture, data, width, height) : picture;
+  return data.view === "histogram" ? stack(picture, data, kind, width, height) : picture;
+}
+
+function unpack(text) {
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length);
+  for (let at = 0; at < bytes.length; at += 1) bytes[at] = letters.charCodeAt(at);
+  return new Int16Array(bytes.buffer);
 }
 
 // The histogram: each example is a tile, on top of the others in its bin.
-function stack(picture, data, width, height) {
-  const count = Math.min(2 * Math.round(width / 44), 2 * Math.round(Math.sqrt(data.kind.length)));
+function stack(picture, data, kind, width, height) {
+  const count = Math.min(2 * Math.round(width / 44), 2 * Math.round(Math.sqrt(kind.length)));
   const binWidth = (width - 2 * MARGIN) / count;
   const bins = Array.from({ length: count }, () => []);
-  data.kind.forEach((_, at) => bins[Math.max(0, Math.min(count - 1, Math.floor((picture.points[2 * at] - MARGIN) / binWidth)))].push(at));
+  kind.forEach((_, at) => bins[Math.max(0, Math.min(count - 1, Math.floor((picture.points[2 * at] - MARGIN) / binWidth)))].push(at));
   const rise = Math.min(binWidth, (height - 3 * MARGIN) / Math.max(...bins.map((bin) => bin.length)));
   bins.forEach((bin, column) => {
-    bin.sort((one, other) => data.kind[one] - data.kind[other]);
-    bin.forEach((at, level) => picture.points.splice(2 * at, 2, MARGIN + (column + 0.5) * binWidth, height - MARGIN - 6 - (level + 0.5) * rise));
+    bin.sort((one, other) => kind[one] - kind[other]);
+    bin.forEach((at, level) => picture.points.set([MARGIN + (column + 0.5) * binWidth, height - MARGIN - 6 - (level + 0.5) * rise], 2 * at));
   });
   const tile = [binWidth - 1.5, rise > 4 ? rise - 1 : rise + 0.3];
   return { ...picture, tile, outside: new Set(), arrows: data.ends ? picture.arrows : [], typed: picture.typed && [picture.typed[0], height / 3] };

@@ -3,15 +3,19 @@
 from lrh_core.api.basics import probe, project, steer
 from lrh_core.api.deeper import anatomy, compare, erase, patch, read, score, transfer
 from lrh_core.api.exporting import export_to
+from lrh_core.api.workbench import check, features, rank_labels
 
 __all__ = [
     "anatomy",
+    "check",
     "compare",
     "erase",
     "export_to",
+    "features",
     "patch",
     "probe",
     "project",
+    "rank_labels",
     "read",
     "score",
     "steer",

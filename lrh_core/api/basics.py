@@ -9,15 +9,15 @@ from lrh_core.api.studies import Data, Watch, dataset, examples_of, steering_met
 from lrh_core.data.load import read_file
 from lrh_core.errors import LabError
 from lrh_core.export.direction_files import import_direction
-from lrh_core.export.saved_directions import load_direction
+from lrh_core.export.saved_directions import DIRECTIONS, load_direction
 from lrh_core.methods import umap_process
-from lrh_core.methods.probing.probes import ProbeReport
 from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.models.language import download
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.probe import run as probing
 from lrh_core.tools.project import run as projecting
+from lrh_core.tools.steer import feature
 from lrh_core.tools.steer import run as steering
 from lrh_core.tools.steer.finding import Method
 from lrh_core.tools.steer.steering import Intervention, Mode, Span
@@ -69,14 +69,19 @@ def probe(
     method: str = "logistic",
     pooling: str = "mean",
     untrained: bool = False,
+    by: str | int | None = None,
+    leave_out: str | int | None = None,
     seed: int = 0,
     progress: Watch = None,
-) -> ProbeReport:
-    """Held-out scores for every layer, with their controls and a verdict."""
+) -> probing.Result:
+    """Held-out scores for every layer, with their controls and a verdict.
+
+    `by` names a column to score each value of, and `leave_out` one whose values are each kept from the probe in turn.
+    """
     study = study_of(data, model, progress, pooling, method, seed)
     if untrained:
         study = replace(study, model=study.model.untrained())
-    return finish(probing.run(probing.Request(study)), progress)
+    return finish(probing.run(probing.Request(study, by=by, leave_out=leave_out)), progress)
 
 
 def project(
@@ -85,6 +90,7 @@ def project(
     method: str = "pca",
     layer: int | None = None,
     aligned: bool = False,
+    all_points: bool = False,
     probe_method: str = "logistic",
     model: str = DEFAULT_MODEL,
     pooling: str = "mean",
@@ -93,7 +99,8 @@ def project(
 ) -> Picture:
     """One layer as a flat picture: "pca", "umap" or "direction". The default layer is the probe's best.
 
-    `aligned` turns it to line up with the other layers, as on the page, which takes longer.
+    `aligned` turns it to line up with the other layers, as on the page, which takes longer. Past 2,000 examples
+    it gives a sample, unless you ask for `all_points`.
     """
     data = examples_of(data, model, progress)
     if method == "umap":
@@ -101,7 +108,7 @@ def project(
         umap_process.start()
     study = study_of(data, model, progress, pooling, probe_method, seed)
     layer = finish(study.layer(layer), progress)
-    request = projecting.Request(study, method, only=None if aligned else layer)
+    request = projecting.Request(study, method, only=None if aligned else layer, all_points=all_points)
     projection = finish(projecting.run(request), progress).projection
     placed = zip(projection.frames[layer if aligned else 0].points.tolist(), projection.rows, strict=True)
     return Picture(layer, tuple(Point(x, y, data.texts[row], data.labels[row]) for (x, y), row in placed))
@@ -142,7 +149,9 @@ def steer(
     method = steering_method(data, steer_method)
     writer = finish(download(str(model)), progress)
     setup = steering.Setup(writer, data, towards, layers_of(layer), intervention, mixed, method=method)
-    if direction is not None:
+    if (named := feature.parse(direction)) and direction not in DIRECTIONS.names():
+        setup = replace(setup, given=finish(feature.steering(writer, *named), progress))
+    elif direction is not None:
         if Path(direction).suffix.lower() in (".gguf", ".safetensors"):
             saved = import_direction(read_file(Path(direction).expanduser()), Path(direction).name, setup.model.files)
         else:

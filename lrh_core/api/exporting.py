@@ -48,7 +48,7 @@ def export_to(
         request = steer.default_request(setup, seed=seed)
         if prompt is not None:
             request = replace(request, prompt=Prompt(prompt))
-        asked = findings.Request(probe.Request(study), project.Request(study, "direction"), request)
+        asked = findings.Request(probe.Request(study), project.Request(study, "direction", all_points=True), request)
         content = findings.to_html(asked, finish(findings.run(asked), progress))
     else:
         steering, _ = finish(steer.directions(setup), progress)

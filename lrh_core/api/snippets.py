@@ -6,15 +6,19 @@ from collections.abc import Callable
 from typing import Any
 
 from lrh_core import hosting
-from lrh_core.api import basics, deeper
+from lrh_core.api import basics, deeper, workbench
 from lrh_core.api.studies import steering_method
 from lrh_core.data.cells import fold
 from lrh_core.data.dataset import Dataset
-from lrh_core.data.store import DATASETS
+from lrh_core.data.limits import SAMPLE_ROWS
+from lrh_core.data.saved.datasets import DATASETS, to_saved_file
 from lrh_core.tools import catalog, cues
+from lrh_core.tools.check import run as check
 from lrh_core.tools.compare import run as compare
 from lrh_core.tools.erase import patching
 from lrh_core.tools.erase import run as erase
+from lrh_core.tools.features import run as features
+from lrh_core.tools.probe import ranking
 from lrh_core.tools.probe import run as probe
 from lrh_core.tools.project import run as project
 from lrh_core.tools.read import attribution, scoring
@@ -38,7 +42,9 @@ class Snippet:
         self._lines: list[str] = []
         self._study = request.study
         self._write(request)
-        imports = ["import json", "from pathlib import Path", ""] if self.files else []
+        imports = (
+            ["import json", "from pathlib import Path", ""] if any("json.loads" in line for line in self._lines) else []
+        )
         self.code = "\n".join([*imports, "import lrh_core as lab", "", *self._lines])
 
     def _write(self, request: catalog.Request) -> None:
@@ -46,10 +52,31 @@ class Snippet:
         data = self._dataset(study.dataset)
         match request:
             case probe.Request():
-                self._call(basics.probe, data, method=study.method)
-                self._print("result.verdict, result.score", "row in result.layers", "row")
+                self._call(basics.probe, data, method=study.method, by=request.by, leave_out=request.leave_out)
+                if request.explaining:
+                    self._print("result.baselines, result.confounds, result.left_out", "row in result.subgroups", "row")
+                else:
+                    self._print("result.verdict, result.score, result.kappa", "row in result.layers", "row")
+            case ranking.Request(_, layer):
+                self._call(workbench.rank_labels, data, layer=layer, method=study.method)
+                self._print("'Layer', result.layer", "column in result.columns", "column")
+            case check.Request():
+                self._call(workbench.check, data, method=study.method)
+                self._print("result.first_score, result.score", "row in result.suspects", "row")
+            case features.Request(_, autoencoder, towards, texts):
+                given = self._file("texts", texts, "{}") if len(texts) > 1 else texts
+                self._call(workbench.features, data, texts=given, towards=towards, autoencoder=autoencoder.name)
+                self._print("result.quality", "feature in result.features + result.firing", "feature")
             case project.Request(_, method, _, layer):
-                self._call(basics.project, data, method=method, layer=layer, aligned=True, probe_method=study.method)
+                self._call(
+                    basics.project,
+                    data,
+                    method=method,
+                    layer=layer,
+                    aligned=True,
+                    probe_method=study.method,
+                    all_points=len(study.dataset.texts) > SAMPLE_ROWS,
+                )
                 self._print("'Layer', result.layer", "point in result.points", "point")
             case steer.Request():
                 self._steer(request, data)
@@ -136,6 +163,11 @@ class Snippet:
     def _dataset(self, data: Dataset) -> str:
         if data.unwritten or (cues.built_in(data) and fold(data.name) not in map(fold, DATASETS.names())):
             return data.name
+        if data.source:
+            name = f"examples{len(self.files) + 1}"
+            self.files[f"{name}.json"] = to_saved_file(data)
+            self._lines.append(f"{name} = lab.load_dataset('{name}.json')  # It holds your whole table.")
+            return _Name(name)
         fields = {name: getattr(data, name) for name in ("name", "texts", "labels", "classes", "groups")}
         return self._file(f"examples{len(self.files) + 1}", fields, "lab.Dataset(**{})")
 

@@ -55,15 +55,18 @@ def parser() -> argparse.ArgumentParser:
     command("data", "show how a dataset is read, and check it")
 
     probe = command("probe", "score every layer")
+    probe.add_argument("--by", metavar="COLUMN", help="also score each value of this column, or of length")
+    probe.add_argument("--leave-out", metavar="COLUMN", help="also test on each value of this column, unseen")
+    check = command("check", "list the labels most likely to be wrong, and guess those that are missing")
     transfer = command("transfer", "train a probe on each dataset, and test it on each", several="+")
     transfer.add_argument("--layer", type=int, help="default: where the datasets' own probes do best")
-    for prober in (probe, transfer):
+    for prober in (probe, check, transfer):
         prober.add_argument("--method", choices=("logistic", "means", "lda"), default="logistic")
 
     project = command("project", "draw one layer in two dimensions")
     project.add_argument("--method", choices=("pca", "umap", "direction"), default="pca")
     project.add_argument("--layer", type=int, help="default: the probe's best")
-    for reader in (probe, project, transfer):
+    for reader in (probe, check, project, transfer):
         reader.add_argument("--pooling", choices=("mean", "last"), default="mean")
 
     steer = command("steer", "write text at each steering strength")
@@ -75,7 +78,12 @@ def parser() -> argparse.ArgumentParser:
     drawing.add_argument("--greedy", action="store_true", help="always take the likeliest token")
     drawing.add_argument("--temperature", type=float, default=0.7)
     steer.add_argument("--random-direction", action="store_true", help="the control")
-    steer.add_argument("--direction", metavar="FILE", help="steer with an exported or saved direction")
+    steer.add_argument("--direction", metavar="FILE", help="an exported or saved direction, or feature:NUMBER")
+
+    features = command("features", "show the concept in a sparse autoencoder's features")
+    features.add_argument("--autoencoder", default="", help="a folder or a Hugging Face name, in SAELens's format")
+    features.add_argument("--text", action="append", help="also list the features that fire on it; repeatable")
+    features.add_argument("--towards", metavar="CLASS", help="the class at the positive end")
 
     erase = command("erase", "remove the concept, and see what a new probe still finds")
     erase.add_argument("--method", choices=("leace", "project", "mean"), default="leace")
@@ -110,3 +118,8 @@ def parser() -> argparse.ArgumentParser:
     lesson.add_argument("--seed", type=int, default=0)
     lesson.add_argument("--json", action="store_true", help="print only JSON")
     return top
+
+
+def given(options: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """These options, with the model and the seed."""
+    return {name: getattr(options, name) for name in ("model", "seed", *names)}

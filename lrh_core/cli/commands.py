@@ -4,12 +4,12 @@ import json
 import sys
 from argparse import Namespace
 from dataclasses import asdict
-from typing import Any
 
 from lrh_core import api, extras
 from lrh_core.api.studies import examples_of
-from lrh_core.cli import lessons
-from lrh_core.cli.terminal import Meter, agrees, printable
+from lrh_core.cli import lessons, workbench
+from lrh_core.cli.arguments import given
+from lrh_core.cli.terminal import Meter, Output, agrees, printable
 from lrh_core.data.checkup import check_up
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
@@ -21,12 +21,9 @@ from lrh_core.runtime.steps import finish
 from lrh_core.tools.compare.verdicts import transfer_verdict
 from lrh_core.tools.cues import suggested_prompts
 from lrh_core.tools.erase.verdicts import erasure_verdict
-from lrh_core.tools.probe.verdicts import probe_verdict
 from lrh_core.tools.steer.verdicts import points
 from lrh_core.views import sentences
 from lrh_core.warming import warm_lessons_steps, warm_steps
-
-Output = tuple[dict[str, Any], list[str]]
 
 
 def run(options: Namespace) -> None:
@@ -101,33 +98,8 @@ def _data(data: Dataset, _: Namespace, __: Meter) -> Output:
     ]
 
 
-def _probe(data: Dataset, options: Namespace, meter: Meter) -> Output:
-    report = api.probe(data, **_given(options, "method", "pooling"), progress=meter)
-    keys = (
-        "metric",
-        "method",
-        "best_layer",
-        "score",
-        "low",
-        "high",
-        "word_baseline",
-        "chance",
-        "verdict",
-        "cut",
-    )
-    result = {key: getattr(report, key) for key in keys}
-    result |= {"layers": [asdict(layer) for layer in report.layers], "folds": report.folds.tolist()}
-    return result, [
-        " ".join(probe_verdict(report)),
-        *sentences.cut_texts(report.cut),
-        "",
-        f"layer  score  95% range     shuffled   ({report.metric})",
-        *(f"{r.layer:5}  {r.score:5.3f}  {r.low:5.3f}–{r.high:5.3f}  {r.shuffled:9.3f}" for r in report.layers),
-    ]
-
-
 def _project(data: Dataset, options: Namespace, meter: Meter) -> Output:
-    picture = api.project(data, **_given(options, "method", "pooling", "layer"), progress=meter)
+    picture = api.project(data, **given(options, "method", "pooling", "layer"), progress=meter)
     return asdict(picture), [
         f"Layer {picture.layer}: {len(picture.points):,} of {len(data.texts):,} examples",
         *(f"{point.x:9.3f} {point.y:9.3f}  {point.label}: {point.text[:80]}" for point in picture.points),
@@ -140,7 +112,7 @@ def _steer(data: Dataset, options: Namespace, meter: Meter) -> Output:
         options.prompt or suggested_prompts(data, options.chat)[0],
         strengths=options.strength or (),
         temperature=0.0 if options.greedy else options.temperature,
-        **_given(options, "chat", "towards", "layer", "direction", "random_direction", "tokens", "steer_method"),
+        **given(options, "chat", "towards", "layer", "direction", "random_direction", "tokens", "steer_method"),
         progress=meter,
     )
     low, high = steered.safe_range
@@ -160,7 +132,7 @@ def _steer(data: Dataset, options: Namespace, meter: Meter) -> Output:
 
 
 def _erase(data: Dataset, options: Namespace, meter: Meter) -> Output:
-    erasure = api.erase(data, **_given(options, "method", "layer"), progress=meter)
+    erasure = api.erase(data, **given(options, "method", "layer"), progress=meter)
     rows = zip(CONDITIONS, erasure.linear, erasure.nonlinear, strict=True)
     return asdict(erasure) | {"before": erasure.before, "after": erasure.after}, [
         " ".join(erasure_verdict(erasure)),
@@ -173,7 +145,7 @@ def _erase(data: Dataset, options: Namespace, meter: Meter) -> Output:
 
 def _transfer(options: Namespace, meter: Meter) -> Output:
     datasets = [_load(source, options, meter) for source in options.data]
-    table = api.transfer(datasets, **_given(options, "method", "pooling", "layer"), progress=meter)
+    table = api.transfer(datasets, **given(options, "method", "pooling", "layer"), progress=meter)
     meter.clear()
     for data in datasets:
         _tell_what_changed(data)
@@ -194,7 +166,7 @@ def _transfer(options: Namespace, meter: Meter) -> Output:
 
 def _export(data: Dataset, options: Namespace, meter: Meter) -> Output:
     path = api.export_to(
-        data, options.out, **_given(options, "towards", "layer", "prompt", "steer_method"), progress=meter
+        data, options.out, **given(options, "towards", "layer", "prompt", "steer_method"), progress=meter
     )
     return {"out": str(path)}, [f"Wrote {path}."]
 
@@ -211,8 +183,13 @@ def _warm(options: Namespace, meter: Meter) -> Output:
     ]
 
 
-def _given(options: Namespace, *names: str) -> dict[str, Any]:
-    return {name: getattr(options, name) for name in ("model", "seed", *names)}
-
-
-_COMMANDS = {"data": _data, "probe": _probe, "project": _project, "steer": _steer, "erase": _erase, "export": _export}
+_COMMANDS = {
+    "data": _data,
+    "probe": workbench.probe,
+    "check": workbench.check,
+    "features": workbench.features,
+    "project": _project,
+    "steer": _steer,
+    "erase": _erase,
+    "export": _export,
+}

@@ -2,8 +2,12 @@
 
 import re
 import sys
+from typing import Any
 
 from lrh_core.runtime.steps import Progress
+
+Output = tuple[dict[str, Any], list[str]]
+"""A result as JSON, and as lines for a person."""
 
 
 def printable(text: str) -> str:

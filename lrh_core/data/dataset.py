@@ -3,12 +3,13 @@
 import hashlib
 import json
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from lrh_core.data.cells import squeezed
+from lrh_core.data.source import Source
 from lrh_core.errors import LabError
 
 OTHERS = "anything else"
@@ -57,12 +58,16 @@ class Dataset:
     """What was guessed, merged or sampled on the way in, in plain words."""
     words: tuple[str, ...] = ()
     """For a typed concept: its word, or its two opposites with the low one first."""
+    source: Source | None = field(default=None, compare=False, repr=False)
+    """For a file's examples: its whole table."""
 
     def __post_init__(self) -> None:
         for name in ("texts", "labels", "classes", "groups"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
         if len(self.labels) != len(self.texts) or len(self.groups) not in (0, len(self.texts)):
             raise LabError("A dataset needs one label for each text, and one group for each if it has groups.")
+        if self.source and len(self.source.rows) != len(self.texts):  # A program has replaced the examples.
+            object.__setattr__(self, "source", None)
         named = (label for label in self.labels if self.classes or isinstance(label, str))
         if not set(map(str, named)) <= set(self.classes):
             raise LabError("Some labels are not among the classes. List every label in `classes`.")
@@ -75,6 +80,11 @@ class Dataset:
     def unwritten(self) -> bool:
         """Whether it is a typed concept whose examples a model has yet to write."""
         return bool(self.words) and not self.texts
+
+    @property
+    def rows(self) -> tuple[int, ...]:
+        """Each example's row in its file; with no file, its number from 1."""
+        return self.source.rows if self.source else tuple(range(1, len(self.texts) + 1))
 
     @property
     def counts(self) -> dict[str, int]:
@@ -120,6 +130,7 @@ class Dataset:
             card.prompts,
             card.chat_prompts,
             *self.words,
+            *(self.source.fingerprint if self.source else ()),
         ]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 

@@ -4,19 +4,19 @@ import difflib
 import os
 import stat
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 from lrh_core.data.cells import clean_cell, fold, loose, names, quoted
 from lrh_core.data.concepts import CONCEPTS, RESERVED, load_concept
 from lrh_core.data.dataset import Dataset
-from lrh_core.data.inference.build import build_dataset
+from lrh_core.data.inference import whole_table
 from lrh_core.data.inference.layout import guess_layout
 from lrh_core.data.inference.scales import reorder
 from lrh_core.data.limits import MAX_BYTES
 from lrh_core.data.readers.grid import check_size
-from lrh_core.data.readers.table import read_table
-from lrh_core.data.store import DATASETS, load_saved_dataset
+from lrh_core.data.saved.datasets import DATASETS, from_saved_file, load_saved_dataset
+from lrh_core.data.source import Changes, File
 from lrh_core.data.typed import PREFIX, typed_concept
 from lrh_core.errors import LabError
 
@@ -50,15 +50,18 @@ def load_dataset(
             named = _by_name(source)
             if named is not None:
                 return named
-    read = partial(read_table, read_file(path), path.name, sheet=sheet, encoding=encoding)
-    table = read(header=header)
+    file = File(path.name, read_file(path), sheet, header, encoding)
+    if saved := from_saved_file(file.content, path.name):
+        return saved
+    table = whole_table.read(file)
     headings = {
         loose(str(column))
         for column in (text_column, label_column, pair_column)
         if column and not str(column).isdigit()
     }
     if header is None and not table.has_header and headings & {loose(cell[:200]) for cell in table.rows[0]}:
-        table = read(header=True)  # The user knows the first row as names.
+        file = replace(file, header=True)  # The user knows the first row as names.
+        table = whole_table.read(file)
     if table.rival_sheets:
         sheets = names([str(table.sheet), *table.rival_sheets], "or", 20)
         raise LabError(f"Which sheet holds the examples: {sheets}? Choose with --sheet.")
@@ -76,7 +79,7 @@ def load_dataset(
         flags = " and ".join(_FLAGS.get(field, f"--{field}-column") for field in guess.about)
         paired = " For two columns of contrasting texts, use --text-column and --pair-column."
         raise LabError(f"{guess.question} Choose with {flags}.{'' if set(guess.about) <= set(_FLAGS) else paired}")
-    dataset = build_dataset(table, guess.layout, path.stem)
+    dataset = whole_table.build(file, guess.layout, path.stem, Changes())
     return reorder(dataset, class_order) if class_order else dataset
 
 

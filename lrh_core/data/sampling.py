@@ -1,6 +1,7 @@
 """A smaller dataset that stands for a large one."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -25,19 +26,23 @@ def sample(dataset: Dataset, rows: int = SAMPLE_ROWS, seed: int = 0) -> Dataset:
     if len(dataset.texts) <= rows:
         return dataset
     chosen = _choose(_strata(dataset), dataset.split_groups, rows, np.random.default_rng(seed % 2**64))
+    mix = "spread of numbers" if dataset.numeric else "mix of classes, and enough of any rare one"
+    return subset(dataset, chosen, f"with the same {mix}")
 
+
+def subset(dataset: Dataset, chosen: Sequence[int], how: str) -> Dataset:
     def pick(values: tuple[Any, ...]) -> tuple[Any, ...]:
         return tuple(values[row] for row in chosen)
 
-    mix = "spread of numbers" if dataset.numeric else "mix of classes, and enough of any rare one"
     note = f"{_NOTE} {len(chosen):,} of the {len(dataset.texts):,} examples"
     return replace(
         dataset,
         texts=pick(dataset.texts),
         labels=pick(dataset.labels),
         # Two groups can be tied only through a duplicate that the sample leaves out.
-        groups=tuple(dataset.split_groups[chosen].tolist()) if dataset.groups else (),
-        notes=(*dataset.notes, f"{note}, with the same {mix}."),
+        groups=tuple(dataset.split_groups[list(chosen)].tolist()) if dataset.groups else (),
+        notes=(*dataset.notes, f"{note}, {how}."),
+        source=dataset.source and replace(dataset.source, rows=pick(dataset.rows), alongside=()),
     )
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from lrh_core.data.sampling import sample_note
-from lrh_core.export import report
+from lrh_core.export import methods_text, report
 from lrh_core.methods.probing.probes import ProbeReport
 from lrh_core.models.hub.catalog import title
 from lrh_core.runtime.steps import Steps, without_partial
@@ -55,6 +55,9 @@ def to_html(request: Request, results: dict[str, Any]) -> bytes:
         asked = request.sections[heading]
         introduction = [Note(_INTRODUCTIONS[heading])] if heading in _INTRODUCTIONS else []
         sections[heading] = [*introduction, *catalog.TOOLS[type(asked)].view(asked, result)]
+    sections["Methods"] = list(
+        map(Note, methods_text.write(request.probe, results[_PROBE], list(request.sections.values())))
+    )
     settings = _probe_settings(request.probe, results[_PROBE])
     if _STEER in results:
         settings |= _steer_settings(request.steer, results[_STEER][0])

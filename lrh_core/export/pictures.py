@@ -11,16 +11,17 @@ _FONTS = "Helvetica, Arial, Liberation Sans, sans-serif"
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def to_svg(figure: Figure) -> str:
+def to_svg(figure: Figure, subject: str = "") -> str:
+    """`subject` names the concept and the model, under the title."""
     import vl_convert
 
-    return vl_convert.vegalite_to_svg(_as_xml_allows(_spec(figure)), allowed_base_urls=[])
+    return vl_convert.vegalite_to_svg(_as_xml_allows(_spec(figure, subject)), allowed_base_urls=[])
 
 
-def to_png(figure: Figure) -> bytes:
+def to_png(figure: Figure, subject: str = "") -> bytes:
     import vl_convert
 
-    return vl_convert.svg_to_png(to_svg(figure), scale=2)
+    return vl_convert.svg_to_png(to_svg(figure, subject), scale=2)
 
 
 def _as_xml_allows(value: Any) -> Any:
@@ -32,12 +33,13 @@ def _as_xml_allows(value: Any) -> Any:
     return _NOT_XML.sub(" ", value) if isinstance(value, str) else value
 
 
-def _spec(figure: Figure) -> dict[str, Any]:
+def _spec(figure: Figure, subject: str) -> dict[str, Any]:
     spec = figure.spec
     sizes = {"labelFontSize": 12, "titleFontSize": 13, "titleFontWeight": "normal"}
     config = {"font": _FONTS, "axis": sizes | {"gridColor": "#e8e8ec"}, "legend": sizes, "view": {"stroke": None}}
+    subtitle = {"subtitle": f"{visible(subject, 80)} · {figure.where}", "subtitleFontSize": 12} if subject else {}
     return spec | {
-        "title": {"text": visible(figure.title, 80), "anchor": "start", "fontSize": 16, "offset": 14},
+        "title": {"text": visible(figure.title, 80), "anchor": "start", "fontSize": 16, "offset": 14} | subtitle,
         "width": _WIDTH,
         "padding": 16,
         "background": "white",

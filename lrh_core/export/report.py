@@ -36,9 +36,7 @@ def to_html(title: str, sections: Mapping[str, Sequence[Block]], settings: Mappi
     page = Template(_asset("report.html")).substitute(
         title=escape(title),
         style="".join(map(_asset, ("page.css", "slider.css", "report.css"))),
-        sections="\n".join(
-            f"<h2>{escape(name)}</h2>{''.join(map(_html, blocks))}" for name, blocks in sections.items()
-        ),
+        sections="\n".join(f"<h2>{escape(name)}</h2>{_html(list(blocks), title)}" for name, blocks in sections.items()),
         settings="".join(f"<dt>{escape(name)}</dt><dd>{escape(value)}</dd>" for name, value in details.items()),
         script=script,
         digest=_base64(hashlib.sha256(script.encode()).digest()),
@@ -46,18 +44,18 @@ def to_html(title: str, sections: Mapping[str, Sequence[Block]], settings: Mappi
     return page.encode(errors="replace")
 
 
-def _html(block: Block | list[Block]) -> str:
+def _html(block: Block | list[Block], subject: str) -> str:
     match block:
         case list(blocks) | Columns(blocks):
-            return "".join(map(_html, blocks))
+            return "".join(_html(part, subject) for part in blocks)
         case Chart(name, figure):
-            drawn = _base64(to_svg(figure).encode())
+            drawn = _base64(to_svg(figure, subject).encode())
             picture = f'<img alt="{escape(figure.title)}" src="data:image/svg+xml;base64,{drawn}">'
             numbers = _link(name, Table("Its numbers", figure.columns, figure.rows))
             return f"<figure>{picture}<figcaption>{numbers}</figcaption></figure>"
         case Scatter(name, data, still):
             assert still
-            return _html([Note(data["caption"]), Chart(name, still())])
+            return _html([Note(data["caption"]), Chart(name, still())], subject)
         case Tokens():
             return tokens.to_html(block)
         case Table(title, columns, rows):

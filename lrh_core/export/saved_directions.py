@@ -7,8 +7,8 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from lrh_core.data.cells import quoted
-from lrh_core.data.names import clean_name
-from lrh_core.data.saved_files import SavedFiles
+from lrh_core.data.saved.files import SavedFiles
+from lrh_core.data.saved.names import clean_name
 from lrh_core.errors import LabError
 from lrh_core.methods.directions import Direction
 from lrh_core.models.hub.catalog import title

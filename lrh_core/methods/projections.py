@@ -12,6 +12,7 @@ from lrh_core.methods.probing.folds import training_rows
 from lrh_core.methods.shapes import Numbering, States, Targets, Vector
 
 _NEIGHBOURS = 5
+_AT_ONCE = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,13 +103,19 @@ def cosine_distances(x: States) -> Float[np.ndarray, "example example"]:
     return distances
 
 
-def place(frame: Frame, vector: Vector, x: States) -> Float[np.ndarray, "2"]:
-    """Where a new vector falls. UMAP has no formula, so there it goes among its nearest neighbours in `x`."""
+def place(frame: Frame, placed: Float[np.ndarray, "placed width"], x: States) -> Float[np.ndarray, "example 2"]:
+    """Where new vectors fall. UMAP has no formula, so there each goes among its nearest neighbours in `placed`."""
     if frame.basis is not None:
-        return (vector - frame.origin) @ frame.basis
-    centre = x.mean(axis=0)
-    nearest = np.argsort(-rays(x - centre) @ (vector - centre))[:_NEIGHBOURS]
-    return (frame.points[nearest[0]] + np.median(frame.points[nearest], axis=0)) / 2
+        return (x - frame.origin) @ frame.basis
+    centre = placed.mean(axis=0)
+    units = rays(placed - centre)
+    count = min(_NEIGHBOURS, len(placed))
+    points = []
+    for first in range(0, len(x), _AT_ONCE):
+        likeness = (x[first : first + _AT_ONCE] - centre) @ units.T
+        nearest = np.argpartition(-likeness, count - 1, axis=1)[:, :count]
+        points.append((frame.points[likeness.argmax(axis=1)] + np.median(frame.points[nearest], axis=1)) / 2)
+    return np.concatenate(points)
 
 
 def _tamed(points: np.ndarray) -> np.ndarray:

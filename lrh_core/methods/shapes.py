@@ -6,7 +6,6 @@ from jaxtyping import Float, Integer, Real
 Vector = Float[np.ndarray, " width"]
 Axes = Float[np.ndarray, "rank width"]
 States = Float[np.ndarray, "example width"]
-LayerStates = Float[np.ndarray, "layer example width"]
 Targets = Real[np.ndarray, " example"]
 """Integers are class numbers, and floats are numeric labels."""
 Numbering = Integer[np.ndarray, " example"]

@@ -4,11 +4,16 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from lrh_core.runtime.steps import Steps
+from lrh_core.tools.check import run as check
+from lrh_core.tools.check import view as check_view
 from lrh_core.tools.compare import run as compare
 from lrh_core.tools.compare import view as compare_view
 from lrh_core.tools.erase import patching
 from lrh_core.tools.erase import run as erase
 from lrh_core.tools.erase import view as erase_view
+from lrh_core.tools.features import run as features
+from lrh_core.tools.features import view as features_view
+from lrh_core.tools.probe import ranking, table_views
 from lrh_core.tools.probe import run as probe
 from lrh_core.tools.probe import view as probe_view
 from lrh_core.tools.project import run as project
@@ -22,6 +27,9 @@ from lrh_core.views.blocks import Block
 
 Request = (
     probe.Request
+    | ranking.Request
+    | check.Request
+    | features.Request
     | project.Request
     | steer.Request
     | read.Request
@@ -40,6 +48,9 @@ class Tool(NamedTuple):
 
 TOOLS: dict[type, Tool] = {
     probe.Request: Tool(probe.run, probe_view.view),
+    ranking.Request: Tool(ranking.run, table_views.ranking_view),
+    check.Request: Tool(check.run, check_view.view),
+    features.Request: Tool(features.run, features_view.view),
     project.Request: Tool(project.run, project_view.view),
     steer.Request: Tool(steer.run_with_control, steer_view.view),
     read.Request: Tool(read.run, read_view.view),

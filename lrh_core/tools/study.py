@@ -1,13 +1,17 @@
 """One model with one dataset: the activations, folds and probe that every tool starts from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from jaxtyping import Float
 
 from lrh_core.data.checkup import require_enough
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.inference.whole_table import reading_order
+from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.errors import LabError, require_one_of
-from lrh_core.methods.activations import POOLINGS, Activations
+from lrh_core.methods.activations import POOLINGS, Activations, Subset
 from lrh_core.methods.probing import linear
 from lrh_core.methods.probing.folds import assign_folds
 from lrh_core.methods.probing.probes import ABSENT, ProbeReport, Reliability, probe_layers
@@ -16,7 +20,7 @@ from lrh_core.models.language import LanguageModel, language_model
 from lrh_core.models.protocol import Model
 from lrh_core.models.values import ModelInfo
 from lrh_core.runtime import memory
-from lrh_core.runtime.steps import Progress, Steps, without_partial
+from lrh_core.runtime.steps import Progress, Steps, part, without_partial
 from lrh_core.runtime.tasks import task
 
 _BOTH_POOLINGS_BYTES = 150_000_000
@@ -47,7 +51,31 @@ class Study:
 
     def activations(self) -> Steps[Activations]:
         require_enough(self.dataset)
-        return _activations(self.model, self.dataset.texts, self.pooling)
+        texts, places = reading_order(self.dataset)
+        read = yield from _activations(self.model, texts, self.pooling)
+        if not places:
+            return read
+        return replace(
+            read, values=Subset(np.asarray(read.values), np.array([places[row] for row in self.dataset.rows]))
+        )
+
+    def unlabelled(self, layers: Sequence[int]) -> Steps[Float[np.ndarray, "layer row width"]]:
+        """The activations of the table's rows that have no label, of which there must be some."""
+        assert self.dataset.source
+        unlabelled = self.dataset.source.unlabelled
+        texts, places = reading_order(self.dataset)
+        if all(row in places for row, _ in unlabelled):
+            values = (yield from _activations(self.model, texts, self.pooling)).values
+            return np.stack([values[layer][[places[row] for row, _ in unlabelled]] for layer in layers])
+        parts = []
+        for first in range(0, len(unlabelled), SAMPLE_ROWS):
+            some = tuple(text for _, text in unlabelled[first : first + SAMPLE_ROWS])
+            span = first / len(unlabelled), (first + len(some)) / len(unlabelled)
+            read = yield from part(
+                _activations(self.model, some, self.pooling), "Reading the rows with no label", *span
+            )
+            parts.append(read.values[list(layers)])
+        return np.concatenate(parts, axis=1)
 
     def folds(self) -> Steps[np.ndarray]:
         return _folds(self.dataset, self.seed)

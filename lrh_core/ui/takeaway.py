@@ -1,6 +1,6 @@
 """The ways out of a page: its link, its code, and a report."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -9,11 +9,15 @@ import streamlit as st
 from lrh_core import hosting
 from lrh_core.api.snippets import Snippet
 from lrh_core.data.cells import listed
-from lrh_core.export import findings
+from lrh_core.data.inference import corrections
+from lrh_core.data.sampling import sample_note
+from lrh_core.export import findings, methods_text, own_table
 from lrh_core.models.hub.files import is_folder
+from lrh_core.tools.check import run as check
 from lrh_core.tools.probe import run as probe
+from lrh_core.tools.steer import feature
 from lrh_core.tools.study import Study
-from lrh_core.ui.blocks import components, controls, text
+from lrh_core.ui.blocks import components, controls, figures, tables, text
 from lrh_core.ui.session import state
 from lrh_core.ui.session.links import too_long
 from lrh_core.ui.shell import concepts, frame, jobs, results, saving, selection
@@ -28,15 +32,20 @@ class _Panel:
 
 def show(study: Study, others: Sequence[str] = ()) -> None:
     """`others` are the concepts that the page uses beside the sidebar's."""
+    panels: dict[str, tuple[str, str, Callable[[], None]]] = {
+        "code": ("Show the code", "code", _code),
+        "report": ("Make a report", "description", partial(_report, study)),
+        "methods": ("Methods text", "notes", partial(_methods, study)),
+    }
+    if study.dataset.source:
+        panels["own-table"] = ("Your table", "table", partial(_table, study))
     with st.container(border=True, key="takeaway"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("**Take it away**", width="content")
             with st.container(width=120):
                 components.mount("copy")
-            st.button("Show the code", icon=":material/code:", **controls.once("code", partial(_toggle, "code")))
-            st.button(
-                "Make a report", icon=":material/description:", **controls.once("report", partial(_toggle, "report"))
-            )
+            for name, (label, icon, _) in panels.items():
+                st.button(label, icon=f":material/{icon}:", **controls.once(name, partial(_toggle, name)))
         if lacking := _not_in_link(others):
             text.box(
                 "note",
@@ -44,10 +53,8 @@ def show(study: Study, others: Sequence[str] = ()) -> None:
                 test_id="link",
             )
         with frame.section():
-            if _panel().open == "code":
-                _code()
-            elif _panel().open == "report":
-                _report(study)
+            if _panel().open in panels:
+                panels[str(_panel().open)][2]()
 
 
 def _panel() -> _Panel:
@@ -65,7 +72,10 @@ def _not_in_link(others: Sequence[str]) -> list[str]:
     lacking = {
         "your own examples, only their name": any(name.startswith((concepts.OWN, concepts.SAVED)) for name in used),
         "a model in a folder": is_folder(hosting.current().public(choices.shared.model)),
-        "a saved or imported direction": choices.steering.direction is not None,
+        "a saved or imported direction": choices.steering.direction is not None
+        and not feature.parse(choices.steering.direction),
+        "a selection of points": (st.session_state["page"] == "project" and bool(figures.picked().get("examples")))
+        or (choices.read.reading == "features" and bool(state.lasting("to-fire", list))),
         "the earlier turns of a chat": choices.writing.chat and bool(steer_choices.exchanges()),
         "a file to score": choices.read.reading == "file" and bool(state.lasting("to-score", list)),
         "a very long text": too_long(choices),
@@ -87,8 +97,36 @@ def _code() -> None:
             text.file_button(name, name, content.__bytes__)
 
 
+def _probed(study: Study) -> Study:
+    """With the probe's settings and examples, which not every page needs."""
+    return replace(selection.study_with(study.model), dataset=selection.with_examples(study.dataset))
+
+
+def _methods(study: Study) -> None:
+    shown = results.on_screen()
+    request = shown if isinstance(shown, probe.Request) else probe.Request(_probed(study))
+    further = [*results.seen(study).values(), *([shown] if shown else ())]
+    paragraphs = methods_text.write(request, jobs.wait("methods", probe.run, request), further)
+    st.code("\n\n".join(paragraphs), None, wrap_lines=True)
+    text.small("To cite Linear Lab itself, see CITATION.cff in its folder.")
+
+
+def _table(study: Study) -> None:
+    data = study.dataset
+    checked = jobs.wait("own-table", check.run, check.Request(_probed(study)))
+    first: Sequence[str | float] = corrections.uncorrected(data).labels
+    guesses = [replace(guess, label=label) for guess, label in zip(checked.labelled, first, strict=True)]
+    rows = partial(own_table.rows, data, [*guesses, *checked.unlabelled])
+    tables.downloads("Download your table", "your-table", rows, data.fingerprint)
+    sampled = " Labelled rows outside the sample have no guess." if sample_note(data) else ""
+    text.small(
+        "Every row and column in its place, with your corrections. Our columns follow: each row's guess from probes "
+        f"that never saw it, and how sure that is.{sampled}"
+    )
+
+
 def _report(study: Study) -> None:
-    study = replace(selection.study_with(study.model), dataset=selection.with_examples(study.dataset))
+    study = _probed(study)
     request = findings.Request(
         probe.Request(study, selection.layer()),
         project_controls.request(study),
@@ -105,6 +143,6 @@ def _report(study: Study) -> None:
 
     text.file_button("Download the report", "linear-lab-report.html", make, type="primary")
     text.small(
-        "One file that opens anywhere, with no network: Probe, Project, the working slider, and what you have looked "
-        "at on Read, Erase and Compare. The examples are inside it too, so mind whom you send it to."
+        "One file that opens anywhere, with no network: Probe, Project, the working slider, a methods text, and what "
+        "else you have looked at. The examples are inside it too, so mind whom you send it to."
     )

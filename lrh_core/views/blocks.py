@@ -1,7 +1,7 @@
 """What a view is made of. The app and the report each draw these, and neither knows any tool."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -18,6 +18,8 @@ class Figure:
     chart: Any
     columns: tuple[str, ...]
     rows: Sequence[Sequence[object]]
+    where: str = "all layers"
+    """In the model. A downloaded picture says so, since it has no page around it."""
 
     @cached_property
     def spec(self) -> dict[str, Any]:
@@ -105,3 +107,17 @@ class Columns:
 
 
 Block = Chart | Scatter | Tokens | Table | Download | Heading | Verdict | Note | Slider | Columns
+
+
+def located(blocks: Sequence[Block], where: str) -> list[Block]:
+    """With every figure marked as showing this place in the model."""
+
+    def mark(block: Any) -> Any:
+        match block:
+            case Chart(figure=figure):
+                return replace(block, figure=replace(figure, where=where))
+            case Columns(columns):
+                return replace(block, columns=mark(list(columns)))
+        return list(map(mark, block)) if isinstance(block, list) else block
+
+    return mark(list(blocks))

@@ -1,6 +1,8 @@
 """Colours that colour-blind readers can tell apart, on light and dark pages alike."""
 
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import altair as alt
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 import pandas  # noqa: F401
 
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.inference.covariates import of_amounts
 from lrh_core.views.blocks import END_COLOURS
 
 alt.theme.enable("none")  # The default theme fixes sizes that the page should choose.
@@ -28,21 +31,40 @@ SHAPES = ("circle", "square", "triangle", "diamond")
 _RAMP = ("#d9690d", "#e8862a", "#d5a672", "#a3a5ad", "#74a6d6", "#2f86d6", "#1763b8")
 
 
-def marks(dataset: Dataset, rows: np.ndarray) -> dict[str, Any]:
-    """The kinds of point, for the legend, and each row's kind. Numbers fall into bands of equal count."""
+class Kind(NamedTuple):
+    name: str
+    colour: str
+    shape: str = SHAPES[0]
+
+
+RIGHT_AND_WRONG = (Kind("right", CONTROL), Kind("wrong", "#d9483b", "diamond"))
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    title: str
+    kinds: Sequence[Kind]
+    of_point: np.ndarray
+
+
+def by_label(dataset: Dataset, rows: np.ndarray) -> Colouring:
+    title = dataset.source.layout.label or "" if dataset.source else ""
     targets = dataset.targets[rows]
-    if not dataset.numeric:
-        kinds = [
-            {"name": name, "colour": CLASSES[at % len(CLASSES)], "shape": SHAPES[at % len(SHAPES)]}
-            for at, name in enumerate(dataset.classes)
-        ]
-        return {"kinds": kinds, "kind": targets.tolist()}
-    edges = np.quantile(targets, np.linspace(0, 1, len(_RAMP) + 1)[1:-1], method="lower")
-    used, bands = np.unique(np.searchsorted(edges, targets), return_inverse=True)
-    kinds = []
-    for band, shade in enumerate(np.linspace(0, len(_RAMP) - 1, len(used)).round().astype(int)):
-        low = targets[bands == band].min()
-        high = targets[bands == band].max()
-        name = f"{low:.4g}" if low == high else f"{low:.4g} to {high:.4g}"
-        kinds.append({"name": name, "colour": _RAMP[shade], "shape": SHAPES[0]})
-    return {"kinds": kinds, "kind": bands.tolist()}
+    return by_amount(title, targets) if dataset.numeric else by_name(title, dataset.classes, targets)
+
+
+def by_name(title: str, names: Sequence[str], of_point: np.ndarray) -> Colouring:
+    kinds = [Kind(name, CLASSES[at % len(CLASSES)], SHAPES[at % len(SHAPES)]) for at, name in enumerate(names)]
+    return Colouring(title, kinds, of_point)
+
+
+def by_amount(title: str, amounts: np.ndarray) -> Colouring:
+    bands = of_amounts(title, amounts, len(_RAMP))
+    return by_band(title, bands.values, bands.level)
+
+
+def by_band(title: str, names: Sequence[str], of_point: np.ndarray, gaps: bool = False) -> Colouring:
+    """From low to high. With `gaps`, the last name is for points that have no amount."""
+    shades = np.linspace(0, len(_RAMP) - 1, len(names) - gaps).round().astype(int)
+    kinds = [Kind(name, _RAMP[shade]) for name, shade in zip(names, shades, strict=False)]
+    return Colouring(title, [*kinds, *[Kind(names[-1], CLASSES[3], "triangle")] * gaps], of_point)

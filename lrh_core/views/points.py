@@ -1,33 +1,43 @@
 """A projection as a still chart."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import altair as alt
 import numpy as np
 
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.methods.projections import Frame
 from lrh_core.views import palette, space
 from lrh_core.views.blocks import Figure
 from lrh_core.views.grids import visible
 
 TITLES = {"pca": "PCA", "direction": "Learned direction", "histogram": "Histogram", "umap": "UMAP"}
-_AXES = {"pca": ("First component", "Second component"), "umap": (None, None)}
+_AXES = {"pca": ("First component", "Second component"), "umap": ("UMAP 1", "UMAP 2")}
 
 
-def projection(frame: Frame, dataset: Dataset, rows: np.ndarray, view: str) -> Figure:
+def projection(frame: Frame, dataset: Dataset, rows: np.ndarray, view: str, colouring: palette.Colouring) -> Figure:
     title = "LDA plane" if view == "direction" and len(dataset.classes) > 2 else TITLES[view]
-    return picture(f"{title} at layer {frame.layer}", frame, dataset, rows, view, [frame], 420)
+    figure = picture(title, frame, dataset, rows, view, [frame], 420, colouring)
+    return replace(figure, where=f"layer {frame.layer}")
 
 
 def picture(
-    title: str, frame: Frame, dataset: Dataset, rows: np.ndarray, view: str, framed: Sequence[Frame], height: int
+    title: str,
+    frame: Frame,
+    dataset: Dataset,
+    rows: np.ndarray,
+    view: str,
+    framed: Sequence[Frame],
+    height: int,
+    colouring: palette.Colouring | None = None,
 ) -> Figure:
     """The axes fit the bulk of the points in `framed`, so that pictures side by side share a scale."""
-    marks = palette.marks(dataset, rows)
-    names = [visible(kind["name"], 40) for kind in marks["kinds"]]
+    colouring = colouring or palette.by_label(dataset, rows)
+    names = [visible(kind.name, 40) for kind in colouring.kinds]
     names = names if len(set(names)) == len(names) else [f"{at}. {name}" for at, name in enumerate(names, 1)]
-    placed = list(zip(rows.tolist(), frame.points.tolist(), marks["kind"], strict=True))
+    placed = list(zip(rows.tolist(), frame.points.tolist(), colouring.of_point.tolist(), strict=True))
     dots = [{"x": x, "y": y, "label": names[kind], "text": dataset.texts[row][:200]} for row, (x, y), kind in placed]
     low, high = space.bounds(np.concatenate([frame.points for frame in framed]))
     learned = ("Learned direction", "Largest other difference") if len(dataset.classes) <= 2 else ("LDA 1", "LDA 2")
@@ -36,8 +46,10 @@ def picture(
         channel(f"{field}:Q", title=name).scale(domain=[low[at], high[at]], clamp=True).axis(labels=False, grid=False)
         for at, (channel, field, name) in enumerate(((alt.X, "x", across), (alt.Y, "y", up)))
     )
-    legend = alt.Legend(title=None, orient="top", columns=3, columnPadding=6)
-    colours, shapes = ([kind[key] for kind in marks["kinds"]] for key in ("colour", "shape"))
+    legend = alt.Legend(
+        title=visible(colouring.title, 60) if colouring.title else None, orient="top", columns=3, columnPadding=6
+    )
+    _, colours, shapes = map(list, zip(*colouring.kinds, strict=True))
     colour = alt.Color("label:N", legend=legend).scale(domain=names, range=colours)
     base = alt.Chart({"values": dots}, height=height)
     if view == "histogram":
@@ -45,7 +57,9 @@ def picture(
         chart = base.mark_bar().encode(*bars)
     else:
         shape = alt.Shape("label:N", legend=legend).scale(domain=names, range=shapes)
-        chart = base.mark_point(filled=True, opacity=0.75, size=36).encode(x, y, colour, shape, tooltip=["text:N"])
+        chart = base.mark_point(filled=True, opacity=0.75, size=36 if len(rows) <= SAMPLE_ROWS else 8).encode(
+            x, y, colour, shape, tooltip=["text:N"]
+        )
         if arrows := space.arrows(frame, dataset, rows) if view == "pca" else []:
             chart = alt.layer(chart, *_arrows(arrows))
     numbers = [(dataset.texts[row], dataset.labels[row], *point) for row, point, _ in placed]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from lrh_core.data.cells import counted
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.limits import MAX_TOKENS
 from lrh_core.methods.probing import probes
@@ -21,6 +22,19 @@ def reliability(probe: probes.Reliability) -> Note:
     if probe.could_be_luck:
         return Note(f"{scores}, which could be luck. Do not trust what follows.", warns=True)
     return Note(f"{scores} on examples it never saw. Counting words gets {shown(probe.word_baseline, probe.numeric)}.")
+
+
+def flattered(first: float, now: float, corrected: int, numeric: bool) -> Note:
+    return Note(
+        f"Before you corrected {counted(corrected, 'label')}, the probe scored {precisely(first, numeric)}. Now it "
+        f"scores {precisely(now, numeric)}. The new score is flattered, since only rows where the probe disagreed "
+        "were looked at. Report the first, or have a random sample labelled afresh.",
+        warns=True,
+    )
+
+
+def precisely(score: float, numeric: bool) -> str:
+    return f"{score:.3f}" if numeric else f"{score:.1%}"
 
 
 def dataset_summary(data: Dataset) -> str:

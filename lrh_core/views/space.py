@@ -1,10 +1,13 @@
 """A projection as the browser draws it: whole numbers in a box from -1000 to 1000, and the words around it."""
 
+import base64
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.methods.directions import contrast
 from lrh_core.methods.projections import Frame
 from lrh_core.views.sentences import shortened
@@ -23,22 +26,27 @@ def drawing(frame: Frame, dataset: Dataset, rows: np.ndarray, view: str, typed: 
         centre[0] = 0
     half = np.maximum(np.maximum(high - centre, centre - low), 1e-12)
 
-    def boxed(places: np.ndarray) -> list[int]:
-        return np.clip((places - centre) / half * _BOX, -9 * _BOX, 9 * _BOX).round().astype(int).ravel().tolist()
+    def boxed(places: np.ndarray) -> np.ndarray:
+        return np.clip((places - centre) / half * _BOX, -9 * _BOX, 9 * _BOX).round().astype(int).ravel()
 
     if along:
         drawn = [[-_BOX // 2, 0, _BOX // 2, 0]]
     else:
-        drawn = [] if frame.basis is None else [boxed(arrow) for arrow in arrows(frame, dataset, rows)]
+        drawn = [] if frame.basis is None else [boxed(arrow).tolist() for arrow in arrows(frame, dataset, rows)]
     return {
         "layer": frame.layer,
-        "points": boxed(points),
+        "points": packed(boxed(points)),
         "arrows": drawn,
         "aspect": None if view in ("direction", "histogram") else float(half[0] / half[1]),
         "boundary": boundary,
-        "typed": None if typed is None else boxed(typed),
+        "typed": None if typed is None else boxed(typed).tolist(),
         "explained": frame.explained if view == "pca" else None,
     }
+
+
+def packed(numbers: np.ndarray | Sequence[int]) -> str:
+    """Small whole numbers, as 16 bits each in Base64."""
+    return base64.b64encode(np.asarray(numbers, dtype="<i2").tobytes()).decode()
 
 
 def bounds(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -48,7 +56,7 @@ def bounds(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return np.maximum(points.min(axis=0), low - reach), np.minimum(points.max(axis=0), high + reach)
 
 
-def captions(dataset: Dataset, view: str, shown: int) -> dict[str, Any]:
+def captions(dataset: Dataset, view: str, shown: int, colours: str) -> dict[str, Any]:
     """What the picture is, and what its left and right stand for."""
     many = len(dataset.classes) > 2
     held_out = "Each point is placed by a probe that never saw it."
@@ -72,8 +80,9 @@ def captions(dataset: Dataset, view: str, shown: int) -> dict[str, Any]:
         caption = f"Each tile is one example, stacked by how far along the learned direction it lies. {held_out}"
     else:
         caption = f"Across: the direction that the probe learned. Up: the largest difference that is left. {held_out}"
-    if dataset.card.unit:
-        caption += f" Colours show {dataset.card.unit}."
+    caption += colours or (f" Colours show {dataset.card.unit}." if dataset.card.unit else "")
+    if shown > SAMPLE_ROWS and view in ("pca", "umap"):
+        caption += f" It was fitted to {SAMPLE_ROWS:,} examples, and the others were then placed in it."
     if shown < len(dataset.texts):
         caption += f" It shows {shown:,} of the {len(dataset.texts):,} examples."
     ends = None if many else contrast(dataset).ends
@@ -81,7 +90,6 @@ def captions(dataset: Dataset, view: str, shown: int) -> dict[str, Any]:
         "caption": caption,
         "ends": ends if _along_direction(dataset, view) else None,
         "arrow": ends and f"towards {shortened(ends[1], 40)}",
-        "named": many and len(dataset.classes) <= _MOST_ARROWS and view != "histogram",
     }
 
 

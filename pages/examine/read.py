@@ -6,7 +6,7 @@ from lrh_core.tools.read import attribution
 from lrh_core.ui import takeaway
 from lrh_core.ui.session.choices import READINGS
 from lrh_core.ui.shell import frame, navigation, results, selection
-from lrh_core.ui.tools import file_scoring, read_controls
+from lrh_core.ui.tools import feature_controls, file_scoring, read_controls
 
 selection.header(
     "Where does the model see it?",
@@ -20,6 +20,8 @@ heading = f"Read: {READINGS[view].lower()}"
 with st.container(), frame.section():
     if view == "file":
         file_scoring.show(study, heading)
+    elif view == "features":
+        feature_controls.show(study.for_steering, heading)
     elif view == "parts":
         towards = selection.choose_towards(study.dataset, "Read for")
         results.show(attribution.Request(study.for_steering, towards, selection.layer()), heading)

@@ -2,10 +2,8 @@
 
 import streamlit as st
 
-from lrh_core.tools.probe import charts
-from lrh_core.tools.probe import run as probe
-from lrh_core.ui import next_steps, takeaway
-from lrh_core.ui.shell import frame, navigation, results, selection
+from lrh_core.ui import takeaway
+from lrh_core.ui.shell import frame, navigation, selection
 from lrh_core.ui.tools import probe_controls
 
 selection.header(
@@ -16,14 +14,7 @@ selection.header(
 study = selection.study()
 
 with st.container(), frame.section():
-    request = probe.Request(study, selection.layer())
-    report = results.show(
-        request,
-        preview=lambda layers: st.vega_lite_chart(
-            spec=charts.so_far(layers, study.model.blocks, study.dataset.numeric)
-        ),
-    )
-    next_steps.after_probing(report)
+    probe_controls.show(study)
 probe_controls.advanced(study.dataset)
 navigation.onward("Next: see the space", "project")
 takeaway.show(study)

@@ -11,7 +11,7 @@ selection.header(
     "Each point is one example: its hundreds of activations, **projected** onto a flat picture.",
 )
 study = selection.study()
-project_controls.choose_view(many_classes=len(study.dataset.classes) > 2)
+project_controls.choose_view(study)
 with st.container(), frame.section():
     project_controls.show(project_controls.request(study))
 navigation.onward("Next: steer the model", "steer")

@@ -56,7 +56,7 @@ def brush_everything(page):
     page.mouse.down()
     page.mouse.move(area["x"] + area["width"] - 3, area["y"] + area["height"] - 3, steps=3)
     page.mouse.up()
-    return page.get_by_test_id("brushed-texts")
+    return page.locator(".st-key-found")
 
 
 def slider(page):

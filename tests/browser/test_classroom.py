@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from lrh_core.data.concepts import CONCEPTS, load_concept
-from lrh_core.data.store import save_dataset
+from lrh_core.data.saved.datasets import save_dataset
 from lrh_core.export.tables import to_csv
 from tests.browser import actions as do
 from tests.server import running

@@ -32,7 +32,7 @@ def test_upload_reviews_then_probe_project_and_steer(visit, shared, real_home):
         for title, view in [("PCA", "pca"), ("Learned direction", "direction"), ("Histogram", "histogram")]:
             expect(do.picture(page, title, view)).to_have_attribute("data-frames", "31")
         do.picture(page, "UMAP", "umap")
-        expect(do.brush_everything(page)).to_contain_text("1000 selected")
+        expect(do.brush_everything(page)).to_contain_text("1,000 selected")
 
         do.press(page, "Next: steer the model")
         text = page.get_by_test_id("steered-text")

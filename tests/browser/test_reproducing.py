@@ -23,6 +23,7 @@ VIEWS = {
     'steer?prompt=So&tokens=5&seed=3&mode=norm&layers=[2]&random=1&mix=[["topic",0.5,"money"]]': lambda result: [
         run.text for run in result.runs if run.text[:1] not in "=+-@\t\r"
     ],
+    "probe?probing=explain&by=length": lambda result: [result.baselines.length, *(g.score for g in result.subgroups)],
     "read?reading=dialogue": lambda result: result.turns,
     "read?reading=parts&layer=2": lambda result: [part.share for part in result.heads + result.neurons],
     "erase?eraser=mean&layer=1": lambda result: [one.score for one in result.linear + result.nonlinear],

@@ -1,10 +1,11 @@
 import pytest
 
 from lrh_core.data.inference.build import dataset_from_lists, dataset_from_rows
-from lrh_core.data.inference.layout import Layout, guess_layout
+from lrh_core.data.inference.layout import guess_layout
 from lrh_core.data.inference.scales import order_classes
 from lrh_core.data.numbers import read_numbers
 from lrh_core.data.readers.table import read_table
+from lrh_core.data.source import Layout
 from lrh_core.errors import LabError
 
 TEXTS = [f"This is example number {n} of the table." for n in range(12)]

@@ -15,6 +15,7 @@ from lrh_core.data.inference.build import build_dataset
 from lrh_core.data.inference.layout import guess_layout
 from lrh_core.data.numbers import read_numbers
 from lrh_core.data.readers.table import read_table
+from lrh_core.data.source import File
 from lrh_core.errors import LabError
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
@@ -34,7 +35,7 @@ json_values = st.recursive(
 
 def read(content, filename):
     table = read_table(content, filename)
-    return build_dataset(table, guess_layout(table).layout, "data")
+    return build_dataset(File("data", b""), table, guess_layout(table).layout, "data")
 
 
 def read_or_refuse(content, filename):

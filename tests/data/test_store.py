@@ -9,8 +9,8 @@ import pytest
 from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.dataset import Card, Dataset, Dropped
 from lrh_core.data.load import load_dataset
-from lrh_core.data.names import file_stem
-from lrh_core.data.store import DATASETS, load_saved_dataset, save_dataset
+from lrh_core.data.saved.datasets import DATASETS, load_saved_dataset, save_dataset
+from lrh_core.data.saved.names import file_stem
 from lrh_core.errors import LabError
 
 DATASET = Dataset(
@@ -84,7 +84,7 @@ def test_deleting():
         (lambda text: "[]", "damaged"),
         (lambda text: text.replace('"groups"', '"grouqs"'), "damaged"),
         (lambda text: text.replace('"good", ', "", 1), "damaged"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "newer"),
+        (lambda text: text.replace('"version": 2', '"version": 3'), "newer"),
     ],
 )
 def test_a_bad_file_does_not_hide_the_others(lrh_home, damage, message):

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from lrh_core.data.concepts import load_concept
 from lrh_core.data.load import load_dataset
-from lrh_core.data.store import save_dataset
+from lrh_core.data.saved.datasets import save_dataset
 from lrh_core.data.typed import typed_concept
 from lrh_core.errors import LabError
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from lrh_core.data.names import file_stem
+from lrh_core.data.saved.names import file_stem
 from lrh_core.errors import LabError
 from lrh_core.export import saved_directions as store
 from lrh_core.models.hub.files import locate

@@ -1,3 +1,4 @@
+import base64
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import pairwise
@@ -73,7 +74,7 @@ def test_one_huge_activation_does_not_squash_the_drawing():
     points = np.random.default_rng(0).normal(size=(300, 2))
     points[0] = 1e6
     drawn = space.drawing(projections.Frame(0, points), data, np.arange(300), "umap", None)
-    assert np.std(drawn["points"][2:]) > 200
+    assert np.std(np.frombuffer(base64.b64decode(drawn["points"]), "<i2")[2:]) > 200
     assert not drawn["arrows"]
 
 

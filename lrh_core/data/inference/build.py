@@ -8,15 +8,16 @@ from itertools import takewhile
 from lrh_core.data.cells import clean_cell, counted, fold, names, quoted
 from lrh_core.data.dataset import Card, Dataset, Dropped
 from lrh_core.data.inference.codes import combinations, holds_codes, one_against_rest
-from lrh_core.data.inference.layout import Layout, check_roles
+from lrh_core.data.inference.layout import check_roles
 from lrh_core.data.inference.pairs import twin
 from lrh_core.data.inference.scales import order_classes
 from lrh_core.data.labels import are_quantities, label_key, merge_spellings
-from lrh_core.data.limits import MAX_CLASSES
+from lrh_core.data.limits import MAX_CLASSES, SAMPLE_ROWS
 from lrh_core.data.numbers import ERRORS, MISSING, Exact, mostly_numbers, read_numbers
 from lrh_core.data.readers.conversations import with_prompts
 from lrh_core.data.readers.grid import check_shape, check_size
 from lrh_core.data.readers.table import Table
+from lrh_core.data.source import File, Layout, Source
 from lrh_core.errors import LabError
 
 
@@ -29,7 +30,7 @@ class _Example:
     """Empty for an example that stands alone."""
 
 
-def build_dataset(table: Table, layout: Layout, name: str) -> Dataset:
+def build_dataset(file: File, table: Table, layout: Layout, name: str) -> Dataset:
     """The examples that `layout` picks out of `table`. Duplicates are kept."""
     text = table.find(layout.text)
     label, pair, group = (table.find(c) if c else None for c in (layout.label, layout.pair, layout.group))
@@ -66,7 +67,12 @@ def build_dataset(table: Table, layout: Layout, name: str) -> Dataset:
     if group:
         note = f"Rows with the same {quoted(group)} stay together: none is used to test another."
         dataset = replace(dataset, notes=(*dataset.notes, note))
-    return dataset
+    left_out = {row.row for row in dataset.dropped}
+    rows = tuple(example.row for example in examples if example.row not in left_out)
+    unlabelled = tuple((each.row, each.text) for each in examples if each.text and each.row in left_out)
+    # Reading them must not make a few labelled rows of a huge table slow.
+    alongside = tuple(row for row, _ in unlabelled) if len(unlabelled) <= max(len(rows), SAMPLE_ROWS) else ()
+    return replace(dataset, source=Source(file, layout, rows, unlabelled, alongside))
 
 
 def dataset_from_lists(name: str, lists: Mapping[str, str], *, paired: bool = False) -> Dataset:

@@ -11,27 +11,12 @@ from lrh_core.data.inference.columns import Profile, profile
 from lrh_core.data.labels import are_quantities, label_key
 from lrh_core.data.limits import MAX_CLASSES, MIN_NUMERIC
 from lrh_core.data.readers.table import Table
+from lrh_core.data.source import Layout
 from lrh_core.data.vocabulary import GROUP, INCIDENTAL, LABEL, RESPONSE, words_of
 from lrh_core.errors import LabError
 
 Column = str | int | None
 _NAMES_A_LABEL = LABEL | {"name", "names", "text", "id", "value", "code", "str", "num", "number"}
-
-
-@dataclass(frozen=True)
-class Layout:
-    text: str
-    label: str | None = None
-    pair: str | None = None
-    """The second text column of contrasting pairs."""
-    group: str | None = None
-    numeric: bool = False
-    prompts: tuple[str, ...] = ()
-    """Columns that are put before the text."""
-    ends: tuple[str, ...] = ()
-    """What the classes of a pair are called, if not by their headings."""
-    one_vs_rest: str | None = None
-    """The label or code to tell from all the others."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +79,7 @@ def check_roles(text: str | None, label: str | None, pair: str | None, prompts: 
         raise LabError(f"The column {quoted(twice[0])} is chosen twice. Choose different columns.")
 
 
-def _could_be_label(column: Profile) -> bool:
+def could_be_label(column: Profile) -> bool:
     if column.bookkeeping or column.about_another or column.distinct < 2 or column.filled < 0.2:
         return False
     if column.words & GROUP and column.distinct > 2 and column.variety >= 0.25:
@@ -108,7 +93,7 @@ def _pairs(table: Table, free: list[Profile], text: str | None, asked: dict[str,
     if any(column.label_rank > 1 for column in columns):
         return None
     labelled = any(
-        (column.label_rank and column.length < 25) or (_could_be_label(column) and column.length < 15)
+        (column.label_rank and column.length < 25) or (could_be_label(column) and column.length < 15)
         for column in columns
     )
     guesses = []
@@ -221,7 +206,7 @@ def _texts(free: list[Profile]) -> list[str]:
     rivals = [
         column
         for column in ranked[1:]
-        if weight(column) > 0.6 * weight(best) and not _could_be_label(column) and not column.label_rank
+        if weight(column) > 0.6 * weight(best) and not could_be_label(column) and not column.label_rank
     ]
     return [column.name for column in (best, *rivals)]
 
@@ -230,7 +215,7 @@ def _label(free: list[Profile], numeric: bool | None, text: str, survey: bool) -
     likely = [
         column
         for column in free
-        if column.label_rank == 3 or (_could_be_label(column) and (column.numeric or not numeric))
+        if column.label_rank == 3 or (could_be_label(column) and (column.numeric or not numeric))
     ]
     likely = likely or [column for column in free if column.label_rank]
     if not likely:

@@ -37,6 +37,8 @@ class Table:
     """As a spreadsheet shows them; lines for JSON Lines, records for JSON."""
     source: Grid = field(repr=False)
     """The cells as the file holds them."""
+    positions: Mapping[str, int] = field(default_factory=dict)
+    """Where each column stands in the source's rows, unless it was put together from several."""
     header_row: int | None = None
     """The number of the row that names the columns; the first, if a survey takes several."""
     has_header: bool = True
@@ -165,6 +167,7 @@ def _tabulate(grid: Grid, header: bool | None, sheet: workbook.Sheet | None) -> 
         rows=tuple(tuple(row[at] for at in used) for row in rows.values()),
         row_numbers=tuple(rows),
         source=grid,
+        positions={name: at for at, name in columns.items() if at < len(cells[0])},
         header_row=None if first is None else numbers[first],
         has_header=any(names),
         survey=bool(survey),

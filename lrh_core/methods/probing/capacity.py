@@ -4,11 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lrh_core.methods.activations import LayerStates
 from lrh_core.methods.probing import linear, scores
 from lrh_core.methods.probing.folds import training_rows
 from lrh_core.methods.probing.probes import ProbeReport
 from lrh_core.methods.probing.scores import Estimate
-from lrh_core.methods.shapes import LayerStates, Numbering, States, Targets
+from lrh_core.methods.shapes import Numbering, States, Targets
 from lrh_core.runtime.steps import Progress, Steps
 
 

@@ -6,9 +6,10 @@ from itertools import combinations
 import numpy as np
 from jaxtyping import Float, Real
 
+from lrh_core.methods.activations import LayerStates
 from lrh_core.methods.probing import linear, scores
 from lrh_core.methods.probing.folds import FOLDS, training_rows
-from lrh_core.methods.shapes import LayerStates, Numbering, States, Targets
+from lrh_core.methods.shapes import Numbering, States, Targets
 from lrh_core.runtime.steps import Progress, Steps
 
 CLEAR = "clearly there"
@@ -79,8 +80,7 @@ def probe_layers(
     labellings = np.stack([targets, *(draws.permutation(targets) for _ in range(shuffles))])
     weights = scores.resample(groups, seed)
     train = training_rows(folds)
-    # Resampling a flawless run never shows a mistake. This is the exact 95% bound for that many groups all right.
-    surest = 1.0 if numeric else 0.025 ** (1 / (groups.max() + 1))
+    surest = 1.0 if numeric else scores.surest(groups.max() + 1)
 
     layers = []
     predictions = []

@@ -42,6 +42,11 @@ def estimate(predicted: Targets, targets: Targets, weights: Resamples) -> Estima
     return Estimate(whole, min(whole, float(low)), max(whole, float(high)))
 
 
+def surest(groups: int) -> float:
+    """Resampling a flawless run never shows a mistake. This is the exact 95% bound for that many groups all right."""
+    return 0.025 ** (1 / groups)
+
+
 def resample(groups: Numbering, seed: int) -> Resamples:
     """Bootstrap weights. Whole groups are drawn, since a pair is not two independent trials."""
     count = int(groups.max()) + 1

@@ -2,6 +2,7 @@
 
 import shutil
 import threading
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from dataclasses import dataclass
@@ -94,7 +95,15 @@ def download_steps(name: str) -> Steps[ModelFiles]:
     """Download the model if it is not here yet. Closing the steps stops the download."""
     if files := locate(name):
         return files
-    download = _Download(name)
+    yield from fetch_steps(name, look_up)
+    if files := locate(name):
+        return files
+    raise LabError(f"{name} has no tokenizer, so it cannot read text. Choose a language model.")
+
+
+def fetch_steps(name: str, find: Callable[[str], Offer]) -> Steps[None]:
+    """Download the files that `find` picks from the Hub's repository of this name."""
+    download = _Download(name, find)
     pool = ThreadPoolExecutor(1)
     try:
         outcome = pool.submit(download.run)
@@ -107,14 +116,12 @@ def download_steps(name: str) -> Steps[ModelFiles]:
     finally:
         download.stop.set()
         pool.shutdown(wait=False)
-    if files := locate(name):
-        return files
-    raise LabError(f"{name} has no tokenizer, so it cannot read text. Choose a language model.")
 
 
 class _Download:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, find: Callable[[str], Offer]) -> None:
         self.name = name
+        self._find = find
         self.size = 0
         self.received = 0
         self.stop = threading.Event()
@@ -128,7 +135,7 @@ class _Download:
         from filelock import FileLock
         from huggingface_hub import constants, hf_hub_url
 
-        offer = look_up(self.name)
+        offer = self._find(self.name)
         store = Path(constants.HF_HUB_CACHE, "--".join(["models", *self.name.split("/")]))
         snapshot = store / "snapshots" / offer.commit
         partials = store / "blobs"
@@ -137,7 +144,8 @@ class _Download:
                 folder.mkdir(parents=True, exist_ok=True)
             with FileLock(partials / "linear-lab.lock"):
                 wanted = [file for file in offer.files if not (snapshot / file.name).is_file()]
-                paths = {file: partials / f"{offer.commit[:12]}-{file.name}.incomplete" for file in wanted}
+                flat = {file: file.name.replace("/", "--") for file in wanted}
+                paths = {file: partials / f"{offer.commit[:12]}-{flat[file]}.incomplete" for file in wanted}
                 lacking = sum(file.size - (path.stat().st_size if path.exists() else 0) for file, path in paths.items())
                 self._require_room(lacking, store)
                 done = offer.size - sum(file.size for file in wanted)
@@ -151,6 +159,7 @@ class _Download:
                             self.received = done + size
                             if self.stop.is_set():
                                 return
+                    (snapshot / file.name).parent.mkdir(parents=True, exist_ok=True)
                     partial.replace(snapshot / file.name)
                     done += file.size
                 (store / "refs" / "main").write_text(offer.commit)

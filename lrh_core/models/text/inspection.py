@@ -12,11 +12,13 @@ from transformers.pytorch_utils import Conv1D
 from lrh_core.errors import LabError
 from lrh_core.methods.edits import Edit
 from lrh_core.models.cpu.packed import PackedLinear
-from lrh_core.models.text.batches import TOKEN_BUDGET, padded
+from lrh_core.models.text.batches import TOKEN_BUDGET, Batch, padded
 from lrh_core.models.text.runner import Runner
 from lrh_core.models.values import Contributions
 from lrh_core.runtime.steps import Progress, Steps
 
+_LOSS_TOKENS = 256
+"""A small batch, since each of its tokens gets a score for the whole vocabulary."""
 _NOT_A_SUM = (
     "This model rescales or mixes what its parts write, so a direction cannot be split among them. "
     "To see the parts, choose a model such as SmolLM2 or GPT-2."
@@ -50,6 +52,33 @@ class Inspection:
             by_text |= {text: flat[:, places] for text, places in zip(batch.texts, batch.places, strict=True)}
             yield Progress("Reading each token", len(by_text) / len(texts))
         return [by_text[text] for text in range(len(texts))]
+
+    def states_steps(self, texts: Sequence[Sequence[int]], layer: int) -> Steps[list[np.ndarray]]:
+        """For each text, `[position, width]` at one layer."""
+        by_text: dict[int, np.ndarray] = {}
+        layers: dict[int, Tensor] = {}
+        for batch in self._model.batches(texts):
+            self._model.run(batch, read=layers.__setitem__)
+            flat = layers[layer].flatten(0, 1).cpu().numpy()
+            by_text |= {text: flat[places] for text, places in zip(batch.texts, batch.places, strict=True)}
+            yield Progress("Reading each token", len(by_text) / len(texts))
+        return [by_text[text] for text in range(len(texts))]
+
+    def loss_steps(self, texts: Sequence[Sequence[int]], layer: int, states: Sequence[np.ndarray]) -> Steps[float]:
+        """The next token's mean cross-entropy, with each text's `states` put in at `layer`, after the start token."""
+        losses = []
+
+        def splice(batch: Batch, at: int, state: Tensor) -> None:
+            for text, places in zip(batch.texts, batch.places, strict=True) if at == layer else ():
+                state[np.divmod(places[1:], state.shape[1])] = torch.from_numpy(states[text]).to(state)
+
+        for batch in self._model.batches(texts, _LOSS_TOKENS):
+            logits = self._model.run(batch, read=partial(splice, batch), head=0).flatten(0, 1)
+            for text, places in zip(batch.texts, batch.places, strict=True):
+                wanted = torch.tensor(texts[text][2:], dtype=torch.int64, device=self._device)
+                losses.append(nn.functional.cross_entropy(logits[places[1:-1]], wanted, reduction="none"))
+            yield Progress("Reading each token", len(losses) / len(texts))
+        return float(torch.cat(losses).mean())
 
     def next_logits_steps(
         self, tokens: Sequence[int], rows: Sequence[Sequence[Edit]], wanted: Sequence[int] | slice = slice(None)

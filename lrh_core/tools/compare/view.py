@@ -7,18 +7,21 @@ from lrh_core.models.hub.catalog import title
 from lrh_core.tools import cues
 from lrh_core.tools.compare import charts, verdicts
 from lrh_core.tools.compare.run import Angles, Request, Result
-from lrh_core.views.blocks import Block, Chart, Columns, Note, Verdict
+from lrh_core.views.blocks import Block, Chart, Columns, Note, Verdict, located
 
 
 def view(request: Request, result: Result) -> list[Block]:
     numeric = request.study.dataset.numeric
     match result:
         case Transfer():
-            return _transfer(result, built_in=all(map(cues.built_in, request.datasets)))
+            built_in = all(map(cues.built_in, request.datasets))
+            return located(_transfer(result, built_in), f"layer {result.layer}")
         case Angles():
-            return _angles(result, request.what)
+            return located(
+                _angles(result, request.what), "all layers" if request.what == "layers" else f"layer {result.layer}"
+            )
         case Kept():
-            return _kept(result, numeric)
+            return located(_kept(result, numeric), f"layer {result.layer}")
         case Combined():
             return _combined(result, numeric)
     return _models(request, result)

@@ -10,7 +10,7 @@ from lrh_core.methods.erasure.evaluation import CONDITIONS, GONE, PARTLY, REMAIN
 from lrh_core.methods.projections import Projection
 from lrh_core.tools.erase import charts, patching, verdicts
 from lrh_core.tools.erase.run import Perplexities, Request, Result
-from lrh_core.views.blocks import Block, Chart, Columns, Heading, Note, Table, Tone, Verdict
+from lrh_core.views.blocks import Block, Chart, Columns, Heading, Note, Table, Tone, Verdict, located
 from lrh_core.views.sentences import shown
 
 _TONES: dict[str, Tone] = {GONE: "good", PARTLY: "warning", REMAINS: "warning"}
@@ -28,7 +28,7 @@ def view(request: Request, result: Result) -> list[Block]:
         blocks += [Heading("Does the model miss it?"), *_texts(result.texts, request.openings)]
     if result.perplexities:
         blocks += _perplexities(result.perplexities)
-    return blocks
+    return located(blocks, f"erased at layer {layer}")
 
 
 def _scores(result: Erasure, method: str) -> list[Block]:

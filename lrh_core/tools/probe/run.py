@@ -1,9 +1,14 @@
 """A probe at every layer, with its controls."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.inference import corrections
 from lrh_core.methods.probing.probes import ProbeReport
-from lrh_core.runtime.steps import Steps
+from lrh_core.runtime.steps import Steps, part, without_partial
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.probe import explanations
+from lrh_core.tools.probe.explanations import Baselines, Confound, LeftOut, Subgroup
 from lrh_core.tools.study import Study
 
 
@@ -11,7 +16,63 @@ from lrh_core.tools.study import Study
 class Request:
     study: Study
     layer: int | None = field(default=None, compare=False)
+    by: str | int | None = None
+    """A column, for a score within each of its values."""
+    leave_out: str | int | None = None
+    explaining: bool = field(default=False, compare=False)
+    """Lead with the other explanations, and not with the layers."""
 
 
-def run(request: Request) -> Steps[ProbeReport]:
-    return request.study.probe()
+@dataclass(frozen=True)
+class ClassScore:
+    name: str
+    rows: int
+    precision: float
+    recall: float
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Result(ProbeReport):
+    """The figures that it adds are of the predictions behind `score`."""
+
+    kappa: float | None
+    classes: tuple[ClassScore, ...]
+    baselines: Baselines
+    close: tuple[Confound, ...]
+    subgroups: tuple[Subgroup, ...] = ()
+    left_out: LeftOut | None = None
+    first_score: float | None = None
+    """Before any label was corrected, if one was."""
+
+    @property
+    def confounds(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(confound.name for confound in self.close))
+
+
+@task
+def run(request: Request) -> Steps[Result]:
+    study = request.study
+    data = study.dataset
+    by, leave_out = (name and explanations.grouping(data, name) for name in (request.by, request.leave_out))
+    report = yield from study.probe()
+    baselines, close = yield from part(explanations.rivals(study), "Trying other explanations", partial=report.layers)
+    kappa, classes = _agreement(data, report)
+    result = Result(**vars(report), kappa=kappa, classes=classes, baselines=baselines, close=close)
+    if by:
+        result = replace(result, subgroups=(yield from explanations.subgroups(study, by, report.headline)))
+    if leave_out:
+        result = replace(result, left_out=(yield from explanations.left_out(study, leave_out, report)))
+    if corrections.changed(data):
+        first = yield from without_partial(replace(study, dataset=corrections.uncorrected(data)).probe())
+        result = replace(result, first_score=first.score)
+    return result
+
+
+def _agreement(data: Dataset, report: ProbeReport) -> tuple[float | None, tuple[ClassScore, ...]]:
+    from sklearn.metrics import cohen_kappa_score, precision_recall_fscore_support
+
+    if data.numeric:
+        return None, ()
+    precision, recall, _, rows = precision_recall_fscore_support(data.targets, report.headline, zero_division=0)
+    classes = tuple(map(ClassScore, data.classes, rows.tolist(), precision.tolist(), recall.tolist()))
+    return float(cohen_kappa_score(data.targets, report.headline)), classes

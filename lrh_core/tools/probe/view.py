@@ -3,33 +3,44 @@
 import numpy as np
 
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.inference import corrections
 from lrh_core.methods.probing import probes
 from lrh_core.methods.probing.probes import ProbeReport
-from lrh_core.tools.probe import charts
-from lrh_core.tools.probe.run import Request
+from lrh_core.tools.probe import charts, table_views
+from lrh_core.tools.probe.run import Request, Result
 from lrh_core.tools.probe.verdicts import probe_verdict
 from lrh_core.tools.study import shown_layer
 from lrh_core.views import sentences
-from lrh_core.views.blocks import Block, Chart, Columns, Download, Heading, Note, Table, Tone, Verdict
+from lrh_core.views.blocks import Block, Chart, Columns, Download, Heading, Note, Table, Tone, Verdict, located
 
 _TONES: dict[str, Tone] = {probes.CLEAR: "good", probes.WORDS: "warning", probes.ABSENT: "note"}
 _MISTAKES = 6
 
 
-def view(request: Request, report: ProbeReport) -> list[Block]:
+def view(request: Request, report: Result) -> list[Block]:
+    dataset = request.study.dataset
     layer = shown_layer(report, request.layer)
+    tone = "warning" if report.close and report.verdict == probes.CLEAR else _TONES[report.verdict]
+    verdict: list[Block] = [Verdict(tone, *probe_verdict(report))]
+    if report.first_score is not None:
+        corrected = len(corrections.changed(dataset))
+        verdict.append(sentences.flattered(report.first_score, report.score, corrected, dataset.numeric))
+    if request.explaining:
+        return [*verdict, *table_views.groups(request, report), *table_views.rivals(report)]
     return [
-        *_verdict(report, layer),
+        *verdict,
+        *_notes(report, layer),
         Chart("layer-scores", charts.layer_scores(report, layer), layer_picker=charts.CLICK),
         Note(
             "The band shows how far the score could move with other examples (95%). “Word counts” is a rival that uses "
             "no model. With shuffled labels there is nothing to find, so that line shows what luck looks like."
         ),
-        *_mistakes(report, request.study.dataset, layer),
+        *located(_mistakes(report, dataset, layer), f"layer {layer}"),
+        *_agreement(report),
     ]
 
 
-def _verdict(report: ProbeReport, layer: int) -> list[Block]:
+def _notes(report: ProbeReport, layer: int) -> list[Block]:
     notes = sentences.cut_texts(report.cut)
     overall = sentences.figure(report.score, report)
     at_layer = sentences.figure(report.layers[layer].score, report)
@@ -42,7 +53,21 @@ def _verdict(report: ProbeReport, layer: int) -> list[Block]:
         notes.append(
             f"The verdict is about the model's best layers. Layer {layer}, which you chose, scores {at_layer}."
         )
-    return [Verdict(_TONES[report.verdict], *probe_verdict(report)), *map(Note, notes)]
+    return list(map(Note, notes))
+
+
+def _agreement(report: Result) -> list[Block]:
+    if report.kappa is None:
+        return []
+    rows = [(each.name, f"{each.rows:,}", f"{each.precision:.1%}", f"{each.recall:.1%}") for each in report.classes]
+    return [
+        Heading(f"Agreement with the labels: Cohen's kappa is {report.kappa:.2f}", minor=True),
+        Table("Each class", ("Class", "Rows", "Precision", "Recall"), rows),
+        Note(
+            "Kappa is 0 for luck and 1 for full agreement. Precision is how often a guess of this class is right, and "
+            "recall how much of the class is found. These are for the guesses behind the verdict."
+        ),
+    ]
 
 
 def _mistakes(report: ProbeReport, dataset: Dataset, layer: int) -> list[Block]:

@@ -3,17 +3,22 @@
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Real
 
 from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.errors import require_one_of
-from lrh_core.methods import projections, umap_process
+from lrh_core.methods import clusters, projections, umap_process
+from lrh_core.methods.activations import LayerStates
+from lrh_core.methods.maps import rays
 from lrh_core.methods.projections import Frame, Projection
+from lrh_core.models.protocol import Model
 from lrh_core.runtime.steps import Progress, Steps, part, relay, without_partial
 from lrh_core.runtime.tasks import task
 from lrh_core.tools.study import Study
 
 VIEWS = ("pca", "umap", "direction")
+CLUSTERS = "clusters"
+_NEAREST = 10
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,19 @@ class Request:
     """One layer alone, which is quicker, but is not lined up with the others."""
     layer: int | None = field(default=None, compare=False)
     histogram: bool = field(default=False, compare=False)
+    all_points: bool = False
+    """The picture is fitted to a sample, and then the other examples are placed in it."""
+    colour: str = field(default="label", compare=False)
+    clustered: bool = field(init=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "clustered", self.colour == CLUSTERS)
+
+
+@dataclass(frozen=True, eq=False)
+class Clusters:
+    of_example: np.ndarray
+    words: tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,68 +50,119 @@ class Result:
     best_layer: int
     scores: tuple[float, ...]
     """The probe's, for each layer."""
+    guesses: Real[np.ndarray, "layer example"]
+    clusters: Clusters | None
+    """At the best layer."""
 
 
 @task
 def run(request: Request) -> Steps[Result]:
-    report = yield from without_partial(request.study.probe())
+    study = request.study
+    report = yield from without_partial(study.probe())
+    found = (yield from _clusters(study, report.best_layer)) if request.clustered else None
 
     def result(projection: Projection) -> Result:
-        return Result(projection, report.best_layer, tuple(row.score for row in report.layers))
+        return Result(projection, report.best_layer, tuple(row.score for row in report.layers), report.predicted, found)
 
-    steps = project(request.study, request.method, request.only)
+    steps = project(study, request.method, request.only, request.all_points and len(study.dataset.texts) > SAMPLE_ROWS)
     return result((yield from relay(steps, lambda step: replace(step, partial=step.partial and result(step.partial)))))
 
 
 @task
-def project(study: Study, view: str, only: int | None = None) -> Steps[Projection]:
+def project(study: Study, view: str, only: int | None = None, all_points: bool = False) -> Steps[Projection]:
     """The picture of every layer, lined up with the best one's; or that of one layer `only`."""
     require_one_of("projection", view, VIEWS)
     if view == "umap":
-        umap_process.require_rows(len(study.dataset.texts))
+        umap_process.require_rows(len(set(study.dataset.texts)))
     values = (yield from study.activations()).values
     folds = yield from study.folds()
     first = yield from study.layer(only)
     layers = sorted(range(len(values)), key=lambda layer: abs(layer - first)) if only is None else [first]
     plane = view == "direction" and len(study.dataset.classes) > 2
     shown = folds < 2 if plane else np.ones(len(folds), dtype=bool)
-    rows = np.sort(np.random.default_rng(study.seed).permutation(np.flatnonzero(shown))[:SAMPLE_ROWS])
+    sampled = np.sort(np.random.default_rng(study.seed).permutation(np.flatnonzero(shown))[:SAMPLE_ROWS])
+    rows = np.flatnonzero(shown) if all_points else sampled
     frames: dict[int, Frame] = {}
     so_far = None
     for layer in layers:
         x = values[layer]
         targets = study.dataset.targets
+        stage = "Drawing each layer"
         if plane:
             frame = projections.lda_plane(layer, x, targets, shown, rows)
         elif view == "direction":
             frame = projections.along_direction(layer, x, targets, folds, study.method)
             frame = replace(frame, points=frame.points[rows])
+        elif view == "pca":
+            frame = projections.pca(layer, x[sampled])
+            frame = replace(frame, points=projections.place(frame, x, x)) if all_points else frame
         else:
-            frame = projections.pca(layer, x[rows])
-        stage = "Drawing each layer"
-        if view == "umap":
-            steps = umap_process.embed(projections.cosine_distances(x[rows]), frame.points, study.seed)
+            steps = _umap(study, layer, x, sampled, rows)
             done = len(frames) / len(layers)
-            points = yield from (part(steps, stage, done, done, so_far) if frames else steps)
-            frame = Frame(layer, points)
+            frame = yield from (part(steps, stage, done, done, so_far) if frames else steps)
         if neighbour := frames.get(layer + (1 if layer < first else -1)):
             frame = projections.align(frame, neighbour, keep_first_axis=view == "direction" and not plane)
         frames[layer] = frame
-        so_far = Projection(view, rows, tuple(frames[layer] for layer in sorted(frames)))
+        projection = Projection(view, rows, tuple(frames[layer] for layer in sorted(frames)))
+        # Each partial picture goes to the browser whole, so of a large one only the first does.
+        so_far = so_far if all_points and so_far else projection
         yield Progress(stage, len(frames) / len(layers), so_far)
-    assert so_far
-    return so_far
+    return projection
+
+
+def _umap(study: Study, layer: int, x: np.ndarray, sampled: np.ndarray, rows: np.ndarray) -> Steps[Frame]:
+    """Each distinct text is arranged once, so that its copies land on one spot."""
+    texts = study.dataset.texts
+    firsts: dict[str, int] = {}
+    for row in sampled.tolist():
+        firsts.setdefault(texts[row], row)
+    fitted = x[list(firsts.values())]
+    points = yield from umap_process.embed(
+        projections.cosine_distances(fitted), projections.pca(layer, fitted).points, study.seed
+    )
+    for row in rows.tolist():
+        firsts.setdefault(texts[row], row)
+    if rest := list(firsts.values())[len(fitted) :]:
+        points = np.concatenate([points, projections.place(Frame(layer, points), fitted, x[rest])])
+    spot = {text: at for at, text in enumerate(firsts)}
+    return Frame(layer, points[[spot[texts[row]] for row in rows.tolist()]])
 
 
 @task
 def place(study: Study, view: str, text: str) -> Steps[Float[np.ndarray, "layer 2"]]:
     """Where a new text falls in each layer's picture."""
-    projection = yield from project(study, view)
+    projection = yield from project(study, view, None, len(study.dataset.texts) > SAMPLE_ROWS)
     values = (yield from study.activations()).values
-    new = (yield from study.model.encode([text], [study.pooling]))[0].values[:, 0]
-    return np.stack(
+    new = yield from _encoded(study.model, study.pooling, text)
+    return np.concatenate(
         [
-            projections.place(frame, new[frame.layer], values[frame.layer][projection.rows])
+            projections.place(frame, values[frame.layer, projection.rows], new[frame.layer])
             for frame in projection.frames
         ]
     )
+
+
+@task
+def nearest(study: Study, layer: int | None, to: str | int) -> Steps[tuple[tuple[int, float], ...]]:
+    """The examples most like a text or an example, by cosine about their centre, in the whole space."""
+    layer = yield from study.layer(layer)
+    x = (yield from study.activations()).values[layer]
+    vector = x[[to]] if isinstance(to, int) else (yield from _encoded(study.model, study.pooling, to))[layer]
+    centre = x.mean(axis=0)
+    cosines = rays(x - centre) @ rays(vector - centre)[0]
+    order = np.argsort(-cosines, kind="stable")[: _NEAREST + 1].tolist()
+    order = [to, *(at for at in order if at != to)][: _NEAREST + 1] if isinstance(to, int) else order[:_NEAREST]
+    return tuple((at, float(cosines[at])) for at in order)
+
+
+@task
+def _encoded(model: Model, pooling: str, text: str) -> Steps[LayerStates]:
+    return (yield from model.encode([text], [pooling]))[0].values
+
+
+@task
+def _clusters(study: Study, layer: int) -> Steps[Clusters]:
+    x = (yield from study.activations()).values[layer]
+    yield Progress("Finding clusters")
+    found = clusters.k_means(x, study.seed)
+    return Clusters(found, tuple(clusters.telling_words(study.dataset.texts, found)))

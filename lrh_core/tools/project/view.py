@@ -5,12 +5,14 @@ from functools import partial
 import numpy as np
 
 from lrh_core.data.dataset import Dataset
-from lrh_core.tools.project.run import Request, Result
+from lrh_core.tools.project import colours
+from lrh_core.tools.project.run import CLUSTERS, Request, Result
 from lrh_core.tools.study import checked_layer
 from lrh_core.views import palette, points, sentences, space
 from lrh_core.views.blocks import Block, Scatter, Verdict
 
 _LONGEST_TEXT = 300
+_MOST_NAMED = 8
 
 
 def view(request: Request, result: Result, sentence: str = "", placed: np.ndarray | None = None) -> list[Block]:
@@ -20,25 +22,36 @@ def view(request: Request, result: Result, sentence: str = "", placed: np.ndarra
     rows = result.projection.rows
     kind = "histogram" if request.histogram else request.method
     layer = result.best_layer if request.layer is None else checked_layer(request.layer, len(result.scores) - 1)
+    colouring = colours.colouring(request, result, layer)
+    drawings = []
+    for frame in frames:
+        drawing = space.drawing(frame, dataset, rows, kind, None if placed is None else placed[frame.layer])
+        own = _marks(colours.colouring(request, result, frame.layer)) if colours.by_layer(request) else {}
+        drawings.append(drawing | own)
+    named = request.colour == CLUSTERS or (request.colour == "label" and 2 < len(dataset.classes) <= _MOST_NAMED)
     data = {
         "view": kind,
         "layer": layer,
         "layers": len(result.scores),
-        "frames": [
-            space.drawing(frame, dataset, rows, kind, None if placed is None else placed[frame.layer])
-            for frame in frames
-        ],
+        "frames": drawings,
         "scores": [sentences.shown(score, dataset.numeric) for score in result.scores],
+        "examples": rows.tolist(),
         "texts": [sentences.shortened(dataset.texts[row], _LONGEST_TEXT) for row in rows],
-        "labels": [sentences.shortened(dataset.labels[row]) for row in rows],
+        "labels": [sentences.shortened(dataset.labels[row], 60) for row in rows],
         "sentence": sentences.shortened(sentence, 60),
-        **palette.marks(dataset, rows),
-        **space.captions(dataset, kind, len(rows)),
+        "named": named and not request.histogram,
+        "recoloured": request.colour != "label",
+        **_marks(colouring),
+        **space.captions(dataset, kind, len(rows), colours.caption(request, result)),
     }
-    still = (
-        partial(points.projection, frames[layer], dataset, rows, kind) if len(frames) == len(result.scores) else None
-    )
+    whole = len(frames) == len(result.scores)
+    still = partial(points.projection, frames[layer], dataset, rows, kind, colouring) if whole else None
     return [_verdict(result, layer, dataset), Scatter(f"{kind}-layer-{layer}", data, still)]
+
+
+def _marks(colouring: palette.Colouring) -> dict[str, object]:
+    kinds = [kind._replace(name=sentences.shortened(kind.name, 60))._asdict() for kind in colouring.kinds]
+    return {"kinds": kinds, "kind": space.packed(colouring.of_point)}
 
 
 def _verdict(result: Result, layer: int, dataset: Dataset) -> Verdict:

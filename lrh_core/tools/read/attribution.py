@@ -1,22 +1,20 @@
 """What a direction is made of: the words that it favours, and the neurons and attention heads that write it."""
 
 from dataclasses import dataclass, replace
-from itertools import islice
 
 import numpy as np
 
 from lrh_core.errors import LabError
 from lrh_core.methods.directions import contrast, difference_of_means
 from lrh_core.methods.probing.probes import Reliability
-from lrh_core.runtime.steps import Steps, part, showing
+from lrh_core.runtime.steps import Steps, showing
 from lrh_core.runtime.tasks import task
 from lrh_core.tools.cues import suggested_prompts
+from lrh_core.tools.nudging import favoured, nudge
 from lrh_core.tools.study import Study, describe
 
 _LISTED = 10
 _PUSH = 0.2
-_PLAUSIBLE = 3000
-"""Only the likeliest tokens count. The rest are mostly scraps of words, whose tiny chances swing wildly."""
 _EXAMPLES = 200
 _TOKENS = 64
 
@@ -82,23 +80,8 @@ def words(study: Study, towards: str | None, layer: int) -> Steps[Words]:
     read = yield from study.activations()
     transformer = yield from study.language_model.load_writer()
     direction = difference_of_means(read, layer, between)
-    rows = [[pushed.edit(sign * _PUSH)] for pushed in (direction, direction.randomised(0)) for sign in (1, -1)]
-    logs: list[np.ndarray] = []
-    for tokens in transformer.tokens.plain(openings):
-        steps = transformer.inside.next_logits_steps([transformer.tokens.start, *tokens], rows)
-        logits = yield from part(steps, "Nudging the model", len(logs) / len(openings), (len(logs) + 1) / len(openings))
-        logs.append(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
-    up, down, random_up, random_down = np.mean(logs, axis=0)
-    likeliest = np.max(logs, axis=(0, 1))
-    plausible = np.argsort(-likeliest)[:_PLAUSIBLE]
-    real = (up - down)[plausible]
-    random = (random_up - random_down)[plausible]
-
-    def top(pushes: np.ndarray) -> tuple[str, ...]:
-        ranked = filter(None, map(transformer.tokens.word, plausible[np.argsort(-pushes)].tolist()))
-        return tuple({word.casefold(): word for word in islice(ranked, 3 * _LISTED)}.values())[:_LISTED]
-
-    return Words(top(real), top(-real), top(random))
+    nudged = yield from nudge(transformer, openings, (direction, direction.randomised(0)), _PUSH)
+    return Words(*(favoured(transformer, nudged, at, _LISTED, sign) for at, sign in ((0, 1), (0, -1), (1, 1))))
 
 
 @task

@@ -6,7 +6,7 @@ from lrh_core.data.cells import counted, listed
 from lrh_core.methods.directions import contrast
 from lrh_core.tools.read import attribution, charts, run, scoring
 from lrh_core.views import sentences
-from lrh_core.views.blocks import Block, Chart, Columns, Heading, Note, Table, Tokens, Verdict
+from lrh_core.views.blocks import Block, Chart, Columns, Heading, Note, Table, Tokens, Verdict, located
 
 _ROWS_SHOWN = 8
 
@@ -26,7 +26,7 @@ def view(request: run.Request, result: run.Result) -> list[Block]:
         )
     )
     if request.conversation:
-        blocks.append(Chart("turns", charts.turns(reading, layer)))
+        blocks += located([Chart("turns", charts.turns(reading, layer))], f"layer {layer}")
         blocks.append(Note("Where the two lines part, the earlier turns have changed how the model reads this one."))
     first = request.first_token if request.first_token in charts.windows(reading) else 0
     return [*blocks, Chart("readings", charts.heatmap(reading, first))]
@@ -95,7 +95,7 @@ def _parts(parts: attribution.Parts, layer: int) -> list[Block]:
             "Each layer has attention heads, which fetch from earlier tokens, and neurons, which work on one token. "
             "The direction is the sum of what they all write."
         ),
-        Columns([head_chart, neuron_chart]),
+        *located([Columns([head_chart, neuron_chart])], f"up to layer {layer}"),
         Note(
             f"Up to layer {layer}, all heads together write {heads:.0%} of the gap, all neurons {neurons:.0%}, and the "
             f"tokens themselves {embedding:.0%}. The dashed line is the most that any one gets with shuffled labels."

@@ -7,7 +7,7 @@ from lrh_core.tools.steer.slider_data import opening_strength, slider_data
 from lrh_core.tools.steer.steering import Steering
 from lrh_core.tools.steer.verdicts import METHODS, how_found, points, steering_verdict
 from lrh_core.views import sentences
-from lrh_core.views.blocks import Block, Chart, Columns, Note, Slider, Table, Tone, Verdict
+from lrh_core.views.blocks import Block, Chart, Columns, Note, Slider, Table, Tone, Verdict, located
 
 _TONES: dict[str, Tone] = {STEERS: "good", WEAK: "warning", NONE: "warning"}
 
@@ -48,7 +48,9 @@ def details(measured: Effect, steering: Steering, mixed: bool) -> list[Block]:
     concept = Chart("concept-score", charts.concept_scores(measured, steering.ends[1]))
     return [
         Note(how_found(steering)),
-        Columns([concept, Chart("fluency", charts.fluency(measured))]),
+        *located(
+            [Columns([concept, Chart("fluency", charts.fluency(measured))])], sentences.layer_list(steering.layers)
+        ),
         Note(
             f"The push is made at {sentences.layer_list(steering.layers)}{tried}. The model wrote a few texts at each "
             "strength, and a judge that never sees the direction scored them. That chose the range; the verdict is "

@@ -148,7 +148,7 @@ class _Ordinary:
 @task
 def _ordinary(model: LanguageModel) -> Steps[_Ordinary]:
     [activations] = yield from part(model.encode(cues.ordinary()[:6], ["mean"]), _STAGE, 0.4, 0.5)
-    return _Ordinary(activations.values.mean(axis=1), activations.norms)
+    return _Ordinary(np.mean(activations.values[:], axis=1), activations.norms)
 
 
 @task

@@ -1,6 +1,6 @@
 """Blocks on the page, and charts with their downloads."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -36,9 +36,7 @@ def draw(blocks: Sequence[Block]) -> None:
                 picked = partial(_pick_layer, name, picker)
                 show(name, figure, "Click a layer to look at it.", key=name, on_select=picked, selection_mode=picker)
             case Scatter(name, data, still):
-                if (scrubbed := components.mount("scatter", dict(data), "layer")) in range(data["layers"]):
-                    state.choose(layer=scrubbed)
-                    st.rerun()
+                _scatter(data)
                 if still:
                     downloads(name, still)
             case Tokens():
@@ -78,9 +76,10 @@ def show(name: str, figure: Figure, lead: str = "", growing: bool = False, **opt
 
 def downloads(name: str, figure: Callable[[], Figure], further: Sequence[Download] = ()) -> None:
     """One menu. Nothing is drawn until it is asked for."""
+    subject = st.session_state["subject"]
     makers: dict[str, Callable[[], bytes | str]] = {
-        "png": lambda: pictures.to_png(figure()),
-        "svg": lambda: pictures.to_svg(figure()),
+        "png": lambda: pictures.to_png(figure(), subject),
+        "svg": lambda: pictures.to_svg(figure(), subject),
         "csv": lambda: to_csv(figure().columns, figure().rows),
     }
     with (
@@ -91,6 +90,23 @@ def downloads(name: str, figure: Callable[[], Figure], further: Sequence[Downloa
             text.file_button(_FORMATS[suffix], f"{name}.{suffix}", make, type="tertiary")
         for table in further:
             text.download(table.table.title, table.name, table.table.columns, table.table.rows, type="tertiary")
+
+
+def picked() -> dict[str, Any]:
+    """What the visitor last picked in a scatter plot: a `point`, or some `examples`."""
+    return state.lasting("picked", dict)
+
+
+def _scatter(data: Mapping[str, Any]) -> None:
+    match components.mount("scatter", dict(data), "said"):
+        case {"layer": int(layer)} if 0 <= layer < data["layers"]:
+            state.choose(layer=layer)
+        case {"point": int()} | {"examples": list()} as said:
+            picked().clear()
+            picked().update(said)
+        case _:
+            return
+    st.rerun()
 
 
 def _pick_layer(chart: str, picker: str) -> None:

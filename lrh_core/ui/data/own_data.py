@@ -7,12 +7,13 @@ import streamlit as st
 from lrh_core.data.cells import clean_cell
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference.build import dataset_from_lists, dataset_from_rows
+from lrh_core.data.inference.whole_table import read_like, reading_order
 from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.data.readers.grid import check_shape, check_size
-from lrh_core.data.sampling import sample
+from lrh_core.data.sampling import sample, sample_note
 from lrh_core.data.typed import one_list
 from lrh_core.tools.estimate import reading_seconds
-from lrh_core.ui.blocks import text
+from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.data import class_order, upload
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts, models
@@ -110,27 +111,38 @@ def _typed() -> dict[str, Dataset]:
 
 
 def _offer_sample(dataset: Dataset) -> Dataset:
+    """After a change of label, the rows are those that the model has read already."""
+    earlier = concepts.own().get(dataset.name)
+    like = read_like(dataset, earlier)
     if len(dataset.texts) <= SAMPLE_ROWS:
-        return dataset
-    sampled = state.remember("sample", (dataset.name, dataset.fingerprint), lambda: sample(dataset))
-    options = {
-        f"{start} {len(data.texts):,}": data for start, data in (("A random sample of", sampled), ("All", dataset))
-    }
-    seconds = [reading_seconds(models.chosen(), models.found(), data.texts) for data in options.values()]
-    choice = st.radio(
+        return dataset if sample_note(like) else like
+    wanted: dict[str, bool] = state.kept("wants-all", dict)
+    read_whole = earlier is not None and len(reading_order(earlier)[0]) > SAMPLE_ROWS
+    if sample_note(like):
+        sampled = like
+    else:
+        sampled = state.remember("sample", (dataset.name, dataset.fingerprint), lambda: sample(dataset))
+        dataset = like
+    options = (f"A random sample of {len(sampled.texts):,}", f"All {len(dataset.texts):,}")
+    seconds = [reading_seconds(models.chosen(), models.found(), reading_order(data)[0]) for data in (sampled, dataset)]
+    wants_all = wanted.pop(dataset.name, read_whole)
+    controls.radio(
         "That is a lot of examples. How many should be used?",
-        list(options),
+        options,
         captions=[f"roughly {text.duration(each)}" for each in seconds],
-        key=f"sample-{dataset.fingerprint}",
-        persist_state="session",
+        **state.widget("sample", options[wants_all], lambda new: wanted.update({dataset.name: new == options[1]})),
     )
-    return options[choice]
+    return dataset if wants_all else sampled
 
 
 def _adopt(way: str, dataset: Dataset) -> None:
     """Choose the dataset when it is new. After that the visitor is free to choose another."""
     adopted: dict[str, Dataset] = state.lasting("adopted", dict)
     if adopted.get(way) != dataset:
-        adopted[way] = concepts.own()[dataset.name] = dataset
-        concepts.choose(concepts.OWN + dataset.name)
-        st.rerun()
+        # A change that was made on another page is no news here.
+        followed = way in adopted and adopted[way].name == dataset.name and concepts.own().get(dataset.name) == dataset
+        adopted[way] = dataset
+        if not followed:
+            concepts.own()[dataset.name] = dataset
+            concepts.choose(concepts.OWN + dataset.name)
+            st.rerun()

@@ -2,18 +2,19 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
 
 from lrh_core.data.cells import clean_cell, names
 from lrh_core.data.dataset import Dataset
-from lrh_core.data.inference.build import build_dataset
-from lrh_core.data.inference.layout import Guess, Layout, guess_layout
+from lrh_core.data.inference import whole_table
+from lrh_core.data.inference.layout import Guess, guess_layout
 from lrh_core.data.limits import MAX_BYTES
 from lrh_core.data.readers.encoding import ENCODINGS
-from lrh_core.data.readers.table import Table, is_text_file, read_table
+from lrh_core.data.readers.table import Table, is_text_file
+from lrh_core.data.source import Changes, File, Layout
 from lrh_core.errors import LabError
 from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.data import upload_choices
@@ -30,18 +31,25 @@ _WHERE: dict[tuple[str, ...], str] = {("one_vs_rest",): "Choose it under “Look
 class _Upload:
     """It outlasts the uploader, which forgets its file when the visitor leaves the page."""
 
-    name: str
-    content: bytes = field(repr=False)
+    file: File
     concept: str
     """What its examples are called."""
-    sheet: str | None = None
-    header: bool | None = None
-    encoding: str | None = None
     layout: Layout | None = None
     """What the visitor chose or confirmed."""
 
-    def reread(self, **changes: Any) -> None:
-        vars(self).update(changes, layout=None)
+    changes: dict[File, Changes] = field(default_factory=dict)
+    """What they did on other pages, for each way of reading the file."""
+
+    def reread(self, **options: Any) -> None:
+        self.file = replace(self.file, **options)
+        self.layout = None
+
+    def catch_up(self) -> None:
+        if self.concept in concepts.newly_revised():
+            concepts.newly_revised().remove(self.concept)
+            if (source := concepts.own()[self.concept].source) and source.file == self.file:
+                self.layout = source.layout
+                self.changes[self.file] = source.changes
 
     def choose(self, layout: Layout) -> None:
         self.layout = layout
@@ -70,27 +78,30 @@ def dataset() -> Dataset | None:
 
     def received() -> None:
         file = st.session_state["file"]
-        uploads[:] = [_Upload(file.name, file.getvalue(), _concept_name(file.name, file.getvalue()))] if file else []
+        uploads.clear()
+        if file:
+            uploads.append(_Upload(File(file.name, file.getvalue()), _concept_name(file.name, file.getvalue())))
+            concepts.newly_revised().update({uploads[0].concept} & concepts.own().keys())
 
     uploader("a column of texts and a column of labels", "file", received)
     if not uploads:
         return None
     [upload] = uploads
-    options: dict[str, Any] = {"sheet": upload.sheet, "header": upload.header, "encoding": upload.encoding}
+    upload.catch_up()
+    file = upload.file
+    changes = upload.changes.get(file, Changes())
     try:
         with st.spinner("Reading the file…"):
-            table = state.remember(
-                "table", (upload, options), lambda: read_table(upload.content, upload.name, **options)
-            )
-            guess = state.remember("guess", (upload, options), lambda: guess_layout(table))
+            table = whole_table.read(file, changes.added)
+            guess = state.remember("guess", file, lambda: guess_layout(whole_table.read(file)))
     except LabError as error:
-        if upload.encoding or "encoding" in str(error):
+        if file.encoding or "encoding" in str(error):
             _encoding(upload)
         raise
     question = None if upload.layout else _question(table, guess)
     layout = upload.layout or guess.layout
     with st.container(border=True):
-        text.small(f"How {upload.name} is read. Change anything that is wrong.")
+        text.small(f"How {file.name} is read. Change anything that is wrong.")
         if question:
             text.box("warning", f"{question} {_WHERE.get(guess.about, 'Check the choices below.')}", test_id="question")
         _controls(upload, table, layout)
@@ -99,7 +110,9 @@ def dataset() -> Dataset | None:
         _preview(table, layout)
     if question:
         return None
-    return state.remember("built", (upload, options, layout), lambda: build_dataset(table, layout, upload.concept))
+    return state.remember(
+        "built", (upload, file, layout, changes), lambda: whole_table.build(file, layout, upload.concept, changes)
+    )
 
 
 def _concept_name(filename: str, content: bytes) -> str:
@@ -130,7 +143,7 @@ def _controls(upload: _Upload, table: Table, layout: Layout) -> None:
 
 
 def _encoding(upload: _Upload) -> None:
-    encoding_choice(upload.content, "encoding", upload.encoding, lambda new: upload.reread(encoding=new))
+    encoding_choice(upload.file.content, "encoding", upload.file.encoding, lambda new: upload.reread(encoding=new))
 
 
 def _preview(table: Table, layout: Layout) -> None:

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import Any
 
 from lrh_core.data.inference.codes import count_codes, holds_codes
-from lrh_core.data.inference.layout import Layout, guess_layout
+from lrh_core.data.inference.layout import guess_layout
 from lrh_core.data.readers.table import Table
+from lrh_core.data.source import Layout
 from lrh_core.ui.blocks import controls
 from lrh_core.ui.session import state
 

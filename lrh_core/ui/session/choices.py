@@ -20,7 +20,14 @@ MAX_NEW_TOKENS = 128
 MAX_TEMPERATURE = 1.5
 MAX_SEED = 999_999
 MAX_MIXED = 1.0
-READINGS = {"text": "A text", "dialogue": "A conversation", "file": "A whole file", "parts": "Words and neurons"}
+PROBINGS = {"layers": "Each layer", "explain": "What else?", "check": "Labels to check", "columns": "All label columns"}
+READINGS = {
+    "text": "A text",
+    "dialogue": "A conversation",
+    "file": "A whole file",
+    "parts": "Words and neurons",
+    "features": "Features",
+}
 ERASINGS = {"erase": "Erase the concept", "patch": "Patch between two texts"}
 COMPARISONS = {
     "transfer": "Datasets",
@@ -50,9 +57,17 @@ class Shared(BaseModel, frozen=True):
     tour: bool = False
 
 
+class Probe(BaseModel, frozen=True):
+    probing: Annotated[str, _among(PROBINGS)] = "layers"
+    by: str | None = None
+    leave_out: str | None = None
+
+
 class Project(BaseModel, frozen=True):
     view: Literal["pca", "direction", "histogram", "umap"] = "direction"
     sentence: str = ""
+    colours: str = "label"
+    find: str = ""
 
 
 class Steering(BaseModel, frozen=True):
@@ -61,7 +76,7 @@ class Steering(BaseModel, frozen=True):
     quick: bool | None = None
     """With "auto": whether the quick direction is on screen, in place of the one that measures best."""
     direction: str | None = None
-    """The name of a saved direction to steer with."""
+    """The name of a saved direction or of a feature, to steer with."""
     random: bool = False
     layers: Annotated[tuple[_Layer, ...], _DISTINCT] = ()
     mode: Mode = "add"
@@ -89,6 +104,9 @@ class Read(BaseModel, frozen=True):
     dialogue: str | None = None
     shuffled: bool = False
     first_token: int = Field(default=0, ge=0)
+    fire: str = ""
+    """A text whose features are wanted."""
+    autoencoder: str = ""
 
 
 class Erase(BaseModel, frozen=True):
@@ -114,6 +132,7 @@ class Course(BaseModel, frozen=True):
 @dataclass
 class Choices:
     shared: Shared = field(default_factory=Shared)
+    probe: Probe = field(default_factory=Probe)
     project: Project = field(default_factory=Project)
     steering: Steering = field(default_factory=Steering)
     writing: Writing = field(default_factory=Writing)

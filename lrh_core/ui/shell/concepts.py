@@ -1,13 +1,17 @@
 """The concepts that a visitor can choose: built in, saved on this computer, or their own for this visit."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain, count
 
 from lrh_core import hosting
-from lrh_core.data import store
 from lrh_core.data.cells import fold, quoted
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.inference import whole_table
+from lrh_core.data.limits import SAMPLE_ROWS
+from lrh_core.data.sampling import sample
+from lrh_core.data.saved import datasets
 from lrh_core.data.typed import PREFIX, typed_concept
 from lrh_core.errors import LabError
 from lrh_core.ui.session import state
@@ -53,7 +57,7 @@ def _recent() -> dict[str, str]:
 
 def offered() -> dict[str, str]:
     """Each concept's name in a link, with its title."""
-    saved = [] if hosting.current().classroom else store.DATASETS.names()
+    saved = [] if hosting.current().classroom else datasets.DATASETS.names()
     return (
         _recent()
         | {OWN + name: f"{name} (yours)" for name in own()}
@@ -104,8 +108,39 @@ def dataset(concept: str | None = None) -> Dataset:
         return own()[concept.removeprefix(OWN)]
     if concept.startswith(SAVED):
         name = concept.removeprefix(SAVED)
-        return state.remember(concept, store.DATASETS.saved_at(name), lambda: store.load_saved_dataset(name))
+        return state.remember(concept, datasets.DATASETS.saved_at(name), lambda: datasets.load_saved_dataset(name))
     return load_concept(concept)
+
+
+def revise(revised: Dataset) -> None:
+    """Put a changed version in the chosen concept's place. One that is built in or saved is copied first."""
+    name = revised.name if chosen().startswith(OWN) else free_name(revised.name.removeprefix(PREFIX))
+    own()[name] = replace(revised, name=name, words=())
+    newly_revised().add(name)
+    choose(OWN + name)
+
+
+def newly_revised() -> set[str]:
+    """The visitor's concepts that were changed away from the Data page, which has yet to follow."""
+    return state.lasting("revised", set)
+
+
+def label_columns() -> tuple[str, ...]:
+    source = None if chosen().startswith(PREFIX) else dataset().source
+    if source is None:
+        return ()
+    return state.remember(
+        "label-columns",
+        (source.file, source.layout, source.changes.added),
+        lambda: whole_table.label_columns(dataset()),
+    )
+
+
+def relabel(column: str) -> None:
+    before = dataset()
+    after = whole_table.relabel(before, column)
+    revise(sample(after) if len(after.texts) > max(SAMPLE_ROWS, len(whole_table.reading_order(before)[0])) else after)
+    state.choose(towards=None, ask_low=None, ask_high=None, strength=None)
 
 
 def free_name(wanted: str) -> str:

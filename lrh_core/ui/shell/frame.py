@@ -25,7 +25,7 @@ def around(page: str) -> Iterator[None]:
     arriving = "page" not in st.session_state
     if st.session_state.get("page", page) != page:
         state.notices().clear()
-    st.session_state.update(page=page, request=None)
+    st.session_state.update(page=page, request=None, subject="")
     jobs.begin_run()
     st.html(f"<style>{components.source('page.css')}</style>")
     link = st.container(key="link")

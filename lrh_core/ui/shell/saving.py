@@ -8,22 +8,24 @@ from functools import partial
 import streamlit as st
 
 from lrh_core import hosting
-from lrh_core.data import store
 from lrh_core.data.cells import quoted
 from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.dataset import Dataset
-from lrh_core.data.names import clean_name
+from lrh_core.data.saved import datasets
+from lrh_core.data.saved.names import clean_name
 from lrh_core.data.typed import PREFIX
 from lrh_core.export import direction_files, saved_directions
 from lrh_core.export.saved_directions import DIRECTIONS, SavedDirection
 from lrh_core.models.hub.catalog import title
 from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.language import LanguageModel
+from lrh_core.tools.steer import feature
 from lrh_core.tools.steer.steering import Steering
 from lrh_core.tools.study import Study
 from lrh_core.ui.blocks import controls, text
 from lrh_core.ui.session import state
 from lrh_core.ui.session.visits import KEPT_HOURS
-from lrh_core.ui.shell import concepts
+from lrh_core.ui.shell import concepts, jobs
 
 _NONE = "None: use the concept in the sidebar"
 _LASTING = f"They last in this tab, through a reload and up to {KEPT_HOURS} hours away, while Linear Lab runs."
@@ -34,7 +36,7 @@ def dataset_panel(dataset: Dataset | None) -> None:
     concept = state.choices().shared.concept
     if concept.startswith(concepts.SAVED):
         if _confirm_delete("Delete this saved concept"):
-            store.DATASETS.delete(concept.removeprefix(concepts.SAVED))
+            datasets.DATASETS.delete(concept.removeprefix(concepts.SAVED))
             concepts.choose(CONCEPTS[0])
             st.rerun()
     elif dataset and concept.startswith(concepts.OWN):
@@ -43,14 +45,19 @@ def dataset_panel(dataset: Dataset | None) -> None:
             return
 
         def save(name: str, overwrite: bool) -> None:
-            concepts.choose(concepts.SAVED + store.save_dataset(dataset, name, overwrite=overwrite).name)
+            concepts.choose(concepts.SAVED + datasets.save_dataset(dataset, name, overwrite=overwrite).name)
 
         text.small(f"{_LASTING} Save them to find them here next time.")
-        _name_form("dataset", dataset.name, store.DATASETS.names(), save)
+        _name_form("dataset", dataset.name, datasets.DATASETS.names(), save)
 
 
 def chosen_direction(files: ModelFiles) -> SavedDirection | None:
     chosen = state.choices().steering.direction
+    if named := _feature(chosen):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            text.small(f"Steering with feature {named[0]} of a sparse autoencoder, and not with the sidebar's concept.")
+            st.button("Back to the concept", on_click=partial(state.choose, direction=None, strength=None))
+        return direction(files)
     names = [*_imported(), *([] if hosting.current().classroom else DIRECTIONS.names())]
     if chosen not in (None, *names):
         state.notices().append(f"There is no saved direction called {quoted(chosen)} here.")
@@ -84,13 +91,24 @@ def _save_import(imported: SavedDirection, name: str, overwrite: bool) -> None:
 
 
 def direction(files: ModelFiles) -> SavedDirection | None:
-    """The saved or imported direction that the visitor steers with, if any."""
+    """The saved or imported direction or the feature that the visitor steers with, if any."""
     name = state.choices().steering.direction
+    if named := _feature(name):
+        steering = jobs.wait("feature", feature.steering, LanguageModel(files), *named)
+        return SavedDirection(str(name), str(name), files.revision, steering, None)
     if name is None or (hosting.current().classroom and name not in _imported()):
         return None
     saved = _imported().get(name) or saved_directions.load_direction(name)
     saved.require_model(files)
     return saved
+
+
+def _feature(name: str | None) -> tuple[int, str] | None:
+    """A classroom's visitors have only the autoencoder that comes with the app."""
+    named = feature.parse(name)
+    if named and hosting.current().classroom:
+        return None if named[1] else named
+    return None if named and name in DIRECTIONS.names() else named
 
 
 def import_panel(files: ModelFiles) -> None:

@@ -22,7 +22,8 @@ from lrh_core.ui.shell import concepts, jobs, models, navigation
 def header(question: str, explanation: str) -> None:
     """The page's question, what it is being asked of, and the terms that it needs."""
     concept = concepts.offered()[concepts.chosen()]
-    st.html(f'<p class="lab-eyebrow">{text.escape(concept)} in {text.escape(title(models.chosen()))}</p>')
+    st.session_state["subject"] = subject = f"{concept} in {title(models.chosen())}"
+    st.html(f'<p class="lab-eyebrow">{text.escape(subject)}</p>')
     st.title(question, anchor=False)
     st.markdown(explanation)
 

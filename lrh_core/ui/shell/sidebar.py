@@ -1,8 +1,11 @@
 """The three choices that follow a visitor from page to page."""
 
+from contextlib import suppress
+
 import streamlit as st
 
 from lrh_core import hosting
+from lrh_core.data.cells import quoted
 from lrh_core.errors import LabError
 from lrh_core.models.hub.catalog import LISTED, title
 from lrh_core.models.protocol import Model
@@ -26,6 +29,7 @@ def show(page: str) -> None:
         _model(model)
         if not navigation.in_course(page):
             _concept()
+            _label()
             _layer(model)
 
 
@@ -89,6 +93,21 @@ def _concept() -> None:
         **state.widget("concept", concepts.chosen(), pick),
     )
     text.small("Choose one, or type any word.")
+
+
+def _label() -> None:
+    def pick(column: str) -> None:
+        try:
+            concepts.relabel(column)
+        except LabError as error:
+            state.notices().append(str(error))
+
+    with suppress(LabError):  # The page itself says what is wrong with a damaged concept.
+        if len(columns := concepts.label_columns()) > 1 and (source := concepts.dataset().source):
+            explained = "The column of your table to look for. The model does not read the texts again."
+            controls.selectbox("Label", columns, help=explained, **state.widget("label", source.layout.label, pick))
+            if code := source.layout.one_vs_rest:
+                text.small(f"{quoted(code)} against the rest. Choose another on the Data page.")
 
 
 def _layer(model: Model | None) -> None:

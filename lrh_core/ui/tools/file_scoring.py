@@ -1,6 +1,5 @@
 """Scoring every row of a visitor's unlabelled file."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -11,12 +10,10 @@ from lrh_core.data.inference.layout import guess_text
 from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.data.readers.table import Table, read_lines, read_table
 from lrh_core.export.scored import scored_rows
-from lrh_core.export.tables import to_csv
-from lrh_core.export.workbooks import fits_xlsx, to_xlsx
 from lrh_core.tools.estimate import reading_seconds
 from lrh_core.tools.read import scoring
 from lrh_core.tools.study import Study
-from lrh_core.ui.blocks import controls, text
+from lrh_core.ui.blocks import controls, tables, text
 from lrh_core.ui.data import concept_card, upload
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import results, selection
@@ -55,23 +52,7 @@ def show(study: Study, heading: str) -> None:
         text.small(f"{len(texts):,} rows take roughly {text.duration(seconds)}.")
     text.minor_heading(file.name)
     result = results.show(scoring.Request(study, texts, selection.layer()), heading)
-    _downloads(table, result.scored.columns)
-
-
-def _downloads(table: Table, added: Mapping[str, Sequence[object]]) -> None:
-    rows = partial(scored_rows, table, added)
-
-    def as_csv() -> bytes:
-        first, *rest = rows(typed=False)
-        return to_csv(first, rest)
-
-    fits = state.remember("fits-xlsx", table, lambda: fits_xlsx(list(rows(typed=False))))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if fits:
-            text.file_button("Every row, scored", "scored.xlsx", lambda: to_xlsx(rows(typed=True)), type="primary")
-        text.file_button("As CSV" if fits else "Every row, scored", "scored.csv", as_csv)
-    if not fits:
-        text.small("There is no Excel file, since a text or the table is longer than Excel can hold.")
+    tables.downloads("Every row, scored", "scored", partial(scored_rows, table, result.scored.columns), table)
 
 
 def _read(file: _File) -> tuple[Table, str]:

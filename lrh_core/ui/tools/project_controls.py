@@ -1,43 +1,82 @@
 """The Project page's controls, and its picture, which is drawn again as each layer arrives."""
 
+from dataclasses import replace
+from functools import partial
+
 import streamlit as st
 
+from lrh_core.data.limits import SAMPLE_ROWS
+from lrh_core.tools.project import colours
 from lrh_core.tools.project import run as project
 from lrh_core.tools.project.view import view
 from lrh_core.tools.study import Study
 from lrh_core.ui.blocks import controls, figures
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import frame, jobs, results, selection
+from lrh_core.ui.tools import found_rows
 from lrh_core.views import points
+from lrh_core.views.blocks import Scatter
 
 
-def choose_view(many_classes: bool) -> None:
-    selection.choice("Picture", "view", points.TITLES | ({"direction": "LDA plane"} if many_classes else {}))
+def choose_view(study: Study) -> None:
+    titles = points.TITLES | ({"direction": "LDA plane"} if len(study.dataset.classes) > 2 else {})
+    offered = colours.options(study.dataset)
+    with st.container(horizontal=True, vertical_alignment="center", key="picture-row"):
+        selection.choice("Picture", "view", titles)
+        controls.selectbox(
+            "Colour by",
+            list(offered),
+            format_func=lambda colour: f"Colour: {offered[colour]}",
+            label_visibility="collapsed",
+            width=220,
+            **state.widget("colours", _colour(study), lambda new: state.choose(colours=new)),
+        )
+        searching = state.widget("find", state.choices().project.find, partial(found_rows.search, "find"))
+        controls.text_input(
+            "Find a word", placeholder="Find a word", label_visibility="collapsed", width=170, **searching
+        )
+
+
+def _colour(study: Study) -> str:
+    if state.choices().project.colours not in colours.options(study.dataset):
+        state.choose(colours="label")
+    return state.choices().project.colours
 
 
 def request(study: Study) -> project.Request:
     chosen = state.choices().project.view
     histogram = chosen == "histogram"
-    return project.Request(study, "direction" if histogram else chosen, layer=selection.layer(), histogram=histogram)
+    method = "direction" if histogram else chosen
+    return project.Request(study, method, None, selection.layer(), histogram, all_points=True, colour=_colour(study))
 
 
 def show(request: project.Request) -> None:
     results.note(request)
     job = jobs.request("result", project.run, request)
     picture = st.container()
+    sentence = state.choices().project.sentence
     controls.text_input(
-        "Type a sentence to see where it lands", placeholder="Then press Enter", **state.bound("sentence")
+        "Type a sentence to see where it lands, and what is nearest in meaning",
+        placeholder="Then press Enter",
+        **state.widget("sentence", sentence, partial(found_rows.search, "sentence")),
     )
-    placed = None
-    if sentence := state.choices().project.sentence.strip():
+    placed = found = None
+    if sentence := sentence.strip():
         with st.container(), frame.section():
             placed = jobs.wait("typed", project.place, request.study, request.method, sentence)
+    with st.container(), frame.section():
+        if found := found_rows.find(request.study):
+            found_rows.show(request.study.dataset, found)
+    marks = {"marked": found and found.examples, "found": found and found.title}
 
     def draw() -> None:
         if result := job.result or job.progress.partial:
-            figures.draw(view(request, result, sentence, placed))
+            blocks = results.view(request, result) if placed is None else view(request, result, sentence, placed)
+            figures.draw(
+                [replace(one, data={**one.data, **marks}) if isinstance(one, Scatter) else one for one in blocks]
+            )
         if not job.done:
             jobs.progress("result", job)
 
     with picture:
-        jobs.follow(job, draw, every=0.5)
+        jobs.follow(job, draw, every=0.5 if len(request.study.dataset.texts) <= SAMPLE_ROWS else 2)

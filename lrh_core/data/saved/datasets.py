@@ -1,5 +1,6 @@
 """Datasets saved under a name."""
 
+import base64
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -8,11 +9,13 @@ from pydantic import BaseModel, FiniteFloat
 from lrh_core.data.cells import fold, quoted
 from lrh_core.data.concepts import RESERVED
 from lrh_core.data.dataset import Card, Dataset, Dropped
-from lrh_core.data.names import clean_name
-from lrh_core.data.saved_files import SavedFiles
+from lrh_core.data.saved.files import SavedFiles
+from lrh_core.data.saved.names import clean_name
+from lrh_core.data.source import Source
 from lrh_core.errors import LabError
 
-DATASETS = SavedFiles("dataset", version=1)
+DATASETS = SavedFiles("dataset", version=2)
+_OPENING = b'{"format": "linear-lab-dataset"'
 
 
 class _StoredDataset(BaseModel):
@@ -24,6 +27,8 @@ class _StoredDataset(BaseModel):
     card: Card
     dropped: tuple[Dropped, ...]
     notes: tuple[str, ...]
+    source: Source | None = None
+    """Version 1 has none. The file's content is in Base64."""
 
 
 def save_dataset(dataset: Dataset, name: str, *, overwrite: bool = False) -> Dataset:
@@ -33,7 +38,7 @@ def save_dataset(dataset: Dataset, name: str, *, overwrite: bool = False) -> Dat
         raise LabError(f"{quoted(name)} is the name of a built-in concept. Choose another name.")
     title = name if dataset.card.title in ("", dataset.name) else dataset.card.title
     saved = replace(dataset, name=name, card=replace(dataset.card, title=title), words=())
-    DATASETS.save({field: value for field, value in asdict(saved).items() if field != "words"}, overwrite)
+    DATASETS.save(_stored(saved), overwrite)
     return saved
 
 
@@ -41,7 +46,27 @@ def load_saved_dataset(name: str) -> Dataset:
     return DATASETS.load(name, _restore)
 
 
+def to_saved_file(dataset: Dataset) -> bytes:
+    return DATASETS.encode(_stored(dataset))
+
+
+def from_saved_file(content: bytes, name: str) -> Dataset | None:
+    """None if it is some other file."""
+    return DATASETS.decode(content, name, _restore) if content.startswith(_OPENING) else None
+
+
+def _stored(dataset: Dataset) -> dict[str, Any]:
+    stored = {field: value for field, value in asdict(dataset).items() if field != "words"}
+    if dataset.source:
+        stored["source"]["file"]["content"] = base64.b64encode(dataset.source.file.content).decode()
+    return stored
+
+
 def _restore(stored: Any) -> Dataset:
+    if source := stored.get("source"):
+        source["file"]["content"] = base64.b64decode(source["file"]["content"], validate=True)
+        if len(source["rows"]) != len(stored["texts"]):
+            raise ValueError("inconsistent table")
     try:
         return Dataset(**dict(_StoredDataset.model_validate(stored)))
     except LabError as error:

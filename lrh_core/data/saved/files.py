@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from lrh_core import paths
 from lrh_core.data.cells import quoted
-from lrh_core.data.names import file_stem
+from lrh_core.data.saved.names import file_stem
 from lrh_core.errors import LabError
 
 T = TypeVar("T")
@@ -33,7 +33,7 @@ class SavedFiles:
     def require_header(self, stored: Any, name: str) -> None:
         if stored["format"] == self.header["format"] and stored["version"] > self.version:
             raise LabError(f"{quoted(name)} was saved by a newer Linear Lab. Update to open it.")
-        if any(stored[key] != value for key, value in self.header.items()):
+        if stored["format"] != self.header["format"] or stored["version"] not in range(1, self.version + 1):
             raise ValueError(f"not a {self.kind}")
 
     def names(self) -> list[str]:
@@ -50,25 +50,32 @@ class SavedFiles:
                 if path.exists() and not overwrite:
                     raise LabError(f"A {self.kind} called {quoted(name)} exists. Choose another name, or replace it.")
                 with paths.atomic_path(path) as partial:
-                    partial.write_text(json.dumps(self.header | dict(content)), encoding="utf-8")
+                    partial.write_bytes(self.encode(content))
         except OSError as error:
             raise LabError(
                 f"{quoted(name)} could not be saved ({error.strerror}). "
                 "Check that the disk has free space and that Linear Lab's folder can be written to."
             ) from error
 
+    def encode(self, content: Mapping[str, Any]) -> bytes:
+        return json.dumps(self.header | dict(content)).encode()
+
     def saved_at(self, name: str) -> int:
         """A number that changes whenever it is saved again."""
         return self._path(name).stat().st_mtime_ns
 
     def load(self, name: str, restore: Callable[[Any], T]) -> T:
-        """`restore` raises ValueError for damage."""
         try:
-            stored = json.loads(self._path(name).read_bytes())  # pydantic's own parser refuses half an emoji.
-            self.require_header(stored, name)
-            return restore(stored)
+            return self.decode(self._path(name).read_bytes(), name, restore)
         except OSError as error:
             raise self._failure(name, "read", error) from error
+
+    def decode(self, content: bytes, name: str, restore: Callable[[Any], T]) -> T:
+        """`restore` raises ValueError for damage."""
+        try:
+            stored = json.loads(content)  # pydantic's own parser refuses half an emoji.
+            self.require_header(stored, name)
+            return restore(stored)
         except (ValueError, TypeError, KeyError, RecursionError) as error:
             message = f"The saved {self.kind} {quoted(name)} is damaged. Delete it, and save it again."
             raise LabError(message) from error

@@ -1,0 +1,122 @@
+"""A methods paragraph for a paper, written from the requests that gave the results."""
+
+from collections.abc import Sequence
+
+from lrh_core.data.cells import counted, listed, quoted
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.inference import corrections, whole_table
+from lrh_core.data.limits import MAX_TOKENS, SAMPLE_ROWS
+from lrh_core.data.sampling import sample_note
+from lrh_core.hosting import current
+from lrh_core.methods.probing import linear
+from lrh_core.methods.probing.folds import FOLDS
+from lrh_core.tools import catalog
+from lrh_core.tools.check import run as check
+from lrh_core.tools.features import run as features
+from lrh_core.tools.probe import run as probe
+from lrh_core.tools.project import run as project
+from lrh_core.views import sentences
+
+_REFERENCES = {
+    "Alain & Bengio, 2016": "Alain, G., & Bengio, Y. (2016). Understanding intermediate layers using linear classifier "
+    "probes. arXiv:1610.01644.",
+    "Brodersen et al., 2010": "Brodersen, K. H., Ong, C. S., Stephan, K. E., & Buhmann, J. M. (2010). The balanced "
+    "accuracy and its posterior distribution. International Conference on Pattern Recognition, 3121–3124.",
+    "Cohen, 1960": "Cohen, J. (1960). A coefficient of agreement for nominal scales. Educational and Psychological "
+    "Measurement, 20(1), 37–46.",
+    "Guo et al., 2017": "Guo, C., Pleiss, G., Sun, Y., & Weinberger, K. Q. (2017). On calibration of modern neural "
+    "networks. arXiv:1706.04599.",
+    "McInnes et al., 2018": "McInnes, L., Healy, J., & Melville, J. (2018). UMAP: Uniform Manifold Approximation and "
+    "Projection for dimension reduction. arXiv:1802.03426.",
+    "Wolf et al., 2020": "Wolf, T., et al. (2020). Transformers: State-of-the-art natural language processing. "
+    "Empirical Methods in Natural Language Processing: System Demonstrations.",
+}
+_PROBES = {
+    "logistic": f"L2-regularised logistic regression (C = {linear.C:g}, standardised inputs, balanced class weights)",
+    "means": "nearest class mean",
+    "lda": f"linear discriminant analysis (shrinkage {linear.SHRINKAGE:g})",
+    "ridge": "ridge regression on standardised inputs",
+}
+_PICTURES = {
+    "pca": "their first two principal components",
+    "umap": "UMAP with cosine distance and 15 neighbours (McInnes et al., 2018)",
+    "direction": "axes learned from the labels, without the points shown",
+}
+
+
+def write(request: probe.Request, result: probe.Result, further: Sequence[catalog.Request] = ()) -> list[str]:
+    """The paragraph, and then each work that it cites."""
+    said = [*_reading(request), *_probing(request, result), *filter(None, map(_further, further))]
+    paragraph = " ".join(dict.fromkeys(said))
+    return [paragraph, *(reference for key, reference in _REFERENCES.items() if key in paragraph)]
+
+
+def _reading(request: probe.Request) -> list[str]:
+    study = request.study
+    data = study.dataset
+    pooled = "the mean of its tokens' hidden states" if study.pooling == "mean" else "its last token's hidden state"
+    return [
+        f"We analysed {sentences.dataset_summary(data).removesuffix('.')}{_labels(data)}.",
+        *(
+            [f"{counted(len(data.dropped), 'row')} without a usable text or label were left out."]
+            if data.dropped
+            else ()
+        ),
+        *([note.replace("This is", "They are")] if (note := sample_note(data)) else ()),
+        *([f"The examples are {data.card.labelling}."] if data.card.labelling else ()),
+        f"With Linear Lab and the transformers library (Wolf et al., 2020), each text (up to {MAX_TOKENS} tokens) was "
+        f"read by {current().public(study.model.name)} (revision {study.model.revision[:40]}, float32), and "
+        f"represented at each layer by {pooled}.",
+    ]
+
+
+def _labels(data: Dataset) -> str:
+    return (
+        f", labelled by the column {quoted(label, 100)}" if data.source and (label := data.source.layout.label) else ""
+    )
+
+
+def _probing(request: probe.Request, result: probe.Result) -> list[str]:
+    study = request.study
+    data = study.dataset
+
+    def figure(score: float) -> str:
+        return sentences.precisely(score, data.numeric)
+
+    metric = "R²" if data.numeric else "Balanced accuracy (Brodersen et al., 2010)"
+    kappa = "" if result.kappa is None else f", and Cohen's kappa (Cohen, 1960) was {result.kappa:.2f}"
+    said = [
+        f"At each layer we trained a linear probe (Alain & Bengio, 2016), by {_PROBES[result.method]}, under "
+        f"{FOLDS}-fold cross-validation (seed {study.seed}) that kept grouped and repeated texts in one fold."
+        " The layer was chosen by nested cross-validation.",
+        f"{metric} was {figure(result.score)} (95% bootstrap interval over groups {figure(result.low)} to "
+        f"{figure(result.high)}; chance {figure(result.chance)}){kappa}.",
+        f"On the same folds, word counts scored {figure(result.word_baseline)} and text length "
+        f"{figure(result.baselines.length)}.",
+    ]
+    if others := whole_table.other_columns(data):
+        name, best = max(result.baselines.scores, key=lambda column: column[1])
+        said.append(f"Of {counted(len(others), 'other column')}, {quoted(name)} scored best alone, at {figure(best)}.")
+    if held := [f"{figure(each.held_level.score)} for {quoted(each.name)}" for each in result.close if each.held_level]:
+        said.append(f"Within levels of each possible confound, the probe scored {listed(held)}.")
+    if left := result.left_out:
+        said.append(f"Tested on values of {quoted(left.column)} that it had not seen, it scored {figure(left.score)}.")
+    if result.first_score is not None:
+        said.append(
+            f"These figures follow {counted(len(corrections.changed(data)), 'correction')} to labels that the probe "
+            f"had doubted, and so are optimistic; before them it scored {figure(result.first_score)}."
+        )
+    return said
+
+
+def _further(request: catalog.Request) -> str:
+    match request:
+        case project.Request(study, method):
+            sampled = len(study.dataset.texts) > SAMPLE_ROWS and method != "direction"
+            return f"Texts were drawn by {_PICTURES[method]}" + f", fitted to {SAMPLE_ROWS:,} of them" * sampled + "."
+        case check.Request(study):
+            scaled = "" if study.dataset.numeric else ", calibrated by temperature scaling (Guo et al., 2017)"
+            return f"Labels were checked against the mean held-out output of the best five layers' probes{scaled}."
+        case features.Request(_, autoencoder):
+            return f"Features are those of the sparse autoencoder {autoencoder.name or 'that comes with Linear Lab'}."
+    return ""

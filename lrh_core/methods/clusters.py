@@ -1,0 +1,45 @@
+"""Groups of like examples, and the words that tell each from the rest."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lrh_core.methods.maps import rays
+from lrh_core.methods.shapes import Numbering, States
+
+_COUNTS = range(3, 8)
+_FITTED = 2000
+_WORD = r"[\u3040-\u9fff]{1,2}|[^\W\d_\u3040-\u9fff]{2,}"
+_NAMING = 3
+
+
+def k_means(x: States, seed: int) -> Numbering:
+    """By cosine about the centre, into whichever number of clusters has the best silhouette. The largest is 0."""
+    from sklearn.cluster import KMeans
+    from sklearn.metrics import silhouette_score
+
+    units = rays(x - x.mean(axis=0))
+    some = units[np.random.default_rng(seed).permutation(len(units))[:_FITTED]]
+    distinct = len(np.unique(some.round(3), axis=0))
+    fits = [KMeans(count, n_init=3, random_state=seed).fit(some) for count in _COUNTS if count < distinct]
+    if not fits:
+        return np.zeros(len(x), dtype=np.int64)
+    found = max(fits, key=lambda fit: silhouette_score(some, fit.labels_)).predict(units)
+    return np.argsort(np.argsort(-np.bincount(found), kind="stable"))[found]
+
+
+def telling_words(texts: Sequence[str], clusters: Numbering) -> list[tuple[str, ...]]:
+    """For each cluster, the words whose share of its texts is the most standard errors above the others'."""
+    from sklearn.feature_extraction.text import CountVectorizer
+
+    counter = CountVectorizer(token_pattern=_WORD, binary=True, stop_words="english", max_features=20_000)
+    members = clusters == np.arange(clusters.max() + 1)[:, None]
+    try:
+        holds = counter.fit_transform(text[:2000] for text in texts)
+    except ValueError:  # There are no words.
+        return [()] * len(members)
+    inside = members.astype(np.float64) @ holds
+    expected = inside.sum(axis=0) * members.mean(axis=1, keepdims=True)
+    excess = np.where(inside > 1, (inside - expected) / np.sqrt(expected + 1), 0)
+    words = counter.get_feature_names_out()
+    return [tuple(str(words[at]) for at in np.argsort(-row, kind="stable")[:_NAMING] if row[at] > 0) for row in excess]

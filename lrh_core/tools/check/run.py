@@ -1,0 +1,128 @@
+"""Labels to check: where held-out probes most firmly disagree, and guesses for the rows that have no label."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.inference import corrections
+from lrh_core.methods.probing import linear
+from lrh_core.methods.probing.calibration import Calibration, calibrate
+from lrh_core.methods.probing.folds import training_rows
+from lrh_core.methods.probing.probes import Reliability
+from lrh_core.runtime.steps import Progress, Steps, showing, without_partial
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.study import Study
+
+_LAYERS = 5
+"""The best few layers' probes are averaged, since each is wrong in its own way."""
+
+
+@dataclass(frozen=True)
+class Request:
+    study: Study
+
+
+@dataclass(frozen=True)
+class Guess:
+    row: int
+    text: str
+    label: str | float | None
+    guess: str | float
+    confidence: float | None
+    """The calibrated chance that the guess is right. None for numbers."""
+
+
+@dataclass(frozen=True)
+class Result:
+    layers: tuple[int, ...]
+    probe: Reliability
+    suspects: tuple[Guess, ...]
+    """The likeliest mistakes first. They are found with the file's own labels, so that the list stands still."""
+    examples: tuple[int, ...]
+    """Which of the dataset's examples each suspect is."""
+    score: float
+    first_score: float
+    labelled: tuple[Guess, ...]
+    """Every example's, held out."""
+    unlabelled: tuple[Guess, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class _HeldOut:
+    layers: tuple[int, ...]
+    outputs: np.ndarray
+    calibration: Calibration | None
+
+
+@task
+def run(request: Request) -> Steps[Result]:
+    study = request.study
+    data = study.dataset
+    first = replace(study, dataset=corrections.uncorrected(data))
+    before = yield from _held_out(first)
+    now = yield from _held_out(study)
+    guesses = _of_examples(first.dataset, before)
+    doubted = [at for at in _by_doubt(first.dataset, before) if guesses[at].guess != guesses[at].label]
+    doubted = doubted[: len(guesses) // 10 + 1] if data.numeric else doubted
+    result = Result(
+        layers=before.layers,
+        probe=(yield from first.reliability(None)),
+        suspects=tuple(guesses[at] for at in doubted),
+        examples=tuple(doubted),
+        score=(yield from without_partial(study.probe())).score,
+        first_score=(yield from without_partial(first.probe())).score,
+        labelled=_of_examples(data, now),
+    )
+    if not data.source or not data.source.unlabelled:
+        return result
+    new = yield from showing(result, study.unlabelled(now.layers))
+    values = (yield from study.activations()).values
+    method = linear.usual(data.targets)
+    outputs = [
+        linear.fit(method, values[at], data.targets[None]).outputs(x) for at, x in zip(now.layers, new, strict=True)
+    ]
+    decided = _decide(data, np.mean(outputs, axis=0), now.calibration)
+    rows = zip(data.source.unlabelled, decided, strict=True)
+    return replace(result, unlabelled=tuple(Guess(row, text, None, *guess) for (row, text), guess in rows))
+
+
+@task
+def _held_out(study: Study) -> Steps[_HeldOut]:
+    data = study.dataset
+    report = yield from without_partial(study.probe())
+    values = (yield from study.activations()).values
+    best = sorted(report.layers, key=lambda layer: (-layer.score, abs(layer.layer - report.best_layer)))[:_LAYERS]
+    layers = tuple(sorted(layer.layer for layer in best))
+    outputs = []
+    for layer in layers:
+        x = values[layer]
+        probes = linear.fit(linear.usual(data.targets), x, data.targets[None], training_rows(report.folds))
+        outputs.append(probes.held_out(x, report.folds)[0])
+        yield Progress("Looking for doubtful labels", len(outputs) / len(layers))
+    mean = np.mean(outputs, axis=0)
+    return _HeldOut(layers, mean, None if data.numeric else calibrate(mean, data.targets))
+
+
+def _by_doubt(data: Dataset, held_out: _HeldOut) -> list[int]:
+    if held_out.calibration:
+        fit = held_out.calibration.log_probabilities(held_out.outputs)[np.arange(len(data.texts)), data.targets]
+    else:
+        fit = -abs(held_out.outputs[:, 0] - data.targets)
+    return np.argsort(fit, kind="stable").tolist()
+
+
+def _of_examples(data: Dataset, held_out: _HeldOut) -> tuple[Guess, ...]:
+    labels: Sequence[str | float] = data.labels
+    rows = zip(data.rows, data.texts, labels, _decide(data, held_out.outputs, held_out.calibration), strict=True)
+    return tuple(Guess(row, text, label, *guess) for row, text, label, guess in rows)
+
+
+def _decide(
+    data: Dataset, outputs: np.ndarray, calibration: Calibration | None
+) -> list[tuple[str | float, float | None]]:
+    if calibration is None:
+        return [(number, None) for number in outputs[:, 0].tolist()]
+    chances = np.exp(calibration.log_probabilities(outputs))
+    return [(data.classes[at], float(row[at])) for row, at in zip(chances, chances.argmax(axis=1), strict=True)]

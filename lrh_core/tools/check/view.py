@@ -1,0 +1,65 @@
+"""Labels to check, as blocks. The page puts its buttons between `verdict` and `unlabelled`."""
+
+from collections.abc import Sequence
+
+from lrh_core.data.cells import counted
+from lrh_core.data.inference import corrections
+from lrh_core.tools.check.run import Guess, Request, Result
+from lrh_core.views import sentences
+from lrh_core.views.blocks import Block, Download, Heading, Note, Table, Verdict
+
+_SHOWN = 20
+_UNLABELLED_SHOWN = 6
+
+
+def view(request: Request, result: Result) -> list[Block]:
+    rows = [(each.row, each.text, each.label, guessed(each)) for each in result.suspects[:_SHOWN]]
+    listed = Table("The likeliest mistakes", ("Row", "Text", "Label", "Guess"), rows)
+    return [*verdict(request, result), listed, *unlabelled(result)]
+
+
+def verdict(request: Request, result: Result) -> list[Block]:
+    data = request.study.dataset
+    count = len(result.suspects)
+    if data.numeric:
+        headline = f"These {counted(count, 'label')} are furthest from the probe's guess."
+    else:
+        headline = f"The probe disagrees with {count:,} of {len(data.texts):,} labels."
+    score = sentences.precisely(result.first_score, data.numeric)
+    reason = f"It scores {score}, so the mistake is often its own. Read each, the likeliest first, and decide."
+    blocks: list[Block] = [Verdict("note", headline, reason if count else "There is nothing to check.")]
+    if result.probe.could_be_luck:
+        blocks.append(sentences.reliability(result.probe))
+    if corrected := len(corrections.changed(data)):
+        blocks.append(sentences.flattered(result.first_score, result.score, corrected, data.numeric))
+    return blocks
+
+
+def unlabelled(result: Result) -> list[Block]:
+    every = Download("labels-to-check", _table("Every doubted label", result.suspects))
+    if not result.unlabelled:
+        return [every]
+    rows = [(each.row, each.text, guessed(each)) for each in result.unlabelled[:_UNLABELLED_SHOWN]]
+    calibrated = (
+        "The confidence is calibrated on your labelled rows: of the guesses at 80%, about 80 in 100 are right. "
+        "That holds only if these rows are like those."
+    )
+    return [
+        every,
+        Heading(f"Guesses for {counted(len(result.unlabelled), 'row')} with no label"),
+        Table("The first rows with no label", ("Row", "Text", "Guess"), rows),
+        *([Note(calibrated)] if result.unlabelled[0].confidence is not None else ()),
+        Download("guesses-for-unlabelled-rows", _table("Every guess", result.unlabelled)),
+    ]
+
+
+def guessed(guess: Guess) -> str:
+    if guess.confidence is None:
+        return f"{guess.guess:,.4g}"
+    return f"{guess.guess} ({min(guess.confidence, 0.99):.0%} sure)"
+
+
+def _table(title: str, guesses: Sequence[Guess]) -> Table:
+    return Table(
+        title, ("row", "text", "label", "guess", "confidence"), [tuple(vars(each).values()) for each in guesses]
+    )

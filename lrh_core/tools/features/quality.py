@@ -1,0 +1,90 @@
+"""How much of a layer an autoencoder keeps, beside PCA and a random dictionary with as many active parts."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.methods import dictionaries
+from lrh_core.models.hub.autoencoders import AutoencoderFiles
+from lrh_core.models.language import LanguageModel
+from lrh_core.runtime.steps import Progress, Steps, part
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.features import firing
+
+_VARIANCE_TOKENS = 12_000
+_LOSS_TOKENS = 700
+_AT_ONCE = 256
+
+
+@dataclass(frozen=True)
+class Kept:
+    variance_explained: float
+    loss_recovered: float | None
+    """None if the model does not write, or the texts are single tokens."""
+
+
+@dataclass(frozen=True)
+class Quality:
+    autoencoder: Kept
+    pca: Kept
+    random: Kept
+    active: int
+    tokens: int
+    massive: int
+    """Tokens that were left as they were, and not scored."""
+
+
+@task
+def measure_quality(
+    model: LanguageModel, files: AutoencoderFiles, texts: tuple[str, ...], halves: np.ndarray
+) -> Steps[Quality]:
+    """`halves` parts the texts in two. The controls learn from one half what they apply to the other."""
+    sae = yield from firing.loaded(model, files)
+    read = yield from firing.token_states(model, texts, sae.layer)
+    x = read.states
+    usual = dictionaries.ordinary(x)
+    half = halves[read.text_of_token]
+    fired = yield from firing.firings(model, files, texts)
+    active = max(1, min(round(fired.active), x.shape[1], len(sae.autoencoder.decoder)))
+    atoms = dictionaries.random_dictionary(len(sae.autoencoder.decoder), x.shape[1], seed=0)
+    others = [x[usual & (half != side)] for side in (0, 1)]
+    means = [states.mean(axis=0) for states in others]
+    components = [dictionaries.components(states, active) for states in others]
+    ways: list[Callable[[np.ndarray, int], np.ndarray]] = [
+        lambda states, _: sae.autoencoder.decode(sae.autoencoder.encode(states), states),
+        lambda states, side: dictionaries.by_components(states, means[side], components[side]),
+        lambda states, side: dictionaries.by_dictionary(states, means[side], atoms, active),
+        lambda states, side: np.broadcast_to(means[side], states.shape),
+        lambda states, _: states,
+    ]
+    draws = np.random.default_rng(0)
+    scored = np.sort(draws.permutation(np.flatnonzero(usual))[:_VARIANCE_TOKENS])
+    # From one half only, so that texts with the same opening are given the same states.
+    candidates = [text for text in draws.permutation(np.flatnonzero(halves == 0)) if len(read.tokens[text]) > 1]
+    spliced = candidates[
+        : 1 + np.searchsorted(np.cumsum([len(read.tokens[text]) for text in candidates]), _LOSS_TOKENS)
+    ]
+    needed = np.union1d(scored, np.flatnonzero(usual & np.isin(read.text_of_token, spliced)))
+    transformer = yield from model.load()
+    sequences = [[transformer.tokens.start, *read.tokens[text]] for text in spliced]
+    variances = []
+    losses = []
+    stage = "Testing the features against their controls"
+    for done, way in enumerate(ways):
+        rebuilt = x.copy()
+        for side in (0, 1):
+            rows = needed[half[needed] == side]
+            for first in range(0, len(rows), _AT_ONCE):
+                rebuilt[rows[first : first + _AT_ONCE]] = way(x[rows[first : first + _AT_ONCE]], side)
+                yield Progress(stage, done / len(ways))
+        variances.append(dictionaries.variance_explained(x[scored], rebuilt[scored]))
+        if transformer.info.writes and spliced:
+            by_text = read.by_text(rebuilt)
+            steps = transformer.inside.loss_steps(sequences, sae.layer, [by_text[text] for text in spliced])
+            losses.append((yield from part(steps, stage, done / len(ways), (done + 1) / len(ways))))
+    autoencoder, pca, random = (
+        Kept(variances[at], dictionaries.loss_recovered(losses[-1], losses[at], losses[-2]) if losses else None)
+        for at in range(3)
+    )
+    return Quality(autoencoder, pca, random, active, len(scored), int((~usual).sum()))

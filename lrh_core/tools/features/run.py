@@ -1,0 +1,186 @@
+"""A sparse autoencoder's features: those that make up a concept's direction, and those that a text fires."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from lrh_core.data.checkup import require_enough
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.sampling import sample
+from lrh_core.errors import LabError
+from lrh_core.methods import dictionaries
+from lrh_core.methods.directions import Direction, contrast, unit
+from lrh_core.methods.probing import confounds, linear, scores
+from lrh_core.methods.probing.folds import assign_folds, training_rows
+from lrh_core.models import sae_lens
+from lrh_core.models.hub.autoencoders import AutoencoderFiles
+from lrh_core.runtime.steps import Steps, showing
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.features import firing
+from lrh_core.tools.features.firing import Firings, TokenStates
+from lrh_core.tools.features.quality import Quality, measure_quality
+from lrh_core.tools.nudging import favoured, nudge
+from lrh_core.tools.study import Study
+
+EXAMPLES = 1000
+MOST_TEXTS = 200
+_LISTED = 10
+_PASSAGES = 3
+_PROMOTED = 6
+_PUSH = 0.4
+_OPENINGS = ("It was", "I think that the", "They talked about")
+
+
+@dataclass(frozen=True)
+class Request:
+    study: Study
+    autoencoder: AutoencoderFiles
+    towards: str | None = None
+    texts: tuple[str, ...] = ()
+    """A text or a selection, whose features are wanted too."""
+
+
+@dataclass(frozen=True)
+class Feature:
+    number: int
+    score: float
+    """For a concept, its share of the step between the two ends. For texts, how much harder it fires than usual."""
+    end: str
+    """The end of the concept at which it fires more."""
+    examples: tuple[str, ...]
+    """Where it fires hardest, with that token between « and »."""
+    elsewhere: tuple[str, ...] = ()
+    """The same in the text that it was trained on, where that is known."""
+    promoted: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Result:
+    layer: int
+    size: int
+    made_for: str
+    features: tuple[Feature, ...]
+    firing: tuple[Feature, ...]
+    best_feature: int
+    """The one that most folds chose as reading the concept best."""
+    feature_score: float
+    probe_score: float
+    """Held out, at the same layer and on the same examples."""
+    quality: Quality | None = None
+    """None only while it is being measured."""
+
+    @property
+    def variance_explained(self) -> float | None:
+        return self.quality.autoencoder.variance_explained if self.quality else None
+
+    @property
+    def loss_recovered(self) -> float | None:
+        return self.quality.autoencoder.loss_recovered if self.quality else None
+
+
+@task
+def run(request: Request) -> Steps[Result]:
+    require_enough(request.study.dataset)
+    model = request.study.language_model
+    data = sample(request.study.dataset, EXAMPLES)
+    between = contrast(data, request.towards)
+    sae = yield from firing.loaded(model, request.autoencoder)
+    read = yield from firing.token_states(model, data.texts, sae.layer)
+    fired = yield from firing.firings(model, request.autoencoder, data.texts)
+    if not len(fired.feature):
+        raise LabError("None of this autoencoder's features fires on these texts. Check that it is for this model.")
+    size = len(sae.autoencoder.decoder)
+    usual = dictionaries.ordinary(read.states)
+    pooled = np.stack([x.mean(axis=0) for x in read.by_text(read.states * usual[:, None])])
+    weights = _step(between.sides)
+    step = weights @ pooled
+    gaps = np.bincount(fired.feature, weights[fired.text] * fired.mean, size)
+    scale = float(read.states[usual].std(axis=1).mean()) if sae.autoencoder.standardised else 1.0
+    shares = gaps * scale * (sae.autoencoder.decoder @ step) / (step @ step or 1)
+    ends = [between.ends[int(gap > 0)] for gap in gaps]
+    features = _top(shares, ends, read, fired)
+    firing_features: list[Feature] = []
+    if texts := request.texts[:MOST_TEXTS]:
+        theirs = yield from firing.firings(model, request.autoencoder, texts)
+        excess = _excess(theirs, len(texts), fired, len(data.texts), size)
+        firing_features = _top(excess, ends, (yield from firing.token_states(model, texts, sae.layer)), theirs)
+    described = yield from _described(request, sae, read, [*features, *firing_features])
+    result = Result(
+        sae.layer,
+        size,
+        sae.made_for,
+        described[: len(features)],
+        described[len(features) :],
+        *_single_feature(data, between.sides, pooled, fired, size),
+    )
+    halves = np.random.default_rng(0).permutation(data.split_groups.max() + 1)[data.split_groups] % 2
+    measured = yield from showing(result, measure_quality(model, request.autoencoder, data.texts, halves))
+    return replace(result, quality=measured)
+
+
+def _step(sides: np.ndarray) -> np.ndarray:
+    """Weights that give the second end's mean less the first's."""
+    return (sides == 1) / max(1, (sides == 1).sum()) - (sides == 0) / max(1, (sides == 0).sum())
+
+
+def _excess(theirs: Firings, texts: int, fired: Firings, examples: int, size: int) -> np.ndarray:
+    """Each feature's mean peak in some texts, less that in the concept's examples."""
+    return (
+        np.bincount(theirs.feature, theirs.peak, size) / texts - np.bincount(fired.feature, fired.peak, size) / examples
+    )
+
+
+def _top(score: np.ndarray, ends: Sequence[str], read: TokenStates, fired: Firings) -> list[Feature]:
+    features = []
+    for number in np.argsort(-score, kind="stable")[: min(_LISTED, (score > 0).sum())].tolist():
+        entries = np.flatnonzero(fired.feature == number)
+        hardest = entries[np.argsort(-fired.peak[entries], kind="stable")][: 4 * _PASSAGES]
+        passages = dict.fromkeys(read.passage(fired.text[at], int(fired.position[at])) for at in hardest)
+        features.append(Feature(number, float(score[number]), ends[number], tuple(passages)[:_PASSAGES]))
+    return features
+
+
+def _described(
+    request: Request, sae: sae_lens.Loaded, read: TokenStates, features: list[Feature]
+) -> Steps[tuple[Feature, ...]]:
+    if shipped := sae_lens.examples(request.autoencoder):
+        features = [
+            replace(each, elsewhere=tuple(firing.marked(*passage) for passage in shipped[each.number]))
+            for each in features
+        ]
+    transformer = yield from request.study.language_model.load()
+    if not transformer.info.writes or not features:
+        return tuple(features)
+    norm = float(np.median(np.linalg.norm(read.states, axis=1)))
+    vectors = (unit(sae.autoencoder.decoder[each.number]) for each in features)
+    directions = [Direction(vector, 0.0, norm, sae.layer, "", "feature", ("", "")) for vector in vectors]
+    nudged = yield from nudge(transformer, _OPENINGS, directions, _PUSH)
+    return tuple(
+        replace(each, promoted=favoured(transformer, nudged[at : at + 1], 0, _PROMOTED))
+        for at, each in enumerate(features)
+    )
+
+
+def _single_feature(
+    data: Dataset, sides: np.ndarray, pooled: np.ndarray, fired: Firings, size: int
+) -> tuple[int, float, float]:
+    """Each fold's feature is the one whose peak best parts the other folds' ends. A small tree then reads it."""
+    rows = np.flatnonzero(sides >= 0)
+    all_folds = assign_folds(data)
+    folds = all_folds[rows]
+    chosen = []
+    predicted = np.empty(len(rows), dtype=np.int64)
+    for fold, train in enumerate(training_rows(all_folds)):
+        known = train & (sides >= 0)
+        gap = np.bincount(fired.feature, _step(np.where(known, sides, -1))[fired.text] * fired.peak, size)
+        mean, square = (
+            np.bincount(fired.feature, known[fired.text] * fired.peak**n, size) / known.sum() for n in (1, 2)
+        )
+        chosen.append(int(np.argmax(abs(gap) / np.sqrt(np.maximum(square - mean**2, 1e-12)))))
+        peaks = np.bincount(fired.text, (fired.feature == chosen[-1]) * fired.peak, len(sides))
+        predicted[folds == fold] = confounds.by_amount(peaks[rows], sides[rows], folds)[folds == fold]
+    probes = linear.fit("logistic", pooled[rows], sides[rows][None], training_rows(folds))
+    probed = linear.decide(probes.held_out(pooled[rows], folds)[0])
+    best = max(chosen, key=chosen.count)
+    return best, float(scores.score(predicted, sides[rows])), float(scores.score(probed, sides[rows]))

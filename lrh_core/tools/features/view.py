@@ -1,0 +1,76 @@
+"""A concept's features as blocks."""
+
+from collections.abc import Sequence
+
+from lrh_core.data.cells import counted, quoted
+from lrh_core.tools.features.quality import Quality
+from lrh_core.tools.features.run import MOST_TEXTS, Feature, Request, Result
+from lrh_core.views import simple
+from lrh_core.views.blocks import Block, Chart, Columns, Heading, Note, Table, Verdict, located
+
+
+def view(request: Request, result: Result) -> list[Block]:
+    share = sum(feature.score for feature in result.features)
+    headline = f"{counted(len(result.features), 'feature')} make up {share:.0%} of the concept's direction."
+    reason = (
+        f"The best one alone (number {result.best_feature}) gets {result.feature_score:.0%} right on examples it "
+        f"never saw. A probe at the same layer gets {result.probe_score:.0%}."
+    )
+    blocks: list[Block] = [Verdict("note", headline, reason)]
+    if result.made_for:
+        blocks.append(
+            Note(f"This autoencoder was made for {quoted(result.made_for, 80)}, and may not fit.", warns=True)
+        )
+    if request.texts:
+        count = len(request.texts)
+        which = "your text" if count == 1 else f"{min(count, MOST_TEXTS)} of the {count:,} selected texts"
+        blocks += [
+            Heading(f"Firing on {which}, more than on the concept's examples", minor=True),
+            _table("Features that fire", "Harder by", ".1f", result.firing, ends=False),
+            Heading("Making up the direction", minor=True),
+        ]
+    blocks += [
+        _table("The concept's features", "Share", ".0%", result.features, ends=True),
+        Note(
+            f"A sparse autoencoder has split layer {result.layer} into {result.size:,} features, with no labels. "
+            "Only a few fire on any token. «This» marks where one fires hardest; what it means is for you to guess. "
+            "The texts and words are not filtered."
+        ),
+    ]
+    return [*blocks, *(located(_quality(result.quality), f"layer {result.layer}") if result.quality else ())]
+
+
+def _table(title: str, measure: str, form: str, features: Sequence[Feature], ends: bool) -> Table:
+    columns = ("Feature", measure, "Fires hardest on", "Promotes", "In the model's own writing")
+    rows = [
+        (
+            each.number,
+            f"{each.score:{form}}" + f"\n{each.end}" * ends,
+            "\n".join(each.examples[:2]),
+            ", ".join(each.promoted),
+            "\n".join(each.elsewhere[:2]),
+        )
+        for each in features
+    ]
+    kept = [at for at in range(len(columns)) if at < 3 or any(row[at] for row in rows)]
+    return Table(title, tuple(columns[at] for at in kept), [[row[at] for at in kept] for row in rows])
+
+
+def _quality(quality: Quality) -> list[Block]:
+    ways = {"The features": quality.autoencoder, "PCA": quality.pca, "Random dictionary": quality.random}
+    variance = {name: kept.variance_explained for name, kept in ways.items()}
+    loss = {name: kept.loss_recovered for name, kept in ways.items() if kept.loss_recovered is not None}
+    controls = list(ways)[1:]
+    charts = [Chart("variance-explained", simple.bars("Variance explained", variance, "Share", controls=controls))]
+    if loss:
+        charts.append(Chart("loss-recovered", simple.bars("Loss recovered", loss, "Share", controls=controls)))
+    massive = f" Left out: {counted(quality.massive, 'token')} of huge length." if quality.massive else ""
+    return [
+        Heading("How much do the features keep?"),
+        Columns(charts),
+        Note(
+            f"Each rebuilds {quality.tokens:,} tokens of these examples from {quality.active} active parts a token. "
+            "Variance explained is how near the rebuilt activations are. Loss recovered is how well the model goes on "
+            f"predicting from them, where 0% is no better than from their average.{massive}"
+        ),
+    ]

@@ -1,0 +1,149 @@
+"""What else could explain a probe's score: the texts' length, another column, or a few easy subgroups."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.data.cells import quoted
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.inference import covariates, whole_table
+from lrh_core.data.inference.covariates import Covariate
+from lrh_core.errors import LabError
+from lrh_core.methods.probing import confounds, linear, scores
+from lrh_core.methods.probing.probes import ProbeReport
+from lrh_core.runtime.steps import Progress, Steps, without_partial
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.study import Study
+
+MOST_SUBGROUPS = 1000
+_MOST_LEFT_OUT = 10
+_MOST_BANDS = 20
+
+
+@dataclass(frozen=True)
+class Baselines:
+    length: float
+    scores: tuple[tuple[str, float], ...]
+
+    @property
+    def columns(self) -> dict[str, float]:
+        return dict(self.scores)
+
+
+@dataclass(frozen=True)
+class Confound:
+    name: str
+    alone: float
+    held_level: confounds.HeldLevel | None
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    """It has no score if its labels are numbers that do not vary."""
+
+    value: str
+    rows: int
+    score: float | None
+    low: float | None
+    high: float | None
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """Each example is scored by a probe that saw none with its value in the column."""
+
+    column: str
+    score: float
+    low: float
+    high: float
+    groups: tuple[Subgroup, ...]
+
+
+@task
+def rivals(study: Study) -> Steps[tuple[Baselines, tuple[Confound, ...]]]:
+    """Each rival's score on the probe's folds; and those that come close, the closest first."""
+    data = study.dataset
+    report = yield from without_partial(study.probe())
+    yield Progress("Trying other explanations", 0.0)
+    weights = scores.resample(data.split_groups, study.seed)
+    facts = [covariates.length(data), *covariates.columns(data, whole_table.other_columns(data))]
+    alone = []
+    close = []
+    for fact in facts:
+        if fact.amounts is None:
+            guesses = confounds.by_level(fact.level, data.targets, report.folds)
+        else:
+            guesses = confounds.by_amount(fact.amounts, data.targets, report.folds)
+        score = float(scores.score(guesses, data.targets))
+        alone.append((fact.name, score))
+        if confounds.comes_close(guesses, data.targets, weights, report.score, report.chance):
+            within = confounds.held_level(report.headline, data.targets, _fine_levels(fact, guesses), weights)
+            close.append(Confound(fact.name, score, within))
+        yield Progress("Trying other explanations", len(alone) / len(facts))
+    return Baselines(alone[0][1], tuple(alone[1:])), tuple(sorted(close, key=lambda confound: -confound.alone))
+
+
+def grouping(dataset: Dataset, column: str | int) -> Covariate:
+    fact = covariates.named(dataset, column)
+    if len(fact.values) > MOST_SUBGROUPS:
+        raise LabError(
+            f"{quoted(fact.name)} has {len(fact.values):,} different values, and the limit is {MOST_SUBGROUPS:,}. "
+            "Choose a column that sorts the rows into groups."
+        )
+    return fact
+
+
+def subgroups(study: Study, fact: Covariate, predicted: np.ndarray) -> Steps[tuple[Subgroup, ...]]:
+    data = study.dataset
+    found = []
+    for level, value in enumerate(fact.values):
+        rows = np.flatnonzero(fact.level == level)
+        targets = data.targets[rows]
+        groups = np.unique(data.split_groups[rows], return_inverse=True)[1]
+        if data.numeric and (len(rows) < 3 or np.ptp(targets) == 0):
+            found.append(Subgroup(value, len(rows), None, None, None))
+            continue
+        within = scores.estimate(predicted[rows], targets, scores.resample(groups, study.seed))
+        surest = scores.surest(groups.max() + 1)
+        span = (within.low, within.high) if data.numeric else (min(within.low, surest), max(within.high, 1 - surest))
+        found.append(Subgroup(value, len(rows), within.score, float(span[0]), float(span[1])))
+        yield Progress("Scoring each group", len(found) / len(fact.values))
+    return tuple(found)
+
+
+def left_out(study: Study, fact: Covariate, report: ProbeReport) -> Steps[LeftOut]:
+    """At the probe's best layer. Past ten values, a tenth of them are left out at a time."""
+    data = study.dataset
+    if len(fact.values) < 2:
+        raise LabError(f"Every row has the same {quoted(fact.name)}, so none can be left out. Choose another column.")
+    by_size = np.argsort(np.argsort(-np.bincount(fact.level), kind="stable"))
+    folds = by_size[fact.level] % _MOST_LEFT_OUT
+    x = (yield from study.activations()).values[report.best_layer]
+    predicted = np.empty_like(data.targets)
+    for fold in range(folds.max() + 1):
+        tested = folds == fold
+        train = ~np.isin(data.split_groups, data.split_groups[tested])
+        _require_contrast(data.targets[train], [fact.values[level] for level in np.unique(fact.level[tested])])
+        known, labels = (None, data.targets[train]) if data.numeric else np.unique(data.targets[train], False, True)
+        guesses = linear.guesses(linear.fit(report.method, x[train], labels[None]).outputs(x[tested]), data.targets)
+        predicted[tested] = guesses if known is None else known[guesses]
+        yield Progress("Leaving out each group", (fold + 1) / (folds.max() + 1))
+    whole = scores.estimate(predicted, data.targets, scores.resample(data.split_groups, study.seed))
+    return LeftOut(fact.name, whole.score, whole.low, whole.high, (yield from subgroups(study, fact, predicted)))
+
+
+def _require_contrast(targets: np.ndarray, without: Sequence[str]) -> None:
+    if len(np.unique(targets)) < 2:
+        raise LabError(
+            f"Without the rows of {quoted(without[0])}, and those that are paired or grouped with them, there are "
+            "no two labels left to learn from. Leave out another column."
+        )
+
+
+def _fine_levels(fact: Covariate, guesses: np.ndarray) -> np.ndarray:
+    """Within a band a probe could still read the amount. So bands are narrow, and cut where the rival's guess turns."""
+    if fact.amounts is None:
+        return fact.level
+    bands = covariates.of_amounts(fact.name, fact.amounts, max(2, min(_MOST_BANDS, len(fact.level) // 15))).level
+    return bands if guesses.dtype.kind == "f" else bands * (guesses.max() + 1) + guesses

@@ -1,0 +1,85 @@
+"""Every column that could be the label, ranked by how well it can be read. The model reads nothing new."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from lrh_core.data.checkup import require_enough
+from lrh_core.data.inference import whole_table
+from lrh_core.data.sampling import sample
+from lrh_core.errors import LabError
+from lrh_core.methods.probing import linear, scores
+from lrh_core.methods.probing.folds import assign_folds, training_rows
+from lrh_core.runtime.steps import Progress, Steps
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.study import Study, checked_layer, describe
+
+
+@dataclass(frozen=True)
+class Request:
+    study: Study
+    layer: int | None = None
+    """By default the one at two thirds of the model's depth, which is chosen with no column in view."""
+
+
+@dataclass(frozen=True)
+class LabelScore:
+    column: str
+    kind: str
+    rows: int
+    score: float
+    low: float
+    high: float
+    chance: float
+    numeric: bool = field(repr=False)
+
+    @property
+    def lead(self) -> float:
+        """0 is guessing and 1 is perfect, whatever the number of classes."""
+        return (self.score - self.chance) / (1 - self.chance)
+
+
+@dataclass(frozen=True)
+class Ranking:
+    layer: int
+    columns: tuple[LabelScore, ...]
+    """The best first."""
+    skipped: tuple[tuple[str, str], ...]
+    """Each with the reason."""
+
+
+@task
+def run(request: Request) -> Steps[Ranking]:
+    study = request.study
+    names = whole_table.label_columns(study.dataset)
+    if not names:
+        raise LabError("These examples have no label columns to choose from. Upload a table on the Data page.")
+    blocks = (yield from describe(study.model)).blocks
+    layer = round(2 * blocks / 3) if request.layer is None else checked_layer(request.layer, blocks)
+    yield from study.activations()
+    ranked: list[LabelScore] = []
+    skipped = []
+    for done, name in enumerate(names):
+        yield Progress("Probing each column", done / len(names))
+        try:
+            ranked.append((yield from _score(study, name, layer)))
+        except LabError as error:
+            skipped.append((name, str(error)))
+    return Ranking(layer, tuple(sorted(ranked, key=lambda column: -column.lead)), tuple(skipped))
+
+
+def _score(study: Study, column: str, layer: int) -> Steps[LabelScore]:
+    current = whole_table.source_of(study.dataset).layout.label == column
+    whole = study.dataset if current else whole_table.relabel(study.dataset, column)
+    require_enough(whole)
+    data = sample(whole, seed=study.seed)
+    rows = np.flatnonzero(np.isin(whole.rows, data.rows))
+    x = (yield from replace(study, dataset=whole).activations()).values[layer, rows]
+    folds = assign_folds(data, study.seed)
+    probes = linear.fit("ridge" if data.numeric else study.method, x, data.targets[None], training_rows(folds))
+    guesses = linear.guesses(probes.held_out(x, folds)[0], data.targets)
+    found = scores.estimate(guesses, data.targets, scores.resample(data.split_groups, study.seed))
+    code = whole_table.source_of(data).layout.one_vs_rest
+    kind = "numbers" if data.numeric else f"{code} against the rest" if code else f"{len(data.classes)} classes"
+    chance = 0.0 if data.numeric else 1 / len(data.classes)
+    return LabelScore(column, kind, len(whole.texts), found.score, found.low, found.high, chance, data.numeric)

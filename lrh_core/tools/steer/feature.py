@@ -1,0 +1,51 @@
+"""Steering with one feature of a sparse autoencoder. It is named `feature:N` or `feature:N@AUTOENCODER`."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from lrh_core.errors import LabError
+from lrh_core.methods.directions import Direction, unit
+from lrh_core.models import sae_lens
+from lrh_core.models.hub import autoencoders
+from lrh_core.models.hub.autoencoders import AutoencoderFiles
+from lrh_core.models.language import LanguageModel
+from lrh_core.models.values import Prompt
+from lrh_core.runtime.steps import Steps, part
+from lrh_core.runtime.tasks import task
+from lrh_core.tools import cues
+from lrh_core.tools.steer.steering import Steering, find_limit
+
+_NAME = re.compile(r"feature:([0-9]{1,9})(?:@(.+))?")
+
+
+def name_of(number: int, autoencoder: str = "") -> str:
+    return f"feature:{number}" + f"@{autoencoder}" * bool(autoencoder)
+
+
+def parse(name: object) -> tuple[int, str] | None:
+    """The feature's number and its autoencoder, if this names one."""
+    match = _NAME.fullmatch(str(name))
+    return match and (int(match[1]), match[2] or "")
+
+
+def steering(model: LanguageModel, number: int, autoencoder: str) -> Steps[Steering]:
+    return (yield from _steering(model, (yield from autoencoders.find(autoencoder, model.name)), number))
+
+
+@task
+def _steering(model: LanguageModel, files: AutoencoderFiles, number: int) -> Steps[Steering]:
+    transformer = yield from model.load_writer()
+    sae = sae_lens.load(files, transformer.info)
+    if number >= len(sae.autoencoder.decoder):
+        raise LabError(f"There is no feature {number}. They run from 0 to {len(sae.autoencoder.decoder) - 1}.")
+    [ordinary] = yield from model.encode(cues.ordinary()[:6], ["mean"])
+    vector = unit(sae.autoencoder.decoder[number])
+    offset = float(np.mean(ordinary.values[sae.layer] @ vector))
+    ends = ("less of it", f"feature {number}")
+    pushed = Steering(
+        (Direction(vector, offset, float(ordinary.norms[sae.layer]), sae.layer, model.name, "feature", ends),)
+    )
+    prompts = [Prompt(text) for text in cues.openings("choosing")]
+    return replace(pushed, limit=(yield from part(find_limit(transformer, pushed, prompts), "Finding how far to push")))

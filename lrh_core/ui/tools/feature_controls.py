@@ -1,0 +1,55 @@
+"""The Read page's controls for features."""
+
+import streamlit as st
+
+from lrh_core import hosting
+from lrh_core.models.hub import autoencoders
+from lrh_core.tools.features import run as features
+from lrh_core.tools.steer import feature
+from lrh_core.tools.study import Study
+from lrh_core.ui.blocks import controls, text
+from lrh_core.ui.session import state
+from lrh_core.ui.shell import frame, jobs, navigation, results, selection
+
+
+def show(study: Study, heading: str) -> None:
+    if hosting.current().classroom:  # Only the host decides what this computer opens and downloads.
+        state.choose(autoencoder="")
+    with st.container(), frame.section():
+        _features(study, heading)
+    if not hosting.current().classroom:
+        with st.expander("Use another autoencoder", expanded=bool(state.choices().read.autoencoder)):
+            controls.text_input(
+                "A folder, or a name on Hugging Face, in SAELens's format",
+                placeholder="jbloom/GPT2-Small-SAEs-Reformatted/blocks.8.hook_resid_pre",
+                help="It must be made for the model in the sidebar. A name starts a download, often of 150 MB or more.",
+                **state.bound("autoencoder"),
+            )
+
+
+def _features(study: Study, heading: str) -> None:
+    name = state.choices().read.autoencoder.strip().strip("\"'")
+    files = jobs.wait(f"autoencoder-{hash(name)}", autoencoders.find, name, study.model.name)
+    selected: list[str] = state.lasting("to-fire", list)
+
+    def typed(words: str) -> None:
+        selected.clear()
+        state.choose(fire=words)
+
+    with st.container(horizontal=True, vertical_alignment="bottom", key="prompt-row"):
+        words = state.choices().read.fire
+        controls.text_input("Type a text to see which features fire on it", **state.widget("fire", words, typed))
+        towards = selection.choose_towards(study.dataset, "Read for")
+        if selected:
+            st.button("Forget the selection", on_click=selected.clear)
+        steering = st.container(horizontal=True, vertical_alignment="bottom", width="content")
+    texts = (words.strip(),) if words.strip() else tuple(selected)
+    result = results.show(features.Request(study, files, towards, texts), heading)
+    with steering:
+        listed = list(dict.fromkeys(each.number for each in (*result.firing, *result.features)))
+        number = st.selectbox("Feature", listed, width=110)
+        if number is None:
+            text.small("No feature stands out.")
+        else:
+            chosen = {"direction": feature.name_of(number, name), "strength": None}
+            navigation.onward("Steer with it", "steer", main=False, then=lambda: state.choose(**chosen))

@@ -1,0 +1,103 @@
+"""Going through the doubted labels, one decision at a time."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from lrh_core.data.cells import counted
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.inference import corrections
+from lrh_core.data.source import Correction
+from lrh_core.tools.check import run as check
+from lrh_core.tools.check import view
+from lrh_core.tools.study import Study
+from lrh_core.ui.blocks import controls, figures, text
+from lrh_core.ui.session import state
+from lrh_core.ui.shell import concepts, jobs, results
+from lrh_core.views.sentences import shortened
+
+_A_PAGE = 8
+
+
+def show(study: Study) -> None:
+    dataset = study.dataset
+    first = corrections.uncorrected(dataset)
+    subject = first.texts, first.labels, first.classes, first.rows
+    # The model's part waits for "Probe again", so that a decision takes effect at once.
+    probed = state.remember("probed", subject, lambda: [dataset])
+    request = check.Request(replace(study, dataset=probed[0]))
+    results.note(request)
+
+    def draw(result: check.Result) -> None:
+        figures.draw(view.verdict(request, result))
+        decided = corrections.decisions(dataset)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            again = partial(_probe_again, probed)
+            st.button("Probe again", type="primary", disabled=probed[0].labels == dataset.labels, on_click=again)
+            changed = len(corrections.changed(dataset))
+            text.small(f"{changed:,} corrected, {len(decided) - changed:,} accepted.")
+        page = state.remember("check-page", subject, lambda: [0])
+        shown = slice(page[0] * _A_PAGE, (page[0] + 1) * _A_PAGE)
+        for example, suspect in zip(result.examples[shown], result.suspects[shown], strict=False):
+            _suspect(dataset, example, suspect, decided.get(example))
+        _pages(page, len(result.suspects))
+        _elsewhere(dataset, {at: each for at, each in decided.items() if at not in result.examples})
+        figures.draw(view.unlabelled(result))
+
+    jobs.unfold("result", check.run, request, draw)
+    results.seen(study)["Labels to check"] = check.Request(study)
+
+
+def _probe_again(probed: list[Dataset]) -> None:
+    probed[0] = concepts.dataset()
+
+
+def _decide(shown: Dataset, example: int, label: str | float | None) -> None:
+    """Two clicks can arrive together, so each starts from the concept as it stands."""
+    current = concepts.dataset()
+    concepts.revise(corrections.decide(shown if current.unwritten else current, example, label))
+
+
+def _suspect(dataset: Dataset, example: int, suspect: check.Guess, decision: Correction | None) -> None:
+    decide = partial(_decide, dataset, example)
+    with st.container(horizontal=True, vertical_alignment="center", key=f"suspect-{example}"):
+        if decision is None:
+            outcome = f"the probe says {view.guessed(suspect)}"
+        else:
+            outcome = "accepted" if decision.label == decision.was else f"corrected to {shortened(decision.label, 60)}"
+        st.html(
+            f'<p class="lab-plain">{text.escape(shortened(suspect.text))}</p><p class="lab-small">Row {suspect.row}: '
+            f"labelled <b>{text.escape(shortened(suspect.label, 60))}</b>; {text.escape(outcome)}</p>"
+        )
+        done = decision is not None
+        st.button("Accept label", disabled=done, **controls.once(f"accept-{example}", partial(decide, suspect.label)))
+        if dataset.numeric:
+            number = state.widget(f"number-{example}", dataset.labels[example], decide)
+            controls.number_input("The right number", format="%g", label_visibility="collapsed", width=130, **number)
+        else:
+            st.button("Use guess", disabled=done, **controls.once(f"correct-{example}", partial(decide, suspect.guess)))
+        if len(dataset.classes) > 2:
+            chosen = state.widget(f"class-{example}", dataset.labels[example], decide)
+            controls.selectbox("The right label", dataset.classes, label_visibility="collapsed", width=150, **chosen)
+        st.button("Undo", disabled=not done, type="tertiary", **controls.once(f"undo-{example}", partial(decide, None)))
+
+
+def _pages(page: list[int], count: int) -> None:
+    last = (count - 1) // _A_PAGE
+    if last > 0 or page[0]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            for label, to in (("Earlier ones", page[0] - 1), ("Further ones", page[0] + 1)):
+                turn = partial(page.__setitem__, 0, min(to, max(last, 0)))
+                st.button(label, disabled=to < 0 or (to > last and to > page[0]), **controls.once(label, turn))
+            text.small(f"Page {page[0] + 1:,} of {last + 1:,}")
+
+
+def _elsewhere(dataset: Dataset, decided: dict[int, Correction]) -> None:
+    """With another model or other settings, a row that was decided may no longer be doubted."""
+    if decided:
+        with st.expander(f"{counted(len(decided), 'other decision')}"):
+            for example, each in decided.items():
+                _suspect(
+                    dataset, example, check.Guess(each.row, dataset.texts[example], each.was, each.label, None), each
+                )
