@@ -107,7 +107,8 @@ def _train(name: str, states: Tensor) -> Any:
 @torch.inference_mode()
 def _examples(autoencoder: Any, tokenizer: Any, tokens: Tensor, states: Tensor) -> list[list[list[str]]]:
     """For each feature, where it fires hardest: the words before, the token, and the words after."""
-    states = torch.where(_ordinary(states)[:, None], states, autoencoder.b_dec)
+    later = torch.arange(len(states)) % TOKENS > 0  # A first token can be long enough to fire anything.
+    states = torch.where((later & _ordinary(states))[:, None], states, autoencoder.b_dec)
     peaks = [autoencoder.encode(part).view(-1, TOKENS, FEATURES).max(dim=1) for part in states.split(4096)]
     best = torch.cat([peak.values for peak in peaks]).topk(_EXAMPLES, dim=0)
     positions = torch.cat([peak.indices for peak in peaks]).gather(0, best.indices)

@@ -30,16 +30,16 @@ def run(name: str) -> None:
         _home(browser, name)
         _home_without_a_model(browser)
         shares: list[str] = []
-        page = _new_page(browser)
+        page = new_page(browser)
         launched = time.perf_counter()
         with running(home, "--model", name) as server, peak_memory(server.process, shares) as peak:
             _first_visit(page, server, launched)
             time.sleep(max(0, launched + 60 - time.perf_counter()))
             _umap(page)
-            _dragging(page, "Layer scrubber", "Layer scrubbed → points moved")
+            dragging(page, "Layer scrubber", "Layer scrubbed → points moved")
             do.go_to(page, "Steer")
             expect(page.get_by_test_id("fluent-range")).to_be_visible()
-            _dragging(page, "Steering strength", "Slider moved → text changed")
+            dragging(page, "Steering strength", "Slider moved → text changed")
             stock = _first_word(page, name)
             row("Peak memory, all three processes", f"**{peak():.2f} GB**", "under 2 GB", peak() < 2)
             _typed_word(page, stock)
@@ -47,10 +47,10 @@ def run(name: str) -> None:
             row("… pages, engine and UMAP (of which mapped files)", f"{', '.join(shares)} GB")
             page.close()
         with running(home, "--model", name) as server:
-            _returning(_new_page(browser), server)
+            _returning(new_page(browser), server)
 
 
-def _new_page(browser: Browser) -> Page:
+def new_page(browser: Browser) -> Page:
     page = browser.new_page(viewport={"width": 1360, "height": 900})
     page.set_default_timeout(300_000)
     page.add_init_script(path=Path(__file__).with_name("watch.js"))
@@ -67,7 +67,7 @@ def _until(page: Page, selector: str) -> None:
 
 def _home(browser: Browser, name: str) -> None:
     def launch(*flags: str, selector: str, **options: Any) -> float:
-        page = _new_page(browser)
+        page = new_page(browser)
         start = time.perf_counter()
         with tempfile.TemporaryDirectory() as home, running(home, *flags, **options) as server:
             page.goto(server.address)
@@ -97,7 +97,7 @@ def _home(browser: Browser, name: str) -> None:
 def _home_without_a_model(browser: Browser) -> None:
     waits = []
     for _ in range(5):
-        page = _new_page(browser)
+        page = new_page(browser)
         with (
             tempfile.TemporaryDirectory() as home,
             running(home, environment={"HF_HUB_OFFLINE": "1", "HF_HOME": home}) as server,
@@ -150,7 +150,7 @@ def _umap(page: Page) -> None:
     row("First UMAP view, a minute after launch", measured, "under 3× a warm fit", first < 3 * warm)
 
 
-def _dragging(page: Page, label: str, work: str) -> None:
+def dragging(page: Page, label: str, work: str) -> None:
     do.settle(page)
     track = page.get_by_role("slider", name=label).bounding_box()
     assert track

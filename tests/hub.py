@@ -37,7 +37,8 @@ def listening(handler):
 @contextmanager
 def serving(folder):
     """Yields the address and the list of (method, path, first byte) that it has been asked for."""
-    files = {path.name: path.read_bytes() for path in Path(folder).iterdir()} | {"own_code.py": b"raise SystemExit"}
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in Path(folder).rglob("*.*")}
+    files["own_code.py"] = b"raise SystemExit"
     asked = []
 
     def describe(file, content):
@@ -67,9 +68,9 @@ def serving(folder):
             elif name == "lab/gated":
                 self.reply(401, b"", {"X-Error-Code": "GatedRepo"})
             elif path.endswith("safetensors"):
-                self.send_weights(name, files["model.safetensors"], start)
+                self.send_weights(name, files[path.split("/", 5)[5]], start)
             else:
-                self.reply(200, files[path.rpartition("/")[2]], {})
+                self.reply(200, files[path.split("/", 5)[5]], {})
 
         do_HEAD = do_GET
 

@@ -145,10 +145,15 @@ class Scatter {
     const { shown } = this;
     const stride = Math.ceil(this.kind.length / MANY);
     const some = Array.from({ length: Math.floor(this.kind.length / stride) }, (_, at) => at * stride);
+    const taken = [];
     this.kinds.forEach(({ name }, kind) => {
       const members = some.filter((at) => this.kind[at] === kind);
       const middle = (axis) => members.map((at) => shown.points[2 * at + axis]).sort((a, b) => a - b)[members.length >> 1];
-      if (members.length) write(pen, [middle(0), middle(1)], name.slice(0, 30), ...style);
+      if (!members.length) return;
+      const place = [middle(0), middle(1)];
+      while (taken.some(([x, y]) => Math.abs(x - place[0]) < 130 && Math.abs(y - place[1]) < 17)) place[1] += 6;
+      taken.push(place);
+      write(pen, place, name.slice(0, 30), ...style);
     });
   }
 

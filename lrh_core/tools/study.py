@@ -8,6 +8,7 @@ from jaxtyping import Float
 
 from lrh_core.data.checkup import require_enough
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.inference.corrections import uncorrected
 from lrh_core.data.inference.whole_table import reading_order
 from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.errors import LabError, require_one_of
@@ -78,7 +79,8 @@ class Study:
         return np.concatenate(parts, axis=1)
 
     def folds(self) -> Steps[np.ndarray]:
-        return _folds(self.dataset, self.seed)
+        """Corrections move no example to another fold, so that scores before and after can be compared."""
+        return _folds(uncorrected(self.dataset), self.seed)
 
     @task
     def probe(self) -> Steps[ProbeReport]:
@@ -142,5 +144,5 @@ def _folds(dataset: Dataset, seed: int) -> Steps[np.ndarray]:
 
 @task
 def _word_baseline(dataset: Dataset, seed: int) -> Steps[np.ndarray]:
-    folds = yield from _folds(dataset, seed)
+    folds = yield from _folds(uncorrected(dataset), seed)
     return (yield from word_predictions(dataset.texts, dataset.targets, folds))

@@ -20,7 +20,7 @@ def dots(
         {"at": at, "name": f"{visible(name, 22)} ({count:,})" + "\u200b" * at, "score": score, "low": low, "high": high}
         for at, (name, count, score, low, high) in enumerate(rows[at] for at in kept)
     ]
-    floor = max(-1.0, min([line, *(rows[at][3] for at in kept)]) - 0.03)
+    floor = max(-0.3, min([line, *(rows[at][3] for at in kept)]) - 0.03)
     scale = alt.Scale(domain=[floor, 1], nice=False, clamp=True)
     y = alt.Y("name:N", title=f"{visible(what, 30)} (rows)", sort=alt.EncodingSortField("at", "min"))
     base = alt.Chart({"values": cells}).encode(y.axis(labelLimit=170))

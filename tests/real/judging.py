@@ -1,5 +1,7 @@
 """Sentiment steering as an independent model judges it. The benchmarks report the same figures."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from lrh_core.data.concepts import load_concept
@@ -27,13 +29,17 @@ The drive along the coast was""".replace("\n", "|").split("|")
 
 def judged(model_name):
     """For each condition: the share judged positive, the unedited model's surprise, and the share of repeats."""
-    from transformers import pipeline
-
     study = Study(finish(download(model_name)), load_concept("sentiment"))
     setup = Setup(study.model, study.dataset, method="auto")
     steering, _ = finish(directions(setup))
     low, high = finish(effect(setup)).safe_range
-    model = finish(study.model.load())
+    return judged_at(study.model, steering, low, high)
+
+
+def judged_at(language_model, steering, low, high):
+    from transformers import pipeline
+
+    model = finish(language_model.load())
     prompts = [Prompt(text) for text in PROMPTS]
     judge = pipeline("text-classification", str(finish(download(JUDGE)).files.folder), device="cpu")
     control = steering.randomised(0)
@@ -56,3 +62,9 @@ def judged(model_name):
             "repeats": float(np.mean([repetition(row.tokens) for row in rows])),
         }
     return results
+
+
+def flipped(dataset, seed):
+    """The dataset with 5% of its labels flipped, and which."""
+    wrong = np.random.default_rng(seed).permutation(len(dataset.texts)) < len(dataset.texts) // 20
+    return replace(dataset, labels=[dataset.classes[target] for target in dataset.targets ^ wrong]), wrong

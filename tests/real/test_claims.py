@@ -13,7 +13,7 @@ from lrh_core.runtime.steps import finish
 from lrh_core.tools.steer.finding import concept_steering
 from lrh_core.tools.study import Study
 from tests import plain
-from tests.real.judging import PROMPTS, judged
+from tests.real.judging import PROMPTS, flipped, judged
 from tests.references import sklearn_score
 
 pytestmark = pytest.mark.real
@@ -32,6 +32,20 @@ def test_sentiment_is_read_from_reviews_and_shuffled_labels_are_not(reviews):
     for layer in report.layers[::3]:
         expected = sklearn_score("logistic", values[layer.layer], reviews.dataset.targets, report.folds)
         assert layer.score == pytest.approx(expected, abs=0.01)
+
+
+def test_most_of_the_first_suspects_are_flipped_labels(reviews):
+    data, wrong = flipped(reviews.dataset, 0)
+    assert wrong[list(lrh_core.check(data).examples[:50])].mean() >= 0.65
+
+
+@pytest.mark.thorough
+def test_the_shipped_autoencoder_explains_unseen_text_better_than_its_controls(reviews):
+    quality = lrh_core.features(reviews.dataset).quality
+    assert quality.autoencoder.variance_explained >= 0.75
+    for control in (quality.pca, quality.random):
+        assert control.variance_explained < quality.autoencoder.variance_explained
+        assert control.loss_recovered < quality.autoencoder.loss_recovered
 
 
 def test_the_fast_path_equals_the_plain_one_row_by_row(reviews):

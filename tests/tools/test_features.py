@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
+from huggingface_hub import constants
 from safetensors.numpy import load_file, save_file
 from transformers import AutoModelForCausalLM
 
@@ -16,6 +17,7 @@ from lrh_core.models import sae_lens
 from lrh_core.models.hub import autoencoders
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.study import describe
+from tests.hub import serving
 
 WRITTEN = Path(__file__).parents[1] / "frozen" / "autoencoders"
 
@@ -71,6 +73,22 @@ def test_without_an_autoencoder_there_is_advice(study, tmp_path):
     for name, message in (("", "comes with one only for"), (str(tmp_path), "lacks"), ("no name", "neither a folder")):
         with pytest.raises(lab.LabError, match=message):
             lab.features("tense", autoencoder=name, model=study.model.name)
+
+
+def test_one_folder_of_a_hub_repository_is_downloaded_once(study, tmp_path, monkeypatch):
+    with serving(WRITTEN) as (address, asked):
+        monkeypatch.setattr(constants, "ENDPOINT", address)
+        monkeypatch.setattr(
+            constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}"
+        )
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
+        with pytest.raises(lab.LabError, match="one of its folders, such as lab/tiny/"):
+            load("lab/tiny", study)
+        assert load("lab/tiny/topk", study).autoencoder.k == load("lab/tiny/topk", study).autoencoder.k == 4
+    assert [path.split("/", 5)[5] for _, path, _ in asked if "/resolve/" in path] == [
+        "topk/cfg.json",
+        "topk/sae_weights.safetensors",
+    ]
 
 
 def test_a_lossless_autoencoder_keeps_everything_and_finds_the_concepts_own_axes(study, tmp_path):

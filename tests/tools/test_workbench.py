@@ -198,6 +198,7 @@ def test_corrections_outlast_a_change_of_label_and_saving_and_can_be_undone(load
     assert (len(corrections.changed(data)), len(corrections.decisions(data))) == (12, 13)
     result = probed(data)
     assert result.first_score == probed(first).score < result.score
+    np.testing.assert_array_equal(result.folds, probed(first).folds)
     assert "optimistic" in methods_text.write(probe.Request(Study(Planted(), data)), result)[0]
     save_dataset(whole_table.relabel(data, "mood"), "mine")
     back = whole_table.relabel(lab.load_dataset("mine"), "vote")
@@ -216,6 +217,13 @@ def test_either_text_of_a_pair_and_a_built_in_concept_can_be_corrected(tmp_path)
                 np.flatnonzero(data.targets != first.targets).tolist() == [example] == list(corrections.changed(data))
             )
             assert corrections.uncorrected(data).labels == first.labels
+
+
+def test_a_correction_that_would_leave_a_class_too_small_is_refused():
+    data = lab.Dataset("few", [f"text {at}" for at in range(11)], ["a"] * 5 + ["b"] * 6, ("a", "b"))
+    assert corrections.decide(data, 10, "a").counts == {"a": 6, "b": 5}
+    with pytest.raises(lab.LabError, match="too few examples"):
+        corrections.decide(data, 0, "b")
 
 
 def test_the_download_is_the_upload_with_the_corrections_and_our_columns(load):

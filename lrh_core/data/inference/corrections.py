@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 from lrh_core.data.cells import quoted
+from lrh_core.data.checkup import has_enough
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference.whole_table import source_of, with_changes
 from lrh_core.data.source import Correction
@@ -54,4 +55,9 @@ def decide(dataset: Dataset, example: int, label: str | float | None) -> Dataset
     kept = [each for each in source.changes.corrections if each != earlier]
     if label is not None:
         kept.append(Correction(source.rows[example], source.layout.target, first.labels[example], label))
-    return with_changes(first, replace(source.changes, corrections=tuple(kept)))
+    decided = with_changes(first, replace(source.changes, corrections=tuple(kept)))
+    if has_enough(dataset) and not has_enough(decided):
+        raise LabError(
+            "That would leave too few examples with one of the labels, so nothing was changed. Add some first."
+        )
+    return decided

@@ -84,7 +84,7 @@ def probe_layers(
 
     layers = []
     predictions = []
-    wrongness = []
+    by_layer = []
     inner = []
     for layer, x in enumerate(values):
         outputs = linear.fit(method, x, labellings, train).held_out(x, folds)
@@ -95,7 +95,7 @@ def probe_layers(
             LayerScore(layer, real, min(real, float(low), surest), max(real, float(high)), float(np.mean(shuffled)))
         )
         predictions.append(guesses[0])
-        wrongness.append(_wrongness(outputs[0], targets))
+        by_layer.append(wrongness(outputs[0], targets))
         inner.append(_inner_scores(method, x, targets, folds))
         yield Progress("Training a probe on each layer", len(layers) / len(values), tuple(layers))
 
@@ -124,7 +124,7 @@ def probe_layers(
         verdict=verdict,
         folds=folds,
         predicted=predicted,
-        wrongness=np.stack(wrongness),
+        wrongness=np.stack(by_layer),
         headline=honest,
     )
 
@@ -167,7 +167,7 @@ def _luck(predicted: Targets, targets: Targets, groups: Numbering, seed: int) ->
     return bool((scores.score(dealt, targets) >= scores.score(predicted, targets)).mean() > 0.01)
 
 
-def _wrongness(outputs: np.ndarray, targets: Targets) -> np.ndarray:
+def wrongness(outputs: np.ndarray, targets: Targets) -> np.ndarray:
     if targets.dtype.kind == "f":
         return abs(outputs[:, 0] - targets)
     if outputs.shape[1] == 1:

@@ -10,7 +10,7 @@ from lrh_core.data.inference import corrections
 from lrh_core.methods.probing import linear
 from lrh_core.methods.probing.calibration import Calibration, calibrate
 from lrh_core.methods.probing.folds import training_rows
-from lrh_core.methods.probing.probes import Reliability
+from lrh_core.methods.probing.probes import Reliability, wrongness
 from lrh_core.runtime.steps import Progress, Steps, showing, without_partial
 from lrh_core.runtime.tasks import task
 from lrh_core.tools.study import Study
@@ -106,11 +106,9 @@ def _held_out(study: Study) -> Steps[_HeldOut]:
 
 
 def _by_doubt(data: Dataset, held_out: _HeldOut) -> list[int]:
-    if held_out.calibration:
-        fit = held_out.calibration.log_probabilities(held_out.outputs)[np.arange(len(data.texts)), data.targets]
-    else:
-        fit = -abs(held_out.outputs[:, 0] - data.targets)
-    return np.argsort(fit, kind="stable").tolist()
+    """All classes count equally here, or a rare one would fill the list."""
+    doubt = wrongness(held_out.outputs, data.targets)
+    return np.argsort(-doubt, kind="stable")[: np.count_nonzero(doubt)].tolist()
 
 
 def _of_examples(data: Dataset, held_out: _HeldOut) -> tuple[Guess, ...]:

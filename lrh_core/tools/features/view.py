@@ -46,14 +46,18 @@ def _table(title: str, measure: str, form: str, features: Sequence[Feature], end
         (
             each.number,
             f"{each.score:{form}}" + f"\n{each.end}" * ends,
-            "\n".join(each.examples[:2]),
+            _bulleted(each.examples),
             ", ".join(each.promoted),
-            "\n".join(each.elsewhere[:2]),
+            _bulleted(each.elsewhere),
         )
         for each in features
     ]
     kept = [at for at in range(len(columns)) if at < 3 or any(row[at] for row in rows)]
     return Table(title, tuple(columns[at] for at in kept), [[row[at] for at in kept] for row in rows])
+
+
+def _bulleted(passages: Sequence[str]) -> str:
+    return "\n".join(f"• {passage}" for passage in passages[:2])
 
 
 def _quality(quality: Quality) -> list[Block]:
@@ -71,6 +75,7 @@ def _quality(quality: Quality) -> list[Block]:
         Note(
             f"Each rebuilds {quality.tokens:,} tokens of these examples from {quality.active} active parts a token. "
             "Variance explained is how near the rebuilt activations are. Loss recovered is how well the model goes on "
-            f"predicting from them, where 0% is no better than from their average.{massive}"
+            f"predicting from them, where 0% is no better than from their average. PCA learns from these examples, "
+            f"so it can win where they are all alike, and blurring odd texts can even pass 100%.{massive}"
         ),
     ]

@@ -16,6 +16,7 @@ from lrh_core.views.blocks import Figure
 from lrh_core.views.lines import CONTROL, MAIN, RIVAL, layer_axis, legend, score_axis
 
 CLICK = "clicked"
+_HEIGHT = 320
 _AGAINST = "The probe's guesses against the labels"
 _PROBE = "Probe"
 _WORDS = "Word counts"
@@ -49,7 +50,7 @@ def layer_scores(report: ProbeReport, selected: int) -> Figure:
     )
     return Figure(
         "The probe's score at each layer",
-        alt.LayerChart(layer=[*curves, dots, columns], height=340),
+        alt.LayerChart(layer=[*curves, dots, columns], height=_HEIGHT),
         ("layer", "score", "low", "high", "shuffled", "word counts"),
         [(*astuple(layer), report.word_baseline) for layer in report.layers],
     )
@@ -58,7 +59,9 @@ def layer_scores(report: ProbeReport, selected: int) -> Figure:
 @lru_cache(maxsize=16)
 def so_far(layers: tuple[LayerScore, ...], last: int | None, numeric: bool) -> dict[str, Any]:
     """The curve while it is still growing, as Vega-Lite. Everyone who waits for it is sent the same one."""
-    return alt.LayerChart(layer=_curves(layers, last or len(layers), numeric)[2], height=340).to_dict(validate=False)
+    return alt.LayerChart(layer=_curves(layers, last or len(layers), numeric)[2], height=_HEIGHT).to_dict(
+        validate=False
+    )
 
 
 def against_labels(dataset: Dataset, predicted: np.ndarray) -> Figure:

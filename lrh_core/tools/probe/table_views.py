@@ -11,7 +11,7 @@ from lrh_core.views import ranges, sentences, simple
 from lrh_core.views.blocks import Block, Chart, Figure, Heading, Note, Table, Verdict, located
 from lrh_core.views.grids import visible
 
-_COLUMNS_DRAWN = 5
+_COLUMNS_DRAWN = 3
 _NESTED = "layer chosen by nested cross-validation"
 
 
@@ -65,7 +65,7 @@ def ranking_view(request: ranking.Request, result: ranking.Ranking) -> list[Bloc
         return [Verdict("warning", "No column can be probed.", "Each has too few examples."), *skipped]
     best = result.columns[0]
     score, chance = (sentences.shown(value, best.numeric) for value in (best.score, best.chance))
-    reason = f"At layer {result.layer} its probe scores {score}, where guessing gets {chance}."
+    reason = f"Read as {best.kind}, it scores {score} at layer {result.layer}, where guessing gets {chance}."
     leads = [
         (
             each.column,

@@ -29,8 +29,8 @@ def view(request: Request, report: Result) -> list[Block]:
         return [*verdict, *table_views.groups(request, report), *table_views.rivals(report)]
     return [
         *verdict,
-        *_notes(report, layer),
         Chart("layer-scores", charts.layer_scores(report, layer), layer_picker=charts.CLICK),
+        *_notes(report, layer),
         Note(
             "The band shows how far the score could move with other examples (95%). “Word counts” is a rival that uses "
             "no model. With shuffled labels there is nothing to find, so that line shows what luck looks like."

@@ -15,7 +15,7 @@ from lrh_core.ui.shell import frame, jobs, navigation, results, selection
 def show(study: Study, heading: str) -> None:
     if hosting.current().classroom:  # Only the host decides what this computer opens and downloads.
         state.choose(autoencoder="")
-    with st.container(), frame.section():
+    with st.container(key="features"), frame.section():
         _features(study, heading)
     if not hosting.current().classroom:
         with st.expander("Use another autoencoder", expanded=bool(state.choices().read.autoencoder)):

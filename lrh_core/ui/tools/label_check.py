@@ -9,6 +9,7 @@ from lrh_core.data.cells import counted
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference import corrections
 from lrh_core.data.source import Correction
+from lrh_core.errors import LabError
 from lrh_core.tools.check import run as check
 from lrh_core.tools.check import view
 from lrh_core.tools.study import Study
@@ -56,7 +57,10 @@ def _probe_again(probed: list[Dataset]) -> None:
 def _decide(shown: Dataset, example: int, label: str | float | None) -> None:
     """Two clicks can arrive together, so each starts from the concept as it stands."""
     current = concepts.dataset()
-    concepts.revise(corrections.decide(shown if current.unwritten else current, example, label))
+    try:
+        concepts.revise(corrections.decide(shown if current.unwritten else current, example, label))
+    except LabError as error:
+        state.notices().append(str(error))
 
 
 def _suspect(dataset: Dataset, example: int, suspect: check.Guess, decision: Correction | None) -> None:
