@@ -66,7 +66,7 @@ def _table(count: int) -> str:
 def _probe(page: Page, count: int) -> float:
     do.go_to(page, "Data")
     do.upload(page, f"rows{count}.csv", _table(count))
-    expect(page.get_by_text(f"Chosen now: rows{count}")).to_be_visible()
+    expect(page.get_by_text(f"Chosen now: rows{count}")).to_be_visible(timeout=60_000)
     if count > 2000:
         page.get_by_text(f"All {count:,}").click()
         expect(page.get_by_text(f"{count:,} examples:")).to_be_visible()

@@ -380,3 +380,13 @@ def test_a_chat_in_which_nothing_is_said_is_an_empty_text(load):
 def test_the_order_of_a_records_keys_does_not_matter(load):
     records = json.loads((CASES / "preference_objects.json").read_bytes())
     assert load(json.dumps([dict(reversed(own.items())) for own in records])).texts == load(json.dumps(records)).texts
+
+
+@pytest.mark.parametrize("word", ["Answer", "Response", "Category"])
+def test_answers_that_look_like_column_names_are_not_taken_for_the_header(load, word):
+    rows = [
+        f"the text of row {at},{at % 2}," + ",".join(f"{word} {at * step % 3}" for step in (1, 2, 4, 5))
+        for at in range(60)
+    ]
+    dataset = load("\n".join(["text,label,q1,q2,q3,q4", *rows]))
+    assert (len(dataset.texts), dataset.counts) == (60, {"0": 30, "1": 30})

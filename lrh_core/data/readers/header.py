@@ -33,7 +33,12 @@ class ColumnPattern:
         if self.numeric:
             return is_number(cell)
         key = fold(cell[:100]).rstrip(".")
-        return not is_column_name(cell) and (self.counts[key] > 1 or key in POLARITY)
+        return not self.named_by(cell) and (self.counts[key] > 1 or key in POLARITY)
+
+    def named_by(self, cell: str) -> bool:
+        """A familiar name that fills much of a column, such as “Answer 2”, is one of its values."""
+        count = self.counts[fold(cell[:100]).rstrip(".")]
+        return is_column_name(cell) and (self.numeric or count < max(4, 0.05 * self.counts.total()))
 
     def dwarfs(self, cell: str) -> bool:
         """Whether a cell is a word or two above texts that are clearly more."""
@@ -71,7 +76,7 @@ def _typed_header(rows: Sequence[Row], full: list[int], columns: list[ColumnPatt
         cells = list(zip(columns, rows[at], strict=True))
         held = sum(column.holds(cell) for column, cell in cells)
         rejected = sum(column.rejects(cell) for column, cell in cells)
-        known = sum(map(is_column_name, rows[at]))
+        known = sum(column.named_by(cell) for column, cell in cells)
         if known < 2 and held >= rejected:
             data_rows += 1
             if data_rows >= (1 if merits and max(merits.values())[0] else 3):
