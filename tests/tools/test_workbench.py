@@ -26,9 +26,11 @@ from lrh_core.models.values import ModelInfo
 from lrh_core.runtime.steps import Progress, finish
 from lrh_core.tools import catalog
 from lrh_core.tools.check import run as check
+from lrh_core.tools.erase import run as erase
 from lrh_core.tools.probe import ranking
 from lrh_core.tools.probe import run as probe
 from lrh_core.tools.project import run as project
+from lrh_core.tools.steer.finding import concept_steering
 from lrh_core.tools.study import Study
 
 AXES = {"sunny": 0, "north": 1, "apples": 2, "boats": 3}
@@ -339,3 +341,25 @@ def test_the_commands_and_the_code_on_a_table(load, study, tmp_path, capsys, mon
         Path(name).write_bytes(content)
     exec(snippet.code, names := {})
     assert names["result"].subgroups == finish(probe.run(request)).subgroups
+
+
+def test_unlabelled_rows_change_no_tools_result(load, study):
+    data = load("mood", survey(60))
+    alone = replace(data, source=None)
+    calls = [
+        lambda data, **model: lab.erase(data, layer=1, **model).after,
+        lambda data, **model: lab.read(data, "sunny north", layer=1, **model).turns,
+        lambda data, **model: lab.score(data, ["rainy boats"], layer=1, **model).confidences,
+        lambda data, **model: lab.patch(data, "A cat", "A dog", kind="direction", **model).moved,
+        lambda data, **model: lab.compare(data, "combined", **model).so_far,
+        lambda data, **model: lab.compare(data, "layers", **model).cosines,
+        lambda data, **model: lab.transfer([data, "tense"], layer=1, **model).scores,
+    ]
+    for call in calls:
+        np.testing.assert_allclose(*(call(each, model=study.model.name) for each in (data, alone)), atol=1e-3)
+    whole, labelled = (replace(study, dataset=each) for each in (data, alone))
+    np.testing.assert_allclose(
+        *(finish(erase.run(erase.Request(each, layer=1))).recovery for each in (whole, labelled))
+    )
+    units = [finish(concept_steering(each, None, (2,))).directions[0].scale for each in (whole, labelled)]
+    assert units[0] == units[1]

@@ -18,6 +18,9 @@ from lrh_core.ui.shell import concepts, jobs, navigation, selection
 from lrh_core.views.sentences import shortened
 
 _SHOWN = 30
+_CIRCULAR = (
+    "A class that you draw on this picture is sure to be readable from the activations, so its score proves little."
+)
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ def _actions(dataset: Dataset, found: Found) -> None:
     rows = partial(own_table.rows, dataset, only={numbers[at] for at in found.examples})
     tables.downloads("These rows", "selected-rows", rows, (dataset.fingerprint, found.examples))
     with st.form("new-class", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input("Name them, to probe for them", placeholder="complaints", width=260)
+        name = st.text_input("Name them, to probe for them", placeholder="complaints", width=260, help=_CIRCULAR)
         if st.form_submit_button("Make them a class"):
             labelled = whole_table.add_class(dataset, name, found.examples)
             require_enough(labelled)
