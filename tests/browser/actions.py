@@ -106,6 +106,15 @@ def download(page, name, within=None):
     return started.value.path().read_bytes()
 
 
+def copy_link(page):
+    """All tabs share one clipboard, which can hold an earlier test's link for a moment longer."""
+    press(page, "Copy link")
+    page.wait_for_timeout(300)
+    link = page.evaluate("navigator.clipboard.readText()")
+    assert link.partition("?")[0] == page.url.partition("?")[0]
+    return link
+
+
 def serious(page, context=None):
     """axe-core's serious findings."""
     violations = Axe().run(page, context).response["violations"]

@@ -67,8 +67,7 @@ def test_a_reply_a_link_and_a_report_take_what_was_just_done(visit, app):
     assert float(re.search(r"strength&quot;: ([-\d.]+)", report)[1]) == float(strength) < 0
 
     page.get_by_role("textbox", name="Your message").fill("Brand new")
-    do.press(page, "Copy link")
-    assert parse_qs(urlsplit(page.evaluate("navigator.clipboard.readText()")).query)["prompt"] == ["Brand new"]
+    assert parse_qs(urlsplit(do.copy_link(page)).query)["prompt"] == ["Brand new"]
 
 
 def test_a_click_straight_after_moving_the_slider_counts(visit, app):

@@ -59,8 +59,7 @@ def test_the_link_the_code_and_the_report_give_the_screen(visit, app, path):
         else []
     )
 
-    do.press(page, "Copy link")
-    other = visit(app, page.evaluate("navigator.clipboard.readText()").removeprefix(f"{app.address}/"))
+    other = visit(app, do.copy_link(page).removeprefix(f"{app.address}/"))
     assert screen(other) == (verdicts, tables)
 
     do.press(page, "Show the code")

@@ -52,8 +52,7 @@ def test_a_copied_link_restores_the_view_in_a_new_browser(visit, app):
     do.finished(page)
     for _ in range(4):
         do.slider(page).press("ArrowRight")
-    do.press(page, "Copy link")
-    link = page.evaluate("navigator.clipboard.readText()")
+    link = do.copy_link(page)
 
     other = visit(app, link.removeprefix(f"{app.address}/"), color_scheme="dark")
     assert do.written(other).inner_text() == do.written(page).inner_text()

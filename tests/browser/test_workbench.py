@@ -17,7 +17,7 @@ pytestmark = pytest.mark.browser
 def uploaded(visit, app, shared, count):
     lines = (shared / "places" / "world_place.sample3000.csv").read_text(encoding="utf-8").splitlines()
     content = "\n".join([lines[0], *lines[1 :: 3000 // count]])
-    page = visit(app, "data")
+    page = visit(app, "data", permissions=["clipboard-read"], viewport={"width": 1360, "height": 1100})
     do.upload(page, "places.csv", content)
     expect(do.box(page, "Labels")).to_have_value("entity_type")
     do.press(page, "These are right")
@@ -88,7 +88,8 @@ def test_a_selection_becomes_a_class_and_a_feature_steers(visit, app, shared):
     do.finished(page)
     canvas.click()
     expect(page.locator(".st-key-found")).to_contain_text("nearest neighbours")
-    do.enter(page, "Find a word", "ra")
+    page.get_by_role("textbox", name="Find a word").fill("ra")
+    assert "find=ra" in do.copy_link(page)
     expect(page.locator(".st-key-found")).to_contain_text("texts with “ra”")
     page.get_by_role("textbox", name="Name them").fill("*ra* <b>")
     do.press(page, "Make them a class")

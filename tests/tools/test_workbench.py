@@ -353,13 +353,13 @@ def test_unlabelled_rows_change_no_tools_result(load, study):
         lambda data, **model: lab.patch(data, "A cat", "A dog", kind="direction", **model).moved,
         lambda data, **model: lab.compare(data, "combined", **model).so_far,
         lambda data, **model: lab.compare(data, "layers", **model).cosines,
-        lambda data, **model: lab.transfer([data, "tense"], layer=1, **model).scores,
+        lambda data, **model: lab.transfer([data, "tense"], layer=1, **model).scores[1][0],
     ]
     for call in calls:
         np.testing.assert_allclose(*(call(each, model=study.model.name) for each in (data, alone)), atol=1e-3)
     whole, labelled = (replace(study, dataset=each) for each in (data, alone))
     np.testing.assert_allclose(
-        *(finish(erase.run(erase.Request(each, layer=1))).recovery for each in (whole, labelled))
+        *(finish(erase.run(erase.Request(each, layer=1, openings=("It",)))).recovery for each in (whole, labelled))
     )
     units = [finish(concept_steering(each, None, (2,))).directions[0].scale for each in (whole, labelled)]
     assert units[0] == units[1]

@@ -38,7 +38,9 @@ def _features(study: Study, heading: str) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom", key="prompt-row"):
         words = state.choices().read.fire
-        controls.text_input("Type a text to see which features fire on it", **state.widget("fire", words, typed))
+        controls.text_input(
+            "Type a text to see which features fire on it", **state.widget("setting-fire", words, typed)
+        )
         towards = selection.choose_towards(study.dataset, "Read for")
         if selected:
             st.button("Forget the selection", on_click=selected.clear)

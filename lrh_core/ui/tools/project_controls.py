@@ -31,7 +31,7 @@ def choose_view(study: Study) -> None:
             width=220,
             **state.widget("colours", _colour(study), lambda new: state.choose(colours=new)),
         )
-        searching = state.widget("find", state.choices().project.find, partial(found_rows.search, "find"))
+        searching = state.widget("setting-find", state.choices().project.find, partial(found_rows.search, "find"))
         controls.text_input(
             "Find a word", placeholder="Find a word", label_visibility="collapsed", width=170, **searching
         )
@@ -58,7 +58,7 @@ def show(request: project.Request) -> None:
     controls.text_input(
         "Type a sentence to see where it lands, and what is nearest in meaning",
         placeholder="Then press Enter",
-        **state.widget("sentence", sentence, partial(found_rows.search, "sentence")),
+        **state.widget("setting-sentence", sentence, partial(found_rows.search, "sentence")),
     )
     placed = found = None
     if sentence := sentence.strip():
