@@ -84,6 +84,7 @@ class Scatter {
 
   draw() {
     const { canvas, data, shown, brush } = this;
+    if (!canvas.clientWidth) return;
     const pen = penFor(canvas, canvas.clientWidth, canvas.clientHeight);
     const style = getComputedStyle(canvas);
     const [ink, paper] = [style.color, style.getPropertyValue("--st-background-color") || "#fff"];

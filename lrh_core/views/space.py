@@ -80,7 +80,10 @@ def captions(dataset: Dataset, view: str, shown: int, colours: str) -> dict[str,
         caption = f"Each tile is one example, stacked by how far along the learned direction it lies. {held_out}"
     else:
         caption = f"Across: the direction that the probe learned. Up: the largest difference that is left. {held_out}"
-    caption += colours or (f" Colours show {dataset.card.unit}." if dataset.card.unit else "")
+    if colours:
+        caption += colours + " The arrows still follow the label." * (view != "umap")
+    elif dataset.card.unit:
+        caption += f" Colours show {dataset.card.unit}."
     if shown > SAMPLE_ROWS and view in ("pca", "umap"):
         caption += f" It was fitted to {SAMPLE_ROWS:,} examples, and the others were then placed in it."
     if shown < len(dataset.texts):
