@@ -7,9 +7,10 @@ from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference import corrections, whole_table
 from lrh_core.data.limits import MAX_TOKENS, SAMPLE_ROWS
 from lrh_core.data.sampling import sample_note
-from lrh_core.hosting import current
 from lrh_core.methods.probing import linear
 from lrh_core.methods.probing.folds import FOLDS
+from lrh_core.models.hub.catalog import title
+from lrh_core.models.hub.files import is_folder
 from lrh_core.tools import catalog
 from lrh_core.tools.check import run as check
 from lrh_core.tools.features import run as features
@@ -65,9 +66,14 @@ def _reading(request: probe.Request) -> list[str]:
         *([note.replace("This is", "They are")] if (note := sample_note(data)) else ()),
         *([f"The examples are {data.card.labelling}."] if data.card.labelling else ()),
         f"With Linear Lab and the transformers library (Wolf et al., 2020), each text (up to {MAX_TOKENS} tokens) was "
-        f"read by {current().public(study.model.name)} (revision {study.model.revision[:40]}, float32), and "
+        f"read by {_named(study.model.name)} (revision {study.model.revision[:40]}, float32), and "
         f"represented at each layer by {pooled}.",
     ]
+
+
+def _named(name: str) -> str:
+    """A folder's path does not belong in a paper."""
+    return title(name) if name and is_folder(name) else name
 
 
 def _labels(data: Dataset) -> str:
@@ -118,5 +124,6 @@ def _further(request: catalog.Request) -> str:
             scaled = "" if study.dataset.numeric else ", calibrated by temperature scaling (Guo et al., 2017)"
             return f"Labels were checked against the mean held-out output of the best five layers' probes{scaled}."
         case features.Request(_, autoencoder):
-            return f"Features are those of the sparse autoencoder {autoencoder.name or 'that comes with Linear Lab'}."
+            which = _named(autoencoder.name) or "that comes with Linear Lab"
+            return f"Features are those of the sparse autoencoder {which}."
     return ""

@@ -1,6 +1,9 @@
 """What a visitor does."""
 
+from contextlib import suppress
+
 from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 OURS = "[class*=lab-], .stVegaLiteChart"
@@ -25,11 +28,18 @@ def box(page, label):
 
 
 def choose(page, label, option):
-    box(page, label).hover()  # Scrolling closes an open list, so do it first.
-    page.wait_for_timeout(100)
-    box(page, label).click()
-    box(page, label).fill(option)
-    page.get_by_role("option", name=option).first.click()
+    """Scrolling closes an open list, and a page can still be scrolling or growing. Then it is opened again."""
+    wanted = page.get_by_role("option", name=option).first
+    for _ in range(3):
+        box(page, label).hover()
+        page.wait_for_timeout(100)
+        box(page, label).click()
+        box(page, label).fill(option)
+        with suppress(PlaywrightTimeoutError):
+            wanted.wait_for(timeout=3000)
+            break
+        box(page, label).blur()
+    wanted.click()
 
 
 def enter(page, label, text):

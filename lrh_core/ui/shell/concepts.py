@@ -113,8 +113,10 @@ def dataset(concept: str | None = None) -> Dataset:
 
 
 def revise(revised: Dataset) -> None:
-    """Put a changed version in the chosen concept's place. One that is built in or saved is copied first."""
-    name = revised.name if chosen().startswith(OWN) else free_name(revised.name.removeprefix(PREFIX))
+    """Put a changed version in the chosen concept's place. One that is built in, saved or of another table stays."""
+    before = dataset().source
+    same_table = before is None or before.file == whole_table.source_of(revised).file
+    name = revised.name if chosen().startswith(OWN) and same_table else free_name(revised.name.removeprefix(PREFIX))
     own()[name] = replace(revised, name=name, words=())
     newly_revised().add(name)
     choose(OWN + name)
