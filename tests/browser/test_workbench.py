@@ -132,4 +132,4 @@ def test_a_class_made_of_pairs_leaves_the_uploaded_table_as_it_was(visit, app):
     do.press(page, "Make them a class")
     expect(do.box(page, "Concept")).to_have_value("pairs (2) (yours)")
     do.choose(page, "Concept", "pairs (yours)")
-    expect(page.locator(".lab-scatter .lab-legend")).to_have_text("formalcasual")
+    expect(page.locator(".lab-scatter .lab-legend")).to_have_text("casualformal")
