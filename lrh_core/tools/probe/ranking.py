@@ -33,10 +33,9 @@ class LabelScore:
     chance: float
     numeric: bool = field(repr=False)
 
-    @property
-    def lead(self) -> float:
+    def lead(self, score: float) -> float:
         """0 is guessing and 1 is perfect, whatever the number of classes."""
-        return (self.score - self.chance) / (1 - self.chance)
+        return (score - self.chance) / (1 - self.chance)
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,7 @@ def run(request: Request) -> Steps[Ranking]:
             ranked.append((yield from _score(study, name, layer)))
         except LabError as error:
             skipped.append((name, str(error)))
-    return Ranking(layer, tuple(sorted(ranked, key=lambda column: -column.lead)), tuple(skipped))
+    return Ranking(layer, tuple(sorted(ranked, key=lambda column: -column.lead(column.score))), tuple(skipped))
 
 
 def _score(study: Study, column: str, layer: int) -> Steps[LabelScore]:

@@ -67,14 +67,10 @@ def ranking_view(request: ranking.Request, result: ranking.Ranking) -> list[Bloc
     score, chance = (sentences.shown(value, best.numeric) for value in (best.score, best.chance))
     reason = f"Read as {best.kind}, it scores {score} at layer {result.layer}, where guessing gets {chance}."
     leads = [
-        (
-            each.column,
-            each.rows,
-            *((value - each.chance) / (1 - each.chance) for value in (each.score, each.low, each.high)),
-        )
+        (each.column, each.rows, each.lead(each.score), each.lead(each.low), each.lead(each.high))
         for each in result.columns
     ]
-    figure = ranges.dots("Each column as the label", "Column", "From guessing (0) to perfect (1)", leads, 0, ".1f")  # type: ignore[arg-type]
+    figure = ranges.dots("Each column as the label", "Column", "From guessing (0) to perfect (1)", leads, 0, ".1f")
     rows = [
         (each.column, each.kind, *(sentences.shown(value, each.numeric) for value in (each.score, each.chance)))
         for each in result.columns

@@ -73,10 +73,11 @@ def show(dataset: Dataset, found: Found) -> None:
 def _table(dataset: Dataset, found: Found) -> None:
     first = found.examples[:_SHOWN]
     others = whole_table.other_columns(dataset)
-    rows = [[dataset.rows[at], dataset.texts[at], dataset.labels[at]] for at in first]
+    numbers = dataset.rows
+    rows = [[numbers[at], dataset.texts[at], dataset.labels[at]] for at in first]
     if others:
         table = whole_table.table_of(dataset)
-        for row, place in zip(rows, whole_table.places(table, [dataset.rows[at] for at in first]), strict=True):
+        for row, place in zip(rows, whole_table.places(table, [numbers[at] for at in first]), strict=True):
             row += [shortened(table.column(name)[place], 80) for name in others]
     for row, cosine in zip(rows, found.likeness, strict=False):
         row.insert(1, f"{cosine:.2f}")

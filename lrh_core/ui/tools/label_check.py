@@ -43,7 +43,8 @@ def show(study: Study) -> None:
         for example, suspect in zip(result.examples[shown], result.suspects[shown], strict=False):
             _suspect(dataset, example, suspect, decided.get(example))
         _pages(page, len(result.suspects))
-        _elsewhere(dataset, {at: each for at, each in decided.items() if at not in result.examples})
+        listed = set(result.examples)
+        _elsewhere(dataset, {at: each for at, each in decided.items() if at not in listed})
         figures.draw(view.unlabelled(result))
 
     jobs.unfold("result", check.run, request, draw)
