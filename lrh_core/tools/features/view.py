@@ -16,7 +16,11 @@ def view(request: Request, result: Result) -> list[Block]:
         f"The best one alone (number {result.best_feature}) gets {result.feature_score:.0%} right on examples it "
         f"never saw. A probe at the same layer gets {result.probe_score:.0%}."
     )
-    blocks: list[Block] = [Verdict("note", headline, reason)]
+    explained = (
+        f"A feature is a direction found with no labels. A sparse autoencoder has split layer {result.layer} into "
+        f"{result.size:,} of them, and only a few are active (“fire”) on any token."
+    )
+    blocks: list[Block] = [Verdict("note", headline, reason), Note(explained)]
     if result.made_for:
         blocks.append(
             Note(f"This autoencoder was made for {quoted(result.made_for, 80)}, and may not fit.", warns=True)
@@ -32,8 +36,7 @@ def view(request: Request, result: Result) -> list[Block]:
     blocks += [
         _table("The concept's features", "Share", ".0%", result.features, ends=True),
         Note(
-            f"A sparse autoencoder has split layer {result.layer} into {result.size:,} features, with no labels. "
-            "Only a few fire on any token. «This» marks where one fires hardest; what it means is for you to guess. "
+            "«This» marks where a feature fires hardest; what it means is for you to guess. "
             "The texts and words are not filtered."
         ),
     ]
