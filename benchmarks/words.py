@@ -94,7 +94,7 @@ def _measure(
 def _outside_judge() -> Judge:
     """Entailment against contradiction, as in zero-shot classification with several labels."""
     tokenizer = AutoTokenizer.from_pretrained(JUDGE)
-    network = AutoModelForSequenceClassification.from_pretrained(JUDGE, dtype=torch.bfloat16).eval()
+    network = AutoModelForSequenceClassification.from_pretrained(JUDGE).eval()
     labels = network.config.label2id
 
     @torch.inference_mode()

@@ -11,7 +11,7 @@ from lrh_core.lessons import course, running
 from lrh_core.methods import umap_process
 from lrh_core.models.hub import autoencoders
 from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
-from lrh_core.models.language import download
+from lrh_core.models.language import download, language_model
 from lrh_core.models.protocol import Model
 from lrh_core.runtime.steps import Progress, Steps, relay
 from lrh_core.tools import cues
@@ -24,6 +24,7 @@ from lrh_core.tools.probe import run as probe
 from lrh_core.tools.project import run as project
 from lrh_core.tools.read import run as read
 from lrh_core.tools.steer import run as steer
+from lrh_core.tools.steer import words
 from lrh_core.tools.steer.finding import Method, concept_steering
 from lrh_core.tools.study import Study, describe
 
@@ -48,8 +49,9 @@ def warm_lessons_steps(model: str) -> Steps[None]:
 
 
 def load_steps(model: Model) -> Steps[None]:
-    """Get ready for anything: the model in memory, and UMAP compiled."""
-    yield from model.describe()
+    """Get ready for anything: the model in memory, ready for a typed word, and UMAP compiled."""
+    if (yield from model.describe()).writes:
+        yield from words.prepare(language_model(model))
     yield Progress("Getting UMAP ready")
     umap_process.start()
 

@@ -73,7 +73,7 @@ def test_the_safe_range_ends_where_fluency_does_and_the_slider_runs_beyond_it():
 
 def test_one_unlucky_strength_does_not_end_the_range():
     np.testing.assert_allclose(
-        effect.never_rising(np.array([0.1, 0.9, 0.8, 1, 0.68, 0.8, 0.2])), [0.1, 0.85, 0.85, 1, 0.74, 0.74, 0.2]
+        effect.never_rising(np.array([0.1, 0.9, 0.8, 1, 0.68, 0.8, 0.2]), 3), [0.1, 0.85, 0.85, 1, 0.74, 0.74, 0.2]
     )
 
 

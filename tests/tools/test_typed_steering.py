@@ -19,6 +19,7 @@ from lrh_core.runtime.steps import finish
 from lrh_core.tools import cues, judge
 from lrh_core.tools.examples import examples
 from lrh_core.tools.steer import effect, shipped, words
+from lrh_core.tools.steer import run as steer
 from lrh_core.tools.steer.finding import concept_steering
 
 
@@ -88,6 +89,23 @@ def test_a_loop_or_silence_never_counts_for_the_end_aimed_at(study, monkeypatch)
         effect.write_and_judge(study.model, easily_pleased, [Prompt("So")] * 3, [effect.Condition(1)], Sampling())
     )
     assert concept.tolist() == [[1, 0, 0]]
+
+
+def test_a_words_verdict_shows_before_the_pushes_away_from_it_are_tried_and_stays(study, monkeypatch):
+    aims = []
+    early = []
+    write_and_judge = effect.write_and_judge
+
+    def noting(model, concept_judge, prompts, conditions, sampling):
+        aims.extend(condition.aim for condition in conditions)
+        return write_and_judge(model, concept_judge, prompts, conditions, sampling)
+
+    monkeypatch.setattr(effect, "write_and_judge", noting)
+    setup = steer.Setup(study.model, typed_concept("soup"), method="gradient")
+    final = finish(steer.effect(setup), lambda now: now.partial and early.append((now.partial, min(aims))))
+    first, lowest_aim = early[0]
+    assert lowest_aim == 0 > min(aims)
+    assert replace(final, curve=final.curve[4:], safe_range=(0, final.safe_range[1])) == first
 
 
 def test_the_penalty_discourages_repeats_and_each_row_is_as_alone(study):

@@ -11,7 +11,7 @@ import numpy as np
 from lrh_core.methods.edits import Edit
 from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Prompt, Sampling
-from lrh_core.runtime.steps import Steps, part
+from lrh_core.runtime.steps import Steps, part, showing
 from lrh_core.runtime.tasks import task
 from lrh_core.tools import cues
 from lrh_core.tools.judge import Judge, loops, score
@@ -72,29 +72,46 @@ class Condition:
     instruction: str = ""
 
 
-@task
-def calibrate(model: LanguageModel, steering: Steering, judge: Judge, chat: bool) -> Steps[Calibration]:
-    prompts = [Prompt(text, chat) for text in cues.openings("choosing in chat" if chat else "choosing")]
+def calibrate(
+    model: LanguageModel, steering: Steering, judge: Judge, chat: bool, whole: bool = False
+) -> Steps[Calibration]:
+    """A concept with one end is scored on pushes towards it, so those away from it are tried only for the `whole`."""
     strengths = np.array(steering.strengths)
     # The slider's ends are known to wreck the text, and are never in the range.
     tried = strengths[2:-2:2]
-    middle = len(tried) // 2
-    conditions = [Condition(strength, [steering.edits(strength)] * len(prompts)) for strength in tried]
-    steps = write_and_judge(model, judge, prompts, conditions, Sampling(frequency_penalty=steering.frequency_penalty))
-    concept, trouble = np.mean((yield from part(steps, "Finding the fluent range")), axis=2)
+    stretches = [tried[tried < 0]] * whole + [tried[tried >= 0]] if judge.one_ended else [tried]
+    means = []
+    for stretch in stretches:
+        steps = _means_at(model, steering, judge, chat, tuple(stretch.tolist()))
+        means.append((yield from part(steps, "Finding the fluent range")))
+    concept, trouble = np.concatenate(means, axis=1)
+    tried = np.concatenate(stretches)
+    middle = int(np.sum(tried < 0))
     # Text from one end may be rarer to begin with, as French is for an English model. That is not a fault.
     allowance = np.where(tried * steering.nll_gap > 0, max(0.0, abs(steering.nll_gap) - 0.5), 0)
     reached = np.clip(np.sign(tried) * (concept - concept[middle]), 0, 1)
-    fluent = never_rising(fluency(trouble - trouble[middle] - allowance * reached))
-    low, high = safe_range(strengths, np.interp(strengths, tried, fluent))
+    fluent = never_rising(fluency(trouble - trouble[middle] - allowance * reached), middle)
+    low, high = safe_range(strengths, np.interp(strengths, tried, fluent, left=0))
     bottom, top = np.interp([0 if judge.one_ended else low, high], tried, concept)
     curve = tuple(map(Measured, tried.tolist(), concept.tolist(), fluent.tolist()))
     return Calibration(curve, (low, high), float(top - bottom), float(trouble[middle]))
 
 
+@task
+def _means_at(
+    model: LanguageModel, steering: Steering, judge: Judge, chat: bool, strengths: tuple[float, ...]
+) -> Steps[np.ndarray]:
+    """The concept score and the trouble at each strength, on the choosing prompts."""
+    prompts = [Prompt(text, chat) for text in cues.openings("choosing in chat" if chat else "choosing")]
+    conditions = [Condition(strength, [steering.edits(strength)] * len(prompts)) for strength in strengths]
+    sampling = Sampling(frequency_penalty=steering.frequency_penalty)
+    return np.mean((yield from write_and_judge(model, judge, prompts, conditions, sampling)), axis=2)
+
+
 def measure_effect(
     model: LanguageModel, steering: Steering, judge: Judge, prompts: Sequence[Prompt], instructions: tuple[str, str]
 ) -> Steps[Effect]:
+    """With one end, the verdict comes as a partial result, before the bottom of the range is known."""
     calibration = yield from calibrate(model, steering, judge, prompts[0].chat)
     low, high = calibration.safe_range
     count = len(prompts)
@@ -115,9 +132,9 @@ def measure_effect(
         Measured(strength, float(concept[row].mean()), float(fluent[row]))
         for strength, row in ([] if judge.one_ended else [(low, 1)]) + [(high, -2)]
     ]
-    control.insert(-1, calibration.curve[len(calibration.curve) // 2])
+    control.insert(-1, next(point for point in calibration.curve if point.strength == 0))
     usable = judge.held_out is None or judge.held_out >= _USABLE_JUDGE
-    return Effect(
+    effect = Effect(
         curve=calibration.curve,
         control=tuple(control),
         safe_range=(low, high),
@@ -128,16 +145,18 @@ def measure_effect(
         prompts=count,
         one_ended=judge.one_ended,
     )
+    if not judge.one_ended:
+        return effect
+    whole = yield from showing(effect, calibrate(model, steering, judge, prompts[0].chat, whole=True))
+    return replace(effect, curve=whole.curve, safe_range=whole.safe_range)
 
 
-def never_rising(fluent: np.ndarray) -> np.ndarray:
+def never_rising(fluent: np.ndarray, middle: int) -> np.ndarray:
     """The nearest curve that only falls away from zero strength, so that one unlucky text cannot end the range."""
     from scipy.optimize import isotonic_regression
 
-    middle = len(fluent) // 2
-    return np.concatenate(
-        [isotonic_regression(fluent[:middle]).x, isotonic_regression(fluent[middle:], increasing=False).x]
-    )
+    below = isotonic_regression(fluent[:middle]).x if middle else []
+    return np.concatenate([below, isotonic_regression(fluent[middle:], increasing=False).x])
 
 
 def safe_range(strengths: np.ndarray, fluent: np.ndarray) -> tuple[float, float]:

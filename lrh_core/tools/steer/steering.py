@@ -189,11 +189,16 @@ def find_limit(transformer: "Transformer", steering: Steering, prompts: Sequence
     edits = [steering.edits(strength) for strength in strengths]
     sampling = Sampling(_TRIAL_TOKENS, frequency_penalty=steering.frequency_penalty)
     written = yield from part(write(transformer, rows, edits, sampling), "Writing", 0, 0.6)
-    review = yield from part(transformer.review_steps(rows, [row.tokens for row in written]), "Reading", 0.6, 1)
-    trouble = trouble_of(review.negative_log_likelihood, written)
-    plain, *pushed = trouble.reshape(-1, 4).mean(axis=1)
-    wrecked = (limit for limit, extra in zip(_LIMITS, pushed, strict=False) if fluency(extra - plain) <= _WRECKED)
-    return next(wrecked, _LIMITS[-1])
+    surprise = np.empty(0)
+    for end in (12, 16, 20):  # Reading costs as much as writing, and the strongest pushes are seldom needed.
+        unread = slice(len(surprise), end)
+        steps = transformer.review_steps(rows[unread], [row.tokens for row in written[unread]])
+        surprise = np.append(surprise, (yield from part(steps, "Reading", 0.8, 0.8)).negative_log_likelihood)
+        plain, *pushed = trouble_of(surprise, written[:end]).reshape(-1, 4).mean(axis=1)
+        for limit, trouble in zip(_LIMITS, pushed, strict=False):
+            if fluency(trouble - plain) <= _WRECKED:
+                return limit
+    return _LIMITS[-1]
 
 
 def _trial_rows(sides: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -55,14 +55,18 @@ class Lexicon:
     associates: tuple[str, ...]
 
 
+def prepare(model: LanguageModel) -> Steps[None]:
+    """What every word needs, so that the first one waits no longer than the rest."""
+    yield from _usual(model)
+    yield from _ordinary(model)
+
+
 @task
 def lexicon(model: LanguageModel, word: str) -> Steps[Lexicon]:
     transformer = yield from model.load_writer()
-    usual = []
-    for vague in _VAGUE:
-        usual.append((yield from _answers(model, vague)))
+    usual = yield from _usual(model)
     chances = yield from _answers(model, word)
-    lift = np.log(chances + 1e-30) - np.log(np.mean(usual, axis=0) + 1e-6)
+    lift = np.log(chances + 1e-30) - np.log(usual + 1e-6)
     score = np.sqrt(chances) * np.maximum(0, lift - min(2, lift.max() - 0.5))
     likeliest = [token for token in np.argsort(-score, kind="stable")[:400].tolist() if score[token]]
     spelt = {token: text for token in likeliest if (text := transformer.tokens.word(token))}
@@ -149,6 +153,13 @@ class _Ordinary:
 def _ordinary(model: LanguageModel) -> Steps[_Ordinary]:
     [activations] = yield from part(model.encode(cues.ordinary()[:6], ["mean"]), _STAGE, 0.4, 0.5)
     return _Ordinary(np.mean(activations.values[:], axis=1), activations.norms)
+
+
+def _usual(model: LanguageModel) -> Steps[np.ndarray]:
+    answers = []
+    for vague in _VAGUE:
+        answers.append((yield from _answers(model, vague)))
+    return np.mean(answers, axis=0)
 
 
 @task

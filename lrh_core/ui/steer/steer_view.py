@@ -10,6 +10,7 @@ from lrh_core.methods.directions import contrast
 from lrh_core.tools.read.run import Turn
 from lrh_core.tools.steer import run as steer
 from lrh_core.tools.steer import view
+from lrh_core.tools.steer.effect import Effect
 from lrh_core.tools.steer.steering import Intervention
 from lrh_core.tools.study import Study
 from lrh_core.ui import next_steps
@@ -40,11 +41,16 @@ def show(study: Study, details: DeltaGenerator) -> None:
 
     with live:
         writing = jobs.request("sweep", steer.texts, request)
+
+    def draw_verdict(measured: Effect) -> None:
+        figures.draw([view.verdict(measured, steering)])
+
     effect = None
     safe_range = saved.safe_range if saved and setup.intervention == Intervention() else None
     if not saved:
         with verdict, frame.section():
-            effect = jobs.wait("effect", steer.effect, replace(setup, mix=()), prompt.chat, patient=True)
+            alone = replace(setup, mix=())
+            effect = jobs.wait("effect", steer.effect, alone, prompt.chat, patient=True, preview=draw_verdict)
             safe_range = effect.safe_range
     read: tuple[Turn, ...] = ()
     with inputs, st.container(), frame.section():
@@ -67,7 +73,7 @@ def show(study: Study, details: DeltaGenerator) -> None:
             steer_details.asking(study, request, effect)
     if effect:
         with verdict:
-            figures.draw([view.verdict(effect, steering)])
+            draw_verdict(effect)
             if state.choices().steering.steer_method == "auto" and state.choices().steering.quick:
                 with st.container(), frame.section():
                     methods.offer_better(request)
