@@ -59,6 +59,7 @@ def prepare(model: LanguageModel) -> Steps[None]:
     """What every word needs, so that the first one waits no longer than the rest."""
     yield from _usual(model)
     yield from _ordinary(model)
+    (yield from model.load_writer()).check.decoding(Sampling().tokens)
 
 
 @task

@@ -64,7 +64,7 @@ def show(
         if not job.done:
             jobs.progress("sweep", job)
 
-    jobs.follow(job, draw, every=0.15)
+    jobs.follow(job, draw)
 
 
 def downloads(steering: Steering, rows: Sequence[Written]) -> None:

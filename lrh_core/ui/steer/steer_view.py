@@ -19,6 +19,9 @@ from lrh_core.ui.session import state
 from lrh_core.ui.shell import frame, jobs, results, saving, selection
 from lrh_core.ui.steer import conversation, methods, slider, steer_choices, steer_controls, steer_details
 
+_FIRST_WORD_SECONDS = 0.6
+"""The page waits this long for it, so that it need not poll quickly, which would halve the speed of writing."""
+
 
 def show(study: Study, details: DeltaGenerator) -> None:
     chosen = state.choices().writing
@@ -41,6 +44,7 @@ def show(study: Study, details: DeltaGenerator) -> None:
 
     with live:
         writing = jobs.request("sweep", steer.texts, request)
+        writing.await_news(_FIRST_WORD_SECONDS)
 
     def draw_verdict(measured: Effect) -> None:
         figures.draw([view.verdict(measured, steering)])
