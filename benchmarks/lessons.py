@@ -1,4 +1,4 @@
-"""Run every lesson from an empty cache, and rewrite the results and the answer key in the docs."""
+"""Run every lesson from an empty cache, and rewrite its picture, and the results and the answer key in the docs."""
 
 import json
 import os
@@ -8,16 +8,18 @@ import tempfile
 import time
 
 from benchmarks.measuring import markdown, rewrite
-from lrh_core.lessons import course
+from lrh_core.export import pictures
+from lrh_core.lessons import course, lesson_view, running
+from lrh_core.lessons.lesson import Lesson
 from lrh_core.models.hub.catalog import LISTED, title
-from lrh_core.models.hub.downloads import download_steps
+from lrh_core.models.language import LanguageModel, download
 from lrh_core.runtime.steps import finish
 
 
 def run(_: str) -> None:
     """Each lesson takes its own recommended model."""
-    for name in LISTED:
-        finish(download_steps(name))
+    for lesson in map(course.lesson, course.SLUGS):
+        _models(lesson)
     rows = []
     seeds = []
     for lesson in map(course.lesson, course.SLUGS):
@@ -27,6 +29,7 @@ def run(_: str) -> None:
                 start = time.perf_counter()
                 printed = subprocess.check_output([sys.executable, "-m", "lrh_core", "lesson", lesson.slug, "--json"])
                 times.append(time.perf_counter() - start)
+            draw_cover(lesson)
         found = json.loads(printed)
         failed = "; ".join(
             f"{one['claim']} ({one['measured']}, needs {one['needed']})"
@@ -48,6 +51,16 @@ def run(_: str) -> None:
     rewrite("lessons.md", "results", markdown(columns, rows))
     rewrite("lessons.md", "seeds", markdown(("Lesson", "Test", "Needs", "Seed 0", *"1234"), seeds))
     rewrite("teaching.md", "answers", answer_key())
+
+
+def draw_cover(lesson: Lesson) -> None:
+    result = finish(running.run(lesson.slug, _models(lesson), 0, lesson.settings({})))
+    figure = lesson_view.main_figure(lesson, lesson.draw(result))
+    course.picture_file(lesson.slug).write_bytes(pictures.thumbnail(figure))
+
+
+def _models(lesson: Lesson) -> tuple[LanguageModel, ...]:
+    return tuple(finish(download(name)) for name in running.model_names(lesson, lesson.model or "", list(LISTED)))
 
 
 def answer_key() -> str:

@@ -5,7 +5,7 @@ import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED, title
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, LIGHTEST, LISTED, title
 from lrh_core.models.hub.files import is_folder
 
 _VARIABLE = "LRH_HOSTING"
@@ -22,6 +22,11 @@ class Hosting:
         if self.classroom:
             return tuple(dict.fromkeys(self.chosen or [DEFAULT_MODEL]))
         return tuple(dict.fromkeys([*self.chosen, *LISTED]))
+
+    @property
+    def partners(self) -> tuple[str, ...]:
+        """For a lesson that compares two. Where the host named no model, a classroom may fetch the lightest."""
+        return self.models if self.chosen or not self.classroom else (DEFAULT_MODEL, LIGHTEST)
 
     def public(self, model: str) -> str:
         """The model's name in a link. A classroom's visitors never see a path on the host's computer."""

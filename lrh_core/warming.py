@@ -13,7 +13,7 @@ from lrh_core.models.hub import autoencoders
 from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
 from lrh_core.models.language import download, language_model
 from lrh_core.models.protocol import Model
-from lrh_core.runtime.steps import Progress, Steps, relay
+from lrh_core.runtime.steps import Progress, Steps, titled
 from lrh_core.tools import cues
 from lrh_core.tools.check import run as check
 from lrh_core.tools.compare import run as compare
@@ -36,7 +36,7 @@ def warm_steps(model: str, datasets: Sequence[Dataset], seed: int = 0) -> Steps[
     loaded = yield from download(model)
     for number, data in enumerate(datasets, start=1):
         title = f"{data.name} ({number} of {len(datasets)}): "
-        yield from _titled(_warm(Study(loaded, data), seed), title)
+        yield from titled(_warm(Study(loaded, data), seed), title)
 
 
 def warm_lessons_steps(model: str) -> Steps[None]:
@@ -45,7 +45,7 @@ def warm_lessons_steps(model: str) -> Steps[None]:
         models = []
         for name in running.model_names(lesson, model, list(LISTED)):
             models.append((yield from download(name)))
-        yield from _titled(running.run(lesson.slug, tuple(models), 0, lesson.settings({})), f"{lesson.title}: ")
+        yield from titled(running.run(lesson.slug, tuple(models), 0, lesson.settings({})), f"{lesson.title}: ")
 
 
 def load_steps(model: Model) -> Steps[None]:
@@ -94,7 +94,3 @@ def _warm(study: Study, seed: int) -> Steps[None]:
         for method, chat in product(methods, (False, True) if info.chats else (False,)):
             setup = steer.Setup(study.language_model, concept, method=method)
             yield from steer.run_with_control(steer.default_request(setup, chat, seed))
-
-
-def _titled(steps: Steps[object], title: str) -> Steps[object]:
-    return relay(steps, lambda progress: replace(progress, stage=title + progress.stage))

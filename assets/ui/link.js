@@ -5,3 +5,11 @@ export default function ({ data }) {
   address.search = new URLSearchParams(data.query).toString();
   if (address.href !== location.href) history.replaceState(history.state, "", address);
 }
+
+// On a phone the pages are listed in a drawer, which Streamlit leaves open over the page that was chosen.
+function closeDrawer() {
+  if (innerWidth < 768) document.querySelector("[data-testid=stSidebar][data-collapsed=false] [data-testid=stSidebarCollapseButton] button")?.click();
+}
+
+document.addEventListener("click", ({ target }) => target.closest("[data-testid=stSidebar] a") && setTimeout(closeDrawer));
+closeDrawer();

@@ -29,6 +29,8 @@ class Scatter {
     this.canvas.addEventListener("pointerup", () => this.release());
     this.canvas.addEventListener("pointercancel", () => (this.brush = null));
     this.canvas.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && this.hover(null));
+    this.canvas.addEventListener("keydown", (event) => this.walk(event));
+    this.canvas.addEventListener("blur", () => this.hover(null));
     new ResizeObserver(() => this.go(this.layer, 0)).observe(this.canvas);
   }
 
@@ -63,7 +65,8 @@ class Scatter {
     const to = layOut(frame, data, this.kind, canvas.clientWidth, canvas.clientHeight);
     const share = frame.explained === null ? "" : ` This view holds ${Math.round(100 * frame.explained)}% of the variation.`;
     const outside = to.outside.size ? " Hollow points lie beyond the edge." : "";
-    this.caption.textContent = `${data.caption}${share}${outside} Point at an example to read it, click it for its neighbours, or drag a box around several.`;
+    const further = data.alone ? "" : ", click it for its neighbours, or drag a box around several";
+    this.caption.textContent = `${data.caption}${share}${outside} Point at an example to read it${further}.`;
     this.glide(to, matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : milliseconds);
   }
 
@@ -188,7 +191,7 @@ class Scatter {
   }
 
   press(event) {
-    this.brush = [event.offsetX, event.offsetY, event.offsetX, event.offsetY];
+    if (!this.data.alone) this.brush = [event.offsetX, event.offsetY, event.offsetX, event.offsetY];
     this.canvas.setPointerCapture(event.pointerId);
     this.hover(event);
     this.pressed = this.hovered;
@@ -213,12 +216,23 @@ class Scatter {
     this.draw();
   }
 
-  hover(event) {
+  // The arrow keys go through the examples from left to right, and Enter is a click.
+  walk(event) {
+    const { points } = this.shown;
+    const way = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+    if (event.key === "Enter" && this.hovered >= 0) this.report({ point: this.data.examples[this.hovered] });
+    if (!way) return;
+    const order = [...this.kind.keys()].sort((one, other) => points[2 * one] - points[2 * other]);
+    const next = order.at(this.hovered < 0 ? Math.min(0, way) : (order.indexOf(this.hovered) + way) % order.length);
+    this.hover({ offsetX: points[2 * next], offsetY: points[2 * next + 1] }, next);
+  }
+
+  hover(event, chosen = -1) {
     const { tip, canvas } = this;
     const { points } = this.shown;
     let nearest = 22;
-    this.hovered = -1;
-    for (let at = 0; event && 2 * at < points.length; at += 1) {
+    this.hovered = chosen;
+    for (let at = 0; event && chosen < 0 && 2 * at < points.length; at += 1) {
       const distance = Math.hypot(points[2 * at] - event.offsetX, points[2 * at + 1] - event.offsetY);
       if (distance < nearest) [nearest, this.hovered] = [distance, at];
     }
@@ -317,7 +331,7 @@ function star(pen, [x, y], label, ink, paper, font) {
 }
 
 function write(pen, [x, y], label, ink, paper, font) {
-  Object.assign(pen, { fillStyle: ink, strokeStyle: paper, lineWidth: 5, font: `600 14px ${font}` });
+  Object.assign(pen, { fillStyle: ink, strokeStyle: paper, lineWidth: 5, font: `600 0.875rem ${font}` });
   const width = pen.measureText(label).width;
   const place = [Math.max(4, Math.min(x - width / 2, pen.canvas.clientWidth - width - 4)), y > 40 ? y - 19 : y + 30];
   pen.strokeText(label, ...place);

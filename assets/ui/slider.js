@@ -5,6 +5,7 @@ const GREY = "#8b8d98";
 export default function ({ data, parentElement, setStateValue }) {
   const root = parentElement.querySelector(".lab-slider");
   root.slider ??= new Slider(root);
+  if (data.control) return withControl(root, data);
   if (data.strength === root.unheard || data.opening !== root.slider.data?.opening) {
     root.unheard = undefined;
     root.heldDownload?.click();
@@ -29,6 +30,14 @@ export default function ({ data, parentElement, setStateValue }) {
     root.timer = setTimeout(send, 200);
     root.onpointerleave = root.slider.range.onblur = send;
   });
+}
+
+// Where there is no server, the random direction's texts come along, behind a box to tick.
+function withControl(root, data) {
+  const box = Object.assign(document.createElement("input"), { type: "checkbox", checked: data.showsControl });
+  root.appendChild(document.createElement("label")).append(box, " Use a random direction instead (the control)");
+  box.onchange = () => root.slider.update({ ...(box.checked ? data.control : data), writing: false }, () => {});
+  box.onchange();
 }
 
 // A download holds the strength that the server knows, so it waits until that is the one on screen.

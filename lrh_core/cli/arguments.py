@@ -104,6 +104,13 @@ def parser() -> argparse.ArgumentParser:
     warm = command("warm", "download and precompute for a talk (default: every built-in concept)", several="*")
     warm.add_argument("--lessons", action="store_true", help="the whole course too")
 
+    site = command("site", "build a website of the built-in concepts, the lessons, and any DATA", several="*")
+    site.add_argument("--out", required=True, metavar="DIR", help="the folder to write")
+    site.add_argument("--prompt", nargs="+", action="extend", help="for the slider, before each concept's own")
+    site.add_argument("--no-lessons", action="store_true", help="leave the course out")
+    site.add_argument("--partner", metavar="MODEL", help="the second model, where a lesson takes two")
+    site.add_argument("--source-url", default="", metavar="URL", help="where visitors can get Linear Lab")
+
     install = commands.add_parser("install", help="add an optional part, which is otherwise offered on first use")
     install.add_argument("part", choices=list(EXTRAS))
     install.add_argument("--json", action="store_true", help="print only JSON")

@@ -4,6 +4,7 @@ import json
 import sys
 from argparse import Namespace
 from dataclasses import asdict
+from pathlib import Path
 
 from lrh_core import api, extras
 from lrh_core.api.studies import examples_of
@@ -16,7 +17,9 @@ from lrh_core.data.dataset import Dataset
 from lrh_core.data.load import load_dataset
 from lrh_core.data.sampling import sample
 from lrh_core.methods.erasure.evaluation import CONDITIONS
+from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.runtime import cache
+from lrh_core.runtime.memory import readable_size
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.compare.verdicts import transfer_verdict
 from lrh_core.tools.cues import suggested_prompts
@@ -43,6 +46,8 @@ def _run(options: Namespace) -> None:
     try:
         if options.command == "warm":
             result, lines = _warm(options, meter)
+        elif options.command == "site":
+            result, lines = _site(options, meter)
         elif options.command == "install":
             finish(extras.install_steps(options.part), meter)
             result = {"part": options.part}
@@ -67,7 +72,7 @@ def _load(source: str, options: Namespace, meter: Meter) -> Dataset:
     names = *columns, "sheet", "header", "encoding", "numeric", "one_vs_rest", "class_order"
     data = load_dataset(source, **{name: getattr(options, name) for name in names})
     if data.unwritten:
-        if options.command in ("steer", "export", "warm"):
+        if options.command in ("steer", "export", "warm", "site"):
             return data
         data = examples_of(data, options.model, meter)
     return data if options.sample is None else sample(data, options.sample, options.seed)
@@ -180,6 +185,26 @@ def _warm(options: Namespace, meter: Meter) -> Output:
     names = [data.name for data in datasets]
     return {"model": options.model, "datasets": names}, [
         f"Ready to use offline: {options.model}, with {', '.join(names)}."
+    ]
+
+
+def _site(options: Namespace, meter: Meter) -> Output:
+    from lrh_core.export.site import contents, saving
+
+    datasets = tuple(_load(source, options, meter) for source in options.data)
+    for data in datasets:
+        _tell_what_changed(data)
+    model = None if options.model == DEFAULT_MODEL else options.model
+    prompts = tuple(options.prompt or ())
+    request = contents.Request(
+        datasets, prompts, not options.no_lessons, model, options.partner, options.source_url, options.seed
+    )
+    folder = Path(options.out).expanduser()
+    files = finish(saving.into_folder(request, folder), meter)
+    size = sum(map(len, files.values()))
+    return {"out": str(folder), "files": list(files), "bytes": size}, [
+        f"Wrote {len(files)} files, {readable_size(size)}. Open {folder / 'index.html'}, or publish the whole folder.",
+        *(["Your own examples are inside it, so mind who can see it."] if datasets else ()),
     ]
 
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from lrh_core.data.sampling import sample_note
-from lrh_core.export import methods_text, report
+from lrh_core.export import methods_text
+from lrh_core.export.web import single_files
 from lrh_core.methods.probing.probes import ProbeReport
 from lrh_core.models.hub.catalog import title
 from lrh_core.runtime.steps import Steps, without_partial
@@ -50,6 +51,11 @@ def run(request: Request) -> Steps[dict[str, Any]]:
 
 
 def to_html(request: Request, results: dict[str, Any]) -> bytes:
+    return single_files.report(*view(request, results))
+
+
+def view(request: Request, results: dict[str, Any]) -> tuple[str, dict[str, list[Block]], dict[str, str]]:
+    """The title, each section's blocks, and the settings."""
     sections: dict[str, list[Block]] = {}
     for heading, result in results.items():
         asked = request.sections[heading]
@@ -63,7 +69,7 @@ def to_html(request: Request, results: dict[str, Any]) -> bytes:
         settings |= _steer_settings(request.steer, results[_STEER][0])
     study = request.probe.study
     heading = f"{study.dataset.card.title or study.dataset.name} in {title(study.model.name)}"
-    return report.to_html(heading, sections, settings)
+    return heading, sections, settings
 
 
 def _probe_settings(request: probe.Request, result: ProbeReport) -> dict[str, str]:

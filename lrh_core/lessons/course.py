@@ -17,6 +17,8 @@ PATH = {
     "When directions form, and when they do not": ("truth-toy", "frequency", "onion"),
 }
 SLUGS = tuple(slug for slugs in PATH.values() for slug in slugs)
+CORE = ("directions", "sentiment", "circles", "erasure", "othello", "origins")
+"""For a newcomer. None needs more than the default model."""
 _LISTS = {"controls": Control, "captions": Caption, "rule": Check, "quiz": Question, "sources": Source}
 
 
@@ -25,8 +27,15 @@ def lesson(slug: str) -> Lesson:
     require_one_of("lesson", slug, SLUGS)
     fields = _read(f"{slug.replace('-', '_')}/lesson")
     fields |= {name: [_made(kind, item) for item in fields.get(name, ())] for name, kind in _LISTS.items()}
+    if "test" in fields["prediction"]:
+        fields["prediction"]["test"] = Check(**fields["prediction"]["test"])
     fields |= {"prediction": _made(Question, fields["prediction"]), "tool": Tool(**fields["tool"])}
     return _made(Lesson, fields | {"slug": slug})
+
+
+def picture_file(slug: str) -> Path:
+    """The lesson's picture on the Course page."""
+    return Path(__file__).parent / slug.replace("-", "_") / "picture.webp"
 
 
 @cache

@@ -8,13 +8,14 @@ and the verdict is on their mean. `view.py` has `draw(result)`, and `watch` if t
 import importlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError, require_one_of
+from lrh_core.runtime.steps import Steps
 
 REPLICATED = "replicated"
 PARTLY = "partly"
@@ -29,7 +30,7 @@ def number(value: float, form: str) -> str:
 
 def filled(text: str, figures: Mapping[str, float]) -> str:
     """Prose with its `{figure:format}` fields filled in."""
-    return re.sub(r"\{(\w+):(.+?)\}", lambda field: number(figures[field[1]], field[2]), text)
+    return re.sub(r"\{(\w+):(.+?)\}", lambda gap: number(figures[gap[1]], gap[2]), text)
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,10 @@ class Question:
     ask: str
     options: tuple[str, ...]
     answer: int
-    """For a prediction, the option that is right if the rule's first test passes. Else the other is."""
+    """For a prediction, the option that is right if its test passes. Else the other is."""
     why: str = ""
+    test: Check | None = None
+    """A prediction's own, where it asks for something else than the rule's first."""
 
 
 @dataclass(frozen=True)
@@ -145,6 +148,10 @@ class Lesson:
     """It runs a second model too."""
     live: bool = False
     """It trains networks while the visitor watches."""
+    cover: str = ""
+    """Its picture on the Course page, if not the first chart."""
+    over_whole: Mapping[str, str] = field(default_factory=dict)
+    """For each figure that can pass 100%, what that would mean."""
 
     @property
     def code(self) -> Any:
@@ -183,12 +190,24 @@ class Lesson:
             for check in self.rule
         ]
 
+    def outcome(self, result: Any) -> tuple[str, str]:
+        """The prediction that came true, and the test that says so."""
+        figures = self.figures(result)
+        check = self.prediction.test or self.rule[0]
+        right = self.prediction.answer if check.passes(figures) else 1 - self.prediction.answer
+        return self.prediction.options[right], f"{check.claim}: {check.measured(figures)} (needs {check.needed})."
+
     @property
     def pictures(self) -> Any:
         return importlib.import_module(f"lrh_core.lessons.{self.slug.replace('-', '_')}.view")
 
     def draw(self, result: Any) -> dict[str, Any]:
         return self.pictures.draw(result)
+
+    def recorded(self, result: Any) -> Steps[dict[str, Any]]:
+        """As `draw`, for a page with no server. A picture that would ask one holds its answers."""
+        recorded = (yield from self.pictures.recorded(result)) if hasattr(self.pictures, "recorded") else {}
+        return self.draw(result) | recorded
 
     def datasets(self) -> tuple[Dataset, ...]:
         """What the tool pages need beyond the built-in concepts."""

@@ -7,11 +7,9 @@ from lrh_core.errors import LabError
 from lrh_core.lessons import course
 from lrh_core.lessons.lesson import Lesson
 from lrh_core.lessons.shared.versions import lesson_task
-from lrh_core.models.hub.catalog import LISTED, title
+from lrh_core.models.hub.catalog import LIGHTEST, LISTED, title
 from lrh_core.models.language import LanguageModel
 from lrh_core.runtime.steps import Steps
-
-_LIGHTEST = "distilbert/distilgpt2"
 
 
 @lesson_task
@@ -35,7 +33,7 @@ def partner(model: str, offered: Sequence[str]) -> str:
     others = [name for name in offered if name != model]
     if not others:
         raise LabError("This lesson compares two models, and only one is on offer. Ask the host to add another.")
-    return min(others, key=lambda name: (name in LISTED, name != _LIGHTEST))
+    return min(others, key=lambda name: (name in LISTED, name != LIGHTEST))
 
 
 def too_small(lesson: Lesson, name: str, model: LanguageModel | None) -> str | None:

@@ -7,9 +7,9 @@ at all, the archive's checksums catch damage, and nothing is pickled.
 import contextlib
 import dataclasses
 import hashlib
+import importlib
 import json
 import os
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -159,7 +159,8 @@ def _decode(shape: Any, arrays: Any) -> Any:
         return shape
     if "array" in shape:
         return arrays[shape["array"]]
-    kind: Any = getattr(sys.modules[shape["module"]], shape["type"])
+    module = importlib.import_module(shape["module"]) if shape["module"].startswith("lrh_core.") else None
+    kind: Any = getattr(module, shape["type"])
     if not (kind.__module__.startswith("lrh_core.") and kind.__dataclass_params__.frozen):
         raise TypeError("only Linear Lab's own values are ever stored")
     return kind(**{name: _decode(field, arrays) for name, field in shape["fields"].items()})

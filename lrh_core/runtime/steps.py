@@ -52,6 +52,11 @@ def part(steps: Steps[T], stage: str, start: float = 0.0, end: float = 1.0, part
     return relay(steps, lambda inner: Progress(stage, start + (end - start) * (inner.fraction or 0), partial))
 
 
+def titled(steps: Steps[T], title: str) -> Steps[T]:
+    """The same work, with `title` before each stage's name."""
+    return relay(steps, lambda inner: Progress(title + inner.stage, inner.fraction))
+
+
 def showing(partial: Any, steps: Steps[T]) -> Steps[T]:
     """The same work, with `partial` as the result so far, even if it then fails at once."""
     yield Progress("Starting", partial=partial)

@@ -3,21 +3,15 @@
 import streamlit as st
 
 from lrh_core.data.concepts import CONCEPTS, load_concept
-from lrh_core.models.hub.catalog import DEFAULT_MODEL, title
-from lrh_core.tools.steer import shipped
-from lrh_core.tools.steer.slider_data import slider_data
-from lrh_core.tools.steer.verdicts import steering_verdict
+from lrh_core.tools.steer import shipped, showcase
 from lrh_core.ui.blocks import components, controls, text
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts, navigation
 
-_CHIPS = ("sentiment", "pirate", "spooky", "era", "weather", "formality", "language")
-_AT_THE_HIGH_END = 0.7
-
 
 def choose() -> None:
     """A chip, or words of the visitor's own, which need the model and so lead to Steer."""
-    chips = list(dict.fromkeys([*_CHIPS, _shown()]))
+    chips = list(dict.fromkeys([*showcase.CHIPS, _shown()]))
     controls.pills(
         "A built-in concept",
         chips,
@@ -36,18 +30,11 @@ def choose() -> None:
 
 def slider() -> None:
     request = shipped.request(_shown())
-    result = shipped.result(request)
-    assert result.effect
-    safe_range = result.effect.safe_range
-    data = slider_data(result.steering, request.prompt, result.texts, safe_range, random=False)
-    unsteered = result.effect.curve[len(result.effect.curve) // 2].concept
-    # Pushed towards the end that the model is not at already.
-    data |= {"strength": safe_range[unsteered < _AT_THE_HIGH_END], "writing": False, "alone": True}
-    components.mount("slider", data | {"opening": _shown()})
-    headline, reason = steering_verdict(result.effect, result.steering.ends)
-    text.small(f"{headline} {reason} {title(DEFAULT_MODEL)} wrote these texts beforehand.")
+    widget, note = showcase.view(request, shipped.result(request))
+    components.mount(widget.name, {**widget.data, "opening": _shown()})
+    text.small(note.text)
 
 
 def _shown() -> str:
     concept = state.choices().shared.concept
-    return concept if concept in CONCEPTS else _CHIPS[0]
+    return concept if concept in CONCEPTS else showcase.CHIPS[0]

@@ -1,4 +1,4 @@
-"""The ways out of a page: its link, its code, and a report."""
+"""The ways out of a page: its link, its code, a report and a website."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -17,6 +17,7 @@ from lrh_core.tools.check import run as check
 from lrh_core.tools.probe import run as probe
 from lrh_core.tools.steer import feature
 from lrh_core.tools.study import Study
+from lrh_core.ui import website
 from lrh_core.ui.blocks import components, controls, figures, tables, text
 from lrh_core.ui.session import state
 from lrh_core.ui.session.links import too_long
@@ -37,6 +38,8 @@ def show(study: Study, others: Sequence[str] = ()) -> None:
         "report": ("Make a report", "description", partial(_report, study)),
         "methods": ("Methods text", "notes", partial(_methods, study)),
     }
+    if not hosting.current().classroom:
+        panels["website"] = ("Make a website", "public", partial(website.panel, study))
     if study.dataset.source:
         panels["own-table"] = ("Your table", "table", partial(_table, study))
     with st.container(border=True, key="takeaway"):

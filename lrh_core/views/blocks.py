@@ -1,4 +1,4 @@
-"""What a view is made of. The app and the report each draw these, and neither knows any tool."""
+"""What a view is made of. Streamlit and HTML each have a renderer for these, and neither knows any tool."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +26,11 @@ class Figure:
         """As Vega-Lite. Checking it against the schema would take longer than all the rest of a page."""
         return self.chart.to_dict(validate=False)
 
+    @property
+    def slider(self) -> dict[str, Any] | None:
+        """The parameter that the chart's own slider sets, if it has one."""
+        return next((parameter for parameter in self.spec.get("params", ()) if "bind" in parameter), None)
+
 
 @dataclass(frozen=True, eq=False)
 class Chart:
@@ -34,6 +39,8 @@ class Chart:
     figure: Figure
     layer_picker: str | None = None
     """The chart's selection, if a click on it chooses a layer."""
+    lead: str = ""
+    """It stands under the title."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +49,8 @@ class Scatter:
 
     name: str
     data: Mapping[str, Any]
-    still: Callable[[], Figure] | None
-    """The chosen layer alone. None until all are drawn."""
+    still: Callable[[int], Figure] | None
+    """One layer alone. None until all are drawn."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,22 +98,38 @@ class Note:
     warns: bool = False
 
 
-@dataclass(frozen=True, eq=False)
-class Slider:
-    """Every position's text, as `slider.js` takes them: for the direction, and for its random control."""
+@dataclass(frozen=True)
+class Prose:
+    """Our own words. Users' and models' text never goes through Markdown."""
 
-    steered: Mapping[str, object]
-    control: Mapping[str, object]
-    shows_control: bool
+    markdown: str
+    small: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Widget:
+    """A piece that runs in the browser, by its name in `assets/ui`."""
+
+    name: str
+    data: Mapping[str, Any]
+    inside: Sequence["list[Block]"] = ()
+    """Views that it shows when it chooses to."""
+
+
+@dataclass(frozen=True, eq=False)
+class Folded:
+    title: str
+    blocks: "list[Block]"
 
 
 @dataclass(frozen=True, eq=False)
 class Columns:
     columns: Sequence["Block | list[Block]"]
     widths: Sequence[int] = ()
+    bordered: bool = False
 
 
-Block = Chart | Scatter | Tokens | Table | Download | Heading | Verdict | Note | Slider | Columns
+Block = Chart | Scatter | Tokens | Table | Download | Heading | Verdict | Note | Prose | Widget | Folded | Columns
 
 
 def located(blocks: Sequence[Block], where: str) -> list[Block]:

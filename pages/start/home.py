@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from lrh_core.tools.steer import showcase
 from lrh_core.ui import home
 from lrh_core.ui.shell import navigation, tour
 
-st.title("Language models hold concepts as directions", anchor=False)
-st.markdown("Find a concept's direction inside a model, push the model along it, and what it writes changes. Try it:")
+st.title(showcase.TITLE, anchor=False)
+st.markdown(showcase.LEAD)
 home.choose()
 home.slider()
 with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -15,11 +16,7 @@ with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         navigation.FILES["course"], label="Or take the course, one experiment at a time", icon=":material/school:"
     )
 
-st.markdown(
-    "When a language model reads a sentence, it turns it into a long list of numbers: a point in a space. "
-    "Sentences that differ in one idea, such as sad and happy, tend to differ by the same step in that space, "
-    "and that shared direction is called a **linear representation**."
-)
+st.markdown(showcase.IDEA)
 pages = {
     "Steer": "Drag a slider along the direction, with a prompt of your own.",
     "Read": "Colour any text by the concept, or score a whole file.",

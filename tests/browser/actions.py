@@ -107,7 +107,7 @@ def figure(page, name):
 def download(page, name, within=None):
     """`within` is a chart, or its row of downloads, whose menu holds the file."""
     if within:
-        within.get_by_role("button", name="Download").click()
+        within.get_by_test_id("stPopoverButton").first.click()
     with page.expect_download() as started:
         page.get_by_role("button", name=name).first.click()
     if within:

@@ -59,5 +59,6 @@ def visit(browser, window):
         if not page.is_closed():
             faults.extend(page.get_by_test_id("stException").all_inner_texts())
             faults.extend(page.get_by_text("Page not found").all_inner_texts())
+            page.evaluate("() => { try { localStorage.clear() } catch {} }")
             page.close()
     assert not faults

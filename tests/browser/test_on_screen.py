@@ -167,7 +167,7 @@ def test_a_lessons_warning_does_not_follow_to_the_next(visit, app):
     page = visit(app, 'lesson-directions?lesson=[["directions.cloud","Square"]]')
     expect(page.get_by_text("The usual one is used.")).to_have_count(1)
     do.press(page, "Just show me")
-    do.press(page, "Next:")
+    page.get_by_role("link", name="Next:").click()
     expect(page.get_by_role("button", name="Just show me")).to_be_visible()
     do.settle(page)
     expect(page.get_by_text("The usual one is used.")).to_have_count(0)

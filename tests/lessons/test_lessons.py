@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -8,9 +10,8 @@ from lrh_core.cli import main
 from lrh_core.data.checkup import require_enough
 from lrh_core.errors import LabError
 from lrh_core.export import pictures
-from lrh_core.lessons import course, running
+from lrh_core.lessons import course, lesson_view, running
 from lrh_core.lessons.lesson import NOT_REPLICATED, REPLICATED, filled
-from lrh_core.lessons.othello.game import Board
 from lrh_core.lessons.shared import statements, tables
 from lrh_core.methods.probing.folds import assign_folds
 from lrh_core.methods.probing.scores import score
@@ -19,7 +20,7 @@ from lrh_core.models.hub.files import locate
 from lrh_core.models.language import LanguageModel
 from lrh_core.runtime import tasks
 from lrh_core.runtime.steps import finish
-from lrh_core.views.blocks import Figure, Table, Tokens
+from lrh_core.views.blocks import Figure, Note, Table, Tokens, Widget
 from tests.lessons import effects
 
 every_lesson = pytest.mark.parametrize("lesson", list(map(course.lesson, course.SLUGS)), ids=course.SLUGS)
@@ -51,12 +52,15 @@ def test_a_lesson_runs_once_and_draws_all_that_its_prose_names(lesson, run):
     assert (lesson.figures(stored), steps) == (figures, [])
     drawn = lesson.draw(stored)
     assert set(drawn) == {caption.picture for caption in lesson.captions}
-    assert all(isinstance(one, Figure | Table | Tokens | Board) for one in drawn.values())
+    assert all(isinstance(one, Figure | Table | Tokens | Widget) for one in drawn.values())
     for text in (lesson.ours, lesson.control, *(caption.text for caption in lesson.captions)):
         assert "{" not in filled(text, figures)
     charts = [one for one in drawn.values() if isinstance(one, Figure)]
     assert all({len(row) for row in one.rows} == {len(one.columns)} for one in charts)
     assert "mark-" in pictures.to_svg(charts[0])
+    assert set(lesson.over_whole) <= set(figures)
+    assert lesson.outcome(stored)[0] in lesson.prediction.options
+    assert lesson.cover in ("", *drawn)
     for data in lesson.datasets():
         require_enough(data)
 
@@ -94,6 +98,51 @@ def test_an_untrained_model_replicates_nothing_that_takes_knowledge(slug, run):
 def test_bad_input_gets_advice(slug, model, given, advice, run):
     with pytest.raises(LabError, match=advice):
         finish(run(course.lesson(slug), model, **given))
+
+
+def test_a_blob_of_a_map_does_not_bear_out_the_prediction_though_the_first_test_passes(run):
+    lesson = course.lesson("space-time")
+    found = finish(run(lesson))
+    real = found.cities.real
+
+    def with_map(share):
+        shrunk = real.mean(axis=0) + share * (real - real.mean(axis=0))
+        return replace(found, cities=replace(found.cities, predicted=np.stack([shrunk] * len(found.cities.layers))))
+
+    assert lesson.verdict(with_map(0.2)) == "partly"
+    assert lesson.outcome(with_map(0.2))[0] == "No, words are not places"
+    assert lesson.outcome(with_map(1)) == (
+        "Yes, continents will appear",
+        "Cities that land on their own continent: 100% (needs at least 50%).",
+    )
+
+
+def test_a_share_over_the_whole_is_explained(run):
+    lesson = course.lesson("othello")
+    found = finish(run(lesson))
+
+    def explained(errors):
+        result = replace(found, errors=errors)
+        blocks = lesson_view.results(lesson, result, {}, "")
+        return [block.text for block in blocks if isinstance(block, Note) and "100%" in block.text]
+
+    assert explained((2.0, 0.3, 2.24)) == [lesson.over_whole["random"]]
+    assert explained((2.0, 0.3, 1.9)) == []
+
+
+def test_circles_names_the_layer_of_each_picture(run):
+    lesson = course.lesson("circles")
+    found = finish(run(lesson, depth="Late"))
+    ours = filled(lesson.ours, lesson.figures(found))
+    assert ours.startswith(f"At layer {lesson.draw(found)['ring'].slider['value']},")
+    assert f"At layer {found.turnings[0].layer}, a point on the ring" in ours
+
+
+def test_a_new_process_finds_a_stored_lesson_before_it_has_imported_the_lessons_code(run):
+    call = run(course.lesson("directions"))
+    finish(call)
+    code = f"from lrh_core.runtime import cache; print(type(cache.fetch({call.key!r})).__module__)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "lrh_core.lessons.directions.run"
 
 
 def test_seeds_that_fail_are_reported_beside_an_average_that_passes(run, capsys):

@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.lessons import answer_key
 from lrh_core.errors import LabError
+from lrh_core.hosting import Hosting
 from lrh_core.lessons import course, running
 from lrh_core.lessons.lesson import Check
 from lrh_core.lessons.relations.run import TEMPLATES
@@ -26,6 +27,7 @@ def test_a_lesson_has_the_shape_of_all_and_under_400_words(lesson):
     assert set(lesson.terms) <= set(course.glossary())
     assert set(lesson.tool.settings) <= set(GROUPS)
     assert lesson.sources
+    assert course.picture_file(lesson.slug).stat().st_size < 30_000
 
 
 def test_every_relation_has_a_template_and_can_be_chosen():
@@ -50,6 +52,12 @@ def test_the_partner_is_another_model_on_offer():
     assert running.partner("distilbert/distilgpt2", list(LISTED)) == DEFAULT_MODEL
     with pytest.raises(LabError, match="Ask the host"):
         running.partner(DEFAULT_MODEL, [DEFAULT_MODEL])
+
+
+def test_a_default_classroom_has_a_partner_but_offers_one_model():
+    room = Hosting(classroom=True)
+    assert (room.models, running.partner(DEFAULT_MODEL, room.partners)) == ((DEFAULT_MODEL,), "distilbert/distilgpt2")
+    assert Hosting(classroom=True, chosen=("gpt2",)).partners == ("gpt2",)
 
 
 def test_a_near_miss_is_not_rounded_up_to_the_bound():

@@ -10,7 +10,7 @@ import pytest
 from lrh_core.data.concepts import load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError
-from lrh_core.export.report import to_html
+from lrh_core.export.web.single_files import report
 from lrh_core.runtime.steps import finish
 from lrh_core.tools import cues
 from lrh_core.tools.catalog import TOOLS
@@ -57,7 +57,7 @@ def test_every_tool_that_reads(study, data, layer):
             said = " ".join(str(vars(block)) for block in blocks if isinstance(block, Verdict | Note | Table))
             assert blocks and not re.search(r"\b(nan|inf)\b", said)
             if layer:
-                assert b"<h2>" in to_html("", {"": blocks}, {})
+                assert b"<h2>" in report("", {"": blocks}, {})
     printed = [
         finish(erase.run(requests[5])).scores,
         finish(compare.run(requests[8])),

@@ -100,6 +100,7 @@ def figures(result: Result) -> dict[str, float]:
     plain, turned, random = np.average([turning.right for turning in result.turnings], axis=0, weights=sizes)
     return {
         "layer": result.rings[0].middle,
+        "swapped": result.turnings[0].layer,
         "days": days,
         "months": months,
         "in_order": days + months,

@@ -52,7 +52,8 @@ def _ring(title: str, rings: Rings) -> Figure:
     layers = range(len(rings.points))
     points = rings.points - (rings.points.max(axis=1, keepdims=True) + rings.points.min(axis=1, keepdims=True)) / 2
     points /= np.maximum(abs(points).max(axis=(1, 2), keepdims=True), 1e-9)
-    counts = f"{[in_order(points) for points in rings.points]}[step] + ' of {len(rings.words)} in order'"
+    ordered = [in_order(points) for points in rings.points]
+    counts = f"'Layer ' + step + ': ' + {ordered}[step] + ' of {len(rings.words)} in order'"
     chart = alt.LayerChart(layer=[*_named(points, rings.words, layers, 1.3), scrubbing.readout(counts)], height=420)
     rows = [
         (layer, word, *point)

@@ -1,6 +1,8 @@
 """The game that a learner plays in the Othello lesson, and what the network makes of it."""
 
 from dataclasses import dataclass
+from itertools import product
+from typing import Any
 
 import numpy as np
 from jaxtyping import Integer
@@ -9,13 +11,8 @@ from lrh_core.errors import LabError
 from lrh_core.lessons.othello import rules
 from lrh_core.runtime.steps import Progress, Steps
 
-
-@dataclass(frozen=True)
-class Board:
-    """A lesson's picture that is played with, and not drawn."""
-
-    reading: str
-    layer: int
+_RECORDED_MOVES = 16
+"""On a page with no server, the game goes this far."""
 
 
 @dataclass(frozen=True)
@@ -36,8 +33,17 @@ class View:
     wanted: np.ndarray
     """The moves that are legal on the edited board."""
     read: Integer[np.ndarray, "layer square"]
+    """Empty before the first move, where the network has nothing to read and the probes never learned."""
     before: np.ndarray
     chances: np.ndarray
+
+    @property
+    def data(self) -> dict[str, list[Any]]:
+        """As `board.js` takes it."""
+        return {
+            name: (array.astype(float).round(3) if array.dtype.kind == "f" else array).tolist()
+            for name, array in vars(self).items()
+        }
 
 
 def look(reading: str, position: Position) -> Steps[View]:
@@ -62,7 +68,22 @@ def look(reading: str, position: Position) -> Steps[View]:
         legal=real.legal()[0],
         edited=rules.by_colour(edited.squares()[0], played),
         wanted=edited.legal()[0],
-        read=rules.by_colour(read, played),
+        read=rules.by_colour(read, played) * bool(played),
         before=chances[0, -1],
         chances=chances[1, -1],
     )
+
+
+def record(reading: str) -> Steps[dict[str, Any]]:
+    """One game, with every flip of a single disc. After the usual opening, the network plays itself."""
+    moves = Position().moves
+    views = {}
+    for played in range(_RECORDED_MOVES + 1):
+        plain = yield from look(reading, Position(moves[:played]))
+        views[str(played)] = plain.data
+        for square, random in product(np.flatnonzero(plain.real).tolist() if played else (), (False, True)):
+            flipped = yield from look(reading, Position(moves[:played], (square,), random))
+            views[f"{played} {square} {int(random)}"] = flipped.data
+        if played == len(moves) < _RECORDED_MOVES:
+            moves += (int(np.argmax(plain.before * plain.legal)),)
+    return {"moves": moves, "start": len(Position().moves), "views": views}

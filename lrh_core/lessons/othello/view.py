@@ -3,12 +3,12 @@ from typing import Any
 import altair as alt
 import numpy as np
 
-from lrh_core.lessons.othello import rules
-from lrh_core.lessons.othello.game import Board
+from lrh_core.lessons.othello import game, rules
 from lrh_core.lessons.othello.run import READINGS, Result
 from lrh_core.lessons.shared import shipped
+from lrh_core.runtime.steps import Steps
 from lrh_core.views import lines, palette, scrubbing, simple
-from lrh_core.views.blocks import Figure
+from lrh_core.views.blocks import Figure, Widget
 
 _HEADROOM = 4
 _FAINT = "rgba(150, 150, 160, 0.15)"
@@ -28,13 +28,21 @@ def draw(result: Result) -> dict[str, Any]:
     games = [point["step"] * record["games"] / record["training"][-1]["step"] for point in record["training"]]
     legal = {"Its likeliest move is legal": (lines.MAIN, games, [point["legal"] for point in record["training"]])}
     return {
-        "board": Board(result.reading, result.layers[list(READINGS.values()).index(result.reading)]),
+        "board": Widget("board", _board(result)),
         "training": simple.curves("How it learned", "Games seen", "Legal", legal, ("~s", ".0%"), zero=False),
         "squares": _squares(result.ranks, result.cosines),
         "factored": simple.curves("The factored probe", "Numbers for each square", "Squares right", shared, zero=False),
         "layers": simple.curves("Reading the board", "Layer", "Squares right", read, zero=False),
         "flips": simple.bars("After a flip", errors, "Wrong and missing moves", ".2f", ["No push", "A random push"]),
     }
+
+
+def recorded(result: Result) -> Steps[dict[str, Any]]:
+    return {"board": Widget("board", _board(result) | {"recorded": (yield from game.record(result.reading))})}
+
+
+def _board(result: Result) -> dict[str, Any]:
+    return {"reading": result.reading, "layer": result.layers[list(READINGS.values()).index(result.reading)]}
 
 
 def _squares(ranks: tuple[int, ...], cosines: np.ndarray) -> Figure:

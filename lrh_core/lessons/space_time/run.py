@@ -121,6 +121,7 @@ def figures(result: Result) -> dict[str, float]:
     return {
         "layer": cities.layers[cities.main],
         "cities": cities.score,
+        "continents": _on_own_continent(cities),
         "people": people.score,
         "shuffled": explained(cities.shuffled, cities.real),
         "spelling": explained(cities.by_spelling, cities.real),
@@ -128,6 +129,15 @@ def figures(result: Result) -> dict[str, float]:
         "weakest_neuron": min(neuron.correlation for neuron in neurons),
         "neuron_luck": max(abs(neuron.luck) for neuron in neurons),
     }
+
+
+def _on_own_continent(cities: Fit) -> float:
+    """How often the real city nearest to a guess is on the right continent. Every continent counts equally."""
+    from scipy.spatial import KDTree
+
+    continents = np.array([row[2] for row in tables.rows("cities")])
+    landed = continents[KDTree(cities.real).query(cities.predicted[cities.main])[1]]
+    return float(np.mean([np.mean(landed[continents == name] == name) for name in set(continents)]))
 
 
 def _by_spelling(names: Sequence[str], real: np.ndarray, folds: np.ndarray) -> np.ndarray:

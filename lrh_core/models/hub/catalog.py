@@ -15,6 +15,7 @@ class Listed:
 
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+LIGHTEST = "distilbert/distilgpt2"
 
 LISTED = {
     DEFAULT_MODEL: Listed("SmolLM2 135M", 272_000_000, 135_000_000, "Quick, steers cleanly and can chat."),

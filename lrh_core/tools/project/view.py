@@ -1,7 +1,5 @@
 """A projection as blocks. Every layer goes to the browser at once, so scrubbing needs no server."""
 
-from functools import partial
-
 import numpy as np
 
 from lrh_core.data.dataset import Dataset
@@ -9,7 +7,7 @@ from lrh_core.tools.project import colours
 from lrh_core.tools.project.run import CLUSTERS, Request, Result
 from lrh_core.tools.study import checked_layer
 from lrh_core.views import palette, points, sentences, space
-from lrh_core.views.blocks import Block, Scatter, Verdict
+from lrh_core.views.blocks import Block, Figure, Scatter, Verdict
 
 _LONGEST_TEXT = 300
 _MOST_NAMED = 8
@@ -44,9 +42,12 @@ def view(request: Request, result: Result, sentence: str = "", placed: np.ndarra
         **_marks(colouring),
         **space.captions(dataset, kind, len(rows), colours.caption(request, result)),
     }
+
+    def still(at: int) -> Figure:
+        return points.projection(frames[at], dataset, rows, kind, colours.colouring(request, result, at))
+
     whole = len(frames) == len(result.scores)
-    still = partial(points.projection, frames[layer], dataset, rows, kind, colouring) if whole else None
-    return [_verdict(result, layer, dataset), Scatter(f"{kind}-layer-{layer}", data, still)]
+    return [_verdict(result, layer, dataset), Scatter(f"{kind}-layer-{layer}", data, still if whole else None)]
 
 
 def _marks(colouring: palette.Colouring) -> dict[str, object]:

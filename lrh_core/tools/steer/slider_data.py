@@ -5,7 +5,7 @@ from typing import Any
 
 from lrh_core.models.values import Prompt, Written
 from lrh_core.tools.steer.steering import Steering
-from lrh_core.views.blocks import END_COLOURS
+from lrh_core.views.blocks import END_COLOURS, Widget
 
 
 def slider_data(
@@ -23,6 +23,11 @@ def slider_data(
         "texts": [row.text for row in rows],
         "choices": [[(token, round(chance, 4)) for token, chance in row.first_choices] for row in rows],
     }
+
+
+def alone(data: dict[str, Any]) -> Widget:
+    """A slider whose texts are finished, and which tells no server where it stands."""
+    return Widget("slider", data | {"writing": False, "alone": True})
 
 
 def opening_strength(steering: Steering, safe_range: tuple[float, float] | None) -> float:

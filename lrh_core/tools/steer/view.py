@@ -3,11 +3,11 @@
 from lrh_core.tools.steer import charts
 from lrh_core.tools.steer.effect import NONE, STEERS, WEAK, Effect
 from lrh_core.tools.steer.run import Request, Result
-from lrh_core.tools.steer.slider_data import opening_strength, slider_data
+from lrh_core.tools.steer.slider_data import alone, opening_strength, slider_data
 from lrh_core.tools.steer.steering import Steering
 from lrh_core.tools.steer.verdicts import METHODS, how_found, points, steering_verdict
 from lrh_core.views import sentences
-from lrh_core.views.blocks import Block, Chart, Columns, Note, Slider, Table, Tone, Verdict, located
+from lrh_core.views.blocks import Block, Chart, Columns, Note, Table, Tone, Verdict, located
 
 _TONES: dict[str, Tone] = {STEERS: "good", WEAK: "warning", NONE: "warning"}
 
@@ -22,7 +22,7 @@ def view(request: Request, results: tuple[Result, Result]) -> list[Block]:
     real, control = results
     return [
         *(Note(f"{('Message', 'Answer')[at % 2]}: {said}") for at, said in enumerate(request.prompt.history)),
-        Slider(data(real, random=False), data(control, random=True), request.random),
+        alone(data(real, random=False) | {"control": data(control, random=True), "showsControl": request.random}),
         *([verdict(real.effect, real.steering)] if real.effect else ()),
         *(details(real.effect, real.steering, bool(request.setup.mix)) if real.effect else ()),
     ]

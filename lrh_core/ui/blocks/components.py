@@ -5,24 +5,19 @@ from typing import Any
 
 import streamlit as st
 
-from lrh_core.paths import ASSETS
-
-
-def source(filename: str) -> str | None:
-    path = ASSETS / "ui" / filename
-    return path.read_text(encoding="utf-8") if path.exists() else None
+from lrh_core.export.web import assets
 
 
 @cache
 def _component(name: str) -> Any:
-    parts = {kind: source(f"{name}.{kind}") for kind in ("html", "css", "js")}
+    parts = {kind: assets.source(f"{name}.{kind}") or None for kind in ("html", "css", "js")}
     return st.components.v2.component(f"lab_{name}", **parts, isolate_styles=False)
 
 
-def mount(name: str, data: dict[str, Any] | None = None, event: str | None = None) -> Any:
-    """Draw the component. Returns the value of its `event`, in the one run that the event caused."""
+def mount(name: str, data: dict[str, Any] | None = None, event: str | None = None, key: str = "") -> Any:
+    """Draw the component. Returns the value of its `event`. Several of one name each need a `key`."""
     callbacks = {f"on_{event}_change": lambda: None} if event else {}
-    result = _component(name)(key=f"lab-{name}", data=data, **callbacks)
+    result = _component(name)(key=f"lab-{key or name}", data=data, **callbacks)
     return result.get(event) if event else None
 
 

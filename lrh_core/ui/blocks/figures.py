@@ -1,14 +1,13 @@
 """Blocks on the page, and charts with their downloads."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from lrh_core.export import pictures, tokens
-from lrh_core.export.tables import to_csv
-from lrh_core.ui.blocks import components, text
+from lrh_core.export import tokens
+from lrh_core.ui.blocks import components, downloads, text
 from lrh_core.ui.session import state
 from lrh_core.views.blocks import (
     Block,
@@ -16,35 +15,43 @@ from lrh_core.views.blocks import (
     Columns,
     Download,
     Figure,
+    Folded,
     Heading,
     Note,
+    Prose,
     Scatter,
     Table,
     Tokens,
     Verdict,
+    Widget,
 )
 
-_FORMATS = {"png": "Picture (PNG)", "svg": "Drawing (SVG)", "csv": "Numbers (CSV)"}
 
-
-def draw(blocks: Sequence[Block]) -> None:
+def draw(blocks: Sequence[Block], mount: Callable[[Widget], object] | None = None) -> None:
+    """`mount` draws a widget, and hears what it says."""
     for block in blocks:
         match block:
-            case Chart(name, figure, None):
-                show(name, figure)
+            case Chart(name, figure, None, lead):
+                show(name, figure, lead)
             case Chart(name, figure, str(picker)):
                 picked = partial(_pick_layer, name, picker)
                 show(name, figure, "Click a layer to look at it.", key=name, on_select=picked, selection_mode=picker)
-            case Scatter(name, data, still):
-                _scatter(data)
-                if still:
-                    downloads(name, still)
+            case Scatter():
+                _scatter(block)
             case Tokens():
-                st.html(tokens.to_html(block))
-            case Columns(parts, widths):
-                for column, part in zip(st.columns(widths or len(parts), gap="medium"), parts, strict=True):
+                _tokens(block)
+            case Columns(parts, widths, bordered):
+                places = st.columns(widths or len(parts), gap="medium", border=bordered)
+                for column, part in zip(places, parts, strict=True):
                     with column:
-                        draw(part if isinstance(part, list) else [part])
+                        draw(part if isinstance(part, list) else [part], mount)
+            case Folded(title, inside):
+                with st.expander(title):
+                    draw(inside, mount)
+            case Widget() if mount:
+                mount(block)
+            case Prose(markdown, small):
+                (st.caption if small else st.markdown)(markdown)
             case Table(title, columns, rows):
                 text.table(columns, rows, title)
             case Download(name, table):
@@ -71,25 +78,8 @@ def show(name: str, figure: Figure, lead: str = "", growing: bool = False, **opt
         described = f"Chart: {name.replace('-', ' ')}. Its numbers can be downloaded."
         st.vega_lite_chart(spec=figure.spec, alt=described, **options)
         if not growing:
-            downloads(name, lambda: figure)
-
-
-def downloads(name: str, figure: Callable[[], Figure], further: Sequence[Download] = ()) -> None:
-    """One menu. Nothing is drawn until it is asked for."""
-    subject = st.session_state["subject"]
-    makers: dict[str, Callable[[], bytes | str]] = {
-        "png": lambda: pictures.to_png(figure(), subject),
-        "svg": lambda: pictures.to_svg(figure(), subject),
-        "csv": lambda: to_csv(figure().columns, figure().rows),
-    }
-    with (
-        st.container(horizontal=True, horizontal_alignment="right", key=f"downloads-{name}"),
-        st.popover("Download", icon=":material/download:", type="tertiary"),
-    ):
-        for suffix, make in makers.items():
-            text.file_button(_FORMATS[suffix], f"{name}.{suffix}", make, type="tertiary")
-        for table in further:
-            text.download(table.table.title, table.name, table.table.columns, table.table.rows, type="tertiary")
+            shown = downloads.to_show(name, lambda: Chart(name, figure, lead=lead))
+            downloads.menu(name, downloads.of_figure(name, lambda: figure) | shown)
 
 
 def picked() -> dict[str, Any]:
@@ -97,11 +87,21 @@ def picked() -> dict[str, Any]:
     return state.lasting("picked", dict)
 
 
-def _scatter(data: Mapping[str, Any]) -> None:
-    match components.mount("scatter", dict(data), "said"):
+def _tokens(block: Tokens) -> None:
+    st.html(tokens.to_html(block))
+    downloads.menu("tokens", downloads.to_show("tokens", lambda: block))
+
+
+def _scatter(block: Scatter) -> None:
+    data = block.data
+    said = components.mount("scatter", dict(data), "said")
+    if block.still:
+        files = downloads.of_figure(block.name, partial(block.still, data["layer"]))
+        downloads.menu(block.name, files | downloads.to_show(block.name, lambda: block))
+    match said:
         case {"layer": int(layer)} if 0 <= layer < data["layers"]:
             state.choose(layer=layer)
-        case {"point": int()} | {"examples": list()} as said:
+        case {"point": int()} | {"examples": list()}:
             picked().clear()
             picked().update(said)
         case _:

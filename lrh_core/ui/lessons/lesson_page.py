@@ -1,4 +1,4 @@
-"""The one shape of every lesson: question, prediction, experiment, control, verdict, and two checks."""
+"""A lesson in the app, where its controls can be changed and its training watched."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -8,30 +8,26 @@ from typing import Any
 import streamlit as st
 
 from lrh_core.errors import LabError
-from lrh_core.lessons import course, running
+from lrh_core.lessons import course, lesson_view, running
 from lrh_core.lessons.lesson import Lesson
-from lrh_core.models.hub.catalog import title
-from lrh_core.ui.blocks import components, text
-from lrh_core.ui.lessons import lesson_results, lesson_setup
+from lrh_core.lessons.shared.records import Training
+from lrh_core.ui.blocks import components, figures, text
+from lrh_core.ui.lessons import lesson_setup, widgets
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts, frame, jobs, models, navigation
-
-_SKIPPED = -1
 
 
 def show(slug: str) -> None:
     lesson = course.lesson(slug)
-    number = course.SLUGS.index(slug) + 1
-    model = f" · with {title(models.chosen())}" if lesson.model else ""
-    st.html(f'<p class="lab-eyebrow">Lesson {number} of {len(course.SLUGS)} · {lesson.title}{text.escape(model)}</p>')
+    with st.container(horizontal=True, vertical_alignment="center", key="lesson-top"):
+        st.page_link(navigation.FILES["course"], label="Back to the course", icon=":material/arrow_back:")
+        text.small(lesson_view.subject(lesson, [models.chosen()] if lesson.model else []))
     st.title(lesson.question, anchor=False)
-    st.markdown(lesson.intro)
-    with st.expander("Words used here"):
-        glossary(lesson.terms)
+    figures.draw(lesson_view.opening(lesson))
     with st.container():
         lesson_setup.offer_larger(lesson)
-    predicted = _prediction(lesson)
-    if predicted is None:
+    asking = lesson_view.prediction(lesson)
+    if not components.mount(asking.name, dict(asking.data), "made", f"prediction-{slug}"):
         with suppress(LabError):
             lesson_setup.start_ahead(lesson)
         return
@@ -39,64 +35,32 @@ def show(slug: str) -> None:
     text.heading("The experiment")
     settings = lesson_setup.controls(lesson)
     with st.container(), frame.section():
+        names = lesson_setup.model_names(lesson)
+        st.session_state["subject"] = lesson_view.subject(lesson, names)
         asked = slug, lesson_setup.needed(lesson), lesson_setup.seed(lesson), settings
-        preview = partial(lesson_results.watch, lesson) if lesson.live else None
+        preview = partial(_watch, lesson) if lesson.live else None
         result: Any = jobs.wait("lesson", running.run, *asked, preview=preview, slowly=lesson.live)
-        lesson_results.show(lesson, result, None if predicted == _SKIPPED else predicted)
-        finished().add(slug)
-        _quiz(lesson)
-    _onward(lesson, number)
-
-
-def finished() -> set[str]:
-    """The lessons whose results the visitor has seen."""
-    return state.lasting("finished-lessons", set)
-
-
-def glossary(terms: tuple[str, ...]) -> None:
-    st.markdown("\n".join(f"- **{term[0].upper()}{term[1:]}.** {course.glossary()[term]}" for term in terms))
-
-
-def _prediction(lesson: Lesson) -> int | None:
-    made: dict[str, int] = state.lasting("predictions", dict)
-    question = lesson.prediction
-    chosen = made.get(lesson.slug)
-    with st.container(border=True, key="prediction"):
-        st.markdown(f"**Predict first.** {question.ask}")
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if chosen is None:
-                for at, option in enumerate(question.options):
-                    st.button(option, type="primary", on_click=made.__setitem__, args=(lesson.slug, at))
-                st.button("Just show me", type="tertiary", on_click=made.__setitem__, args=(lesson.slug, _SKIPPED))
-            else:
-                text.small("No prediction made." if chosen == _SKIPPED else f"You said: “{question.options[chosen]}”.")
-    return chosen
-
-
-@st.fragment
-def _quiz(lesson: Lesson) -> None:
-    text.heading("Check yourself")
-    for number, (column, question) in enumerate(zip(st.columns(2, gap="medium"), lesson.quiz, strict=True)):
-        with column:
-            chosen = st.radio(question.ask, question.options, None, key=f"quiz-{lesson.slug}-{number}")
-            if chosen == (right := question.options[question.answer]):
-                text.box("good", question.why, "Right.", "answer")
-            elif chosen:
-                text.box("warning", f"The answer is “{right}”. {question.why}", "Not quite.", "answer")
-
-
-def _onward(lesson: Lesson, number: int) -> None:
+        ran_with = lesson_view.setup(lesson, names, settings)
+        figures.draw(lesson_view.results(lesson, result, lesson.draw(result), ran_with), widgets.mount)
+    widgets.mount(lesson_view.onward(lesson))
     with st.container(border=True, key="onward"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            following = course.SLUGS[number] if number < len(course.SLUGS) else None
-            label = f"Next: {course.lesson(following).title}" if following else "Back to the course"
-            navigation.onward(label, following or "course")
             if st.button(lesson.tool.label, icon=":material/science:", key="open-tool"):
                 _open_tool(lesson)
             with st.container(width=120):
                 components.mount("copy")
-        cited = (f"[{source.title}]({source.url})" if source.url else source.title for source in lesson.sources)
-        st.caption(f"**Source:** {'; '.join(cited)}.  \n**Data:** {lesson.data}")
+        figures.draw([lesson_view.sources(lesson)])
+
+
+def _watch(lesson: Lesson, training: Training) -> None:
+    """The training so far. Once it is stopped it can be scrubbed through and downloaded."""
+    stopped = jobs.stopped("lesson")
+    if stopped:
+        text.small("Training cannot go on from here: Start again trains these networks from their first step.")
+    drawn = lesson.pictures.watch(training, stopped)
+    for column, (name, figure) in zip(st.columns(len(drawn), gap="medium"), drawn.items(), strict=True):
+        with column:
+            figures.show(name, figure, growing=not stopped)
 
 
 def _open_tool(lesson: Lesson) -> None:

@@ -53,12 +53,12 @@ def controls(lesson: Lesson) -> tuple[tuple[str, str], ...]:
 
 
 def needed(lesson: Lesson) -> tuple[LanguageModel, ...]:
-    return tuple(map(models.require, _names(lesson)))
+    return tuple(map(models.require, model_names(lesson)))
 
 
 def start_ahead(lesson: Lesson) -> None:
     """Work while the visitor reads and predicts. Nothing is downloaded for it, and no training is missed."""
-    on_disk = tuple(map(models.on_disk, _names(lesson)))
+    on_disk = tuple(map(models.on_disk, model_names(lesson)))
     if all(on_disk) and not lesson.live and not jobs.stopped_anything():
         jobs.ahead("lesson-ahead", running.run, lesson.slug, on_disk, seed(lesson), tuple(chosen(lesson).items()))
 
@@ -76,8 +76,8 @@ def offer_larger(lesson: Lesson) -> None:
             st.button(f"Use {title(lesson.model)}{size}", on_click=partial(state.choose, model=lesson.model))
 
 
-def _names(lesson: Lesson) -> list[str]:
-    return running.model_names(lesson, models.chosen(), hosting.current().models)
+def model_names(lesson: Lesson) -> list[str]:
+    return running.model_names(lesson, models.chosen(), hosting.current().partners)
 
 
 def _value(lesson: Lesson, control: Control) -> str:

@@ -127,6 +127,8 @@ class Compare(BaseModel, frozen=True):
 class Course(BaseModel, frozen=True):
     lesson: tuple[tuple[str, str], ...] = ()
     """The lessons' controls that differ from their defaults, by `slug.name`."""
+    lessons: str = ""
+    """A teacher's choice of them, in order, with commas between."""
 
 
 @dataclass

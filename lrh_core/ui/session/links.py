@@ -19,7 +19,8 @@ def from_link(query: Mapping[str, str], model: str) -> tuple[Choices, list[str]]
     """The choices in a link, and a sentence about each one that made no sense."""
     choices = Choices(Shared(model=model))
     complaints = []
-    if query.keys() & GROUPS.keys() and "v" not in query and not query.get("concept", "").startswith(PREFIX):
+    unversioned = query.keys() & (GROUPS.keys() - {"lessons"}) and "v" not in query
+    if unversioned and not query.get("concept", "").startswith(PREFIX):
         for name, value in _UNVERSIONED.items():
             choices.set(name, value)
     for name in GROUPS:

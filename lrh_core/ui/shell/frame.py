@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from lrh_core import hosting
+from lrh_core.export.web import assets
 from lrh_core.paths import ASSETS
 from lrh_core.ui.blocks import components, text
 from lrh_core.ui.session import state, visits
@@ -27,7 +28,7 @@ def around(page: str) -> Iterator[None]:
         state.notices().clear()
     st.session_state.update(page=page, request=None, subject="")
     jobs.begin_run()
-    st.html(f"<style>{components.source('page.css')}</style>")
+    st.html(f"<style>{assets.source('page.css')}</style>")
     link = st.container(key="link")
     with link:
         _resume_visit()

@@ -56,7 +56,7 @@ def require(name: str | None = None) -> LanguageModel:
         st.button("Look it up", type="primary", on_click=added().append, args=(name,))
         raise jobs.Pending
     agreed: set[str] = state.kept("downloads", set)
-    if name not in hosting.current().models and name not in agreed:
+    if name not in hosting.current().partners and name not in agreed:
         offer = jobs.wait("look-up", downloads.look_up_steps, name)
         text.box(
             "note",
@@ -72,4 +72,4 @@ def require(name: str | None = None) -> LanguageModel:
 
 
 def _wanted(name: str) -> bool:
-    return name in hosting.current().models or name in added()
+    return name in hosting.current().partners or name in added()

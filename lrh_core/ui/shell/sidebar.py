@@ -10,7 +10,7 @@ from lrh_core.errors import LabError
 from lrh_core.models.hub.catalog import LISTED, title
 from lrh_core.models.protocol import Model
 from lrh_core.runtime.memory import readable_size
-from lrh_core.ui.blocks import controls, text
+from lrh_core.ui.blocks import components, controls, text
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts, models, navigation
 
@@ -24,13 +24,19 @@ def show(page: str) -> None:
         st.html('<p class="lab-brand">Linear Lab</p>')
         if not navigation.needs_model(page):
             text.small("This lesson needs no language model, and downloads nothing.")
-            return
-        model = models.found()
-        _model(model)
-        if not navigation.in_course(page):
-            _concept()
-            _label()
-            _layer(model)
+        else:
+            _choices(page)
+    with st.sidebar.container(key="presenting"):
+        components.mount("present")
+
+
+def _choices(page: str) -> None:
+    model = models.found()
+    _model(model)
+    if not navigation.in_course(page):
+        _concept()
+        _label()
+        _layer(model)
 
 
 def _model(model: Model | None) -> None:

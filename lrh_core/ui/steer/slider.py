@@ -11,13 +11,13 @@ from lrh_core.runtime.local.client import Job
 from lrh_core.tools.read.run import Turn, read_written
 from lrh_core.tools.steer import charts
 from lrh_core.tools.steer.run import Request
-from lrh_core.tools.steer.slider_data import opening_strength, slider_data
+from lrh_core.tools.steer.slider_data import alone, opening_strength, slider_data
 from lrh_core.tools.steer.steering import Steering
 from lrh_core.tools.study import Study
-from lrh_core.ui.blocks import components, figures
+from lrh_core.ui.blocks import components, downloads
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import jobs, selection
-from lrh_core.views.blocks import Download, Figure, Table
+from lrh_core.views.blocks import Download, Figure, Table, Widget
 
 Writing = Job[tuple[Written, ...]]
 
@@ -67,8 +67,14 @@ def show(
     jobs.follow(job, draw)
 
 
-def downloads(steering: Steering, rows: Sequence[Written]) -> None:
+def offer_files(
+    rows: Sequence[Written], steering: Steering, request: Request, safe_range: tuple[float, float] | None
+) -> None:
     chosen = state.choices()
+
+    def slider() -> Widget:
+        data = slider_data(steering, request.prompt, rows, safe_range, request.random)
+        return alone(data | {"strength": chosen.steering.strength or 0})
 
     def first_words() -> Figure:
         """The strength is read at the click, since the slider moves without this menu being drawn again."""
@@ -77,4 +83,5 @@ def downloads(steering: Steering, rows: Sequence[Written]) -> None:
 
     texts = list(zip(steering.strengths, (row.text for row in rows), strict=False))
     every = Download("steered-texts", Table("All the texts (CSV)", ("strength", "text"), texts))
-    figures.downloads("first-words", first_words, [every])
+    files = downloads.to_show("slider", slider) | downloads.of_figure("first-words", first_words)
+    downloads.menu("first-words", files, [every])

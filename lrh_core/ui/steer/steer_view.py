@@ -71,7 +71,7 @@ def show(study: Study, details: DeltaGenerator) -> None:
                 conversation.reply(request, steering, writing.result)
         steer_controls.switches()
         if writing.result:
-            slider.downloads(steering, writing.result)
+            slider.offer_files(writing.result, steering, request, safe_range)
     if chosen.ask:
         with asked, frame.section():
             steer_details.asking(study, request, effect)

@@ -1,0 +1,1 @@
+"""The website: the app's own views, computed beforehand, as plain files."""

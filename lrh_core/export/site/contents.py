@@ -1,0 +1,125 @@
+"""What a website holds, and computing it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from lrh_core.data.checkup import require_enough
+from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.data.dataset import Dataset
+from lrh_core.errors import LabError
+from lrh_core.export import findings
+from lrh_core.lessons import course, running
+from lrh_core.lessons.lesson import Lesson
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
+from lrh_core.models.language import LanguageModel, download
+from lrh_core.models.values import Prompt, Sampling
+from lrh_core.runtime.steps import Steps, titled
+from lrh_core.tools import cues
+from lrh_core.tools.examples import with_examples
+from lrh_core.tools.probe import run as probe
+from lrh_core.tools.project import run as project
+from lrh_core.tools.read import run as read
+from lrh_core.tools.steer import run as steer
+from lrh_core.tools.steer import showcase
+from lrh_core.tools.study import Study
+
+MOST_DATASETS = 10
+MOST_PROMPTS = 6
+_LEAST_PROMPTS = 3
+_READ = "Where does the model see it?"
+
+
+@dataclass(frozen=True, eq=False)
+class Request:
+    datasets: tuple[Dataset, ...] = ()
+    """Besides the built-in concepts."""
+    prompts: tuple[str, ...] = ()
+    lessons: bool = True
+    model: str | None = None
+    """For everything. By default each lesson runs on the one that it was made for."""
+    partner: str | None = None
+    source: str = ""
+    """The address where visitors can get Linear Lab."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if len(self.datasets) > MOST_DATASETS or len(self.prompts) > MOST_PROMPTS:
+            raise LabError(f"A website takes at most {MOST_DATASETS} concepts and {MOST_PROMPTS} prompts of your own.")
+        if not all(map(str.strip, self.prompts)):
+            raise LabError("One of the prompts is empty. Give it a few words, or leave it out.")
+        if self.source and not self.source.startswith(("https://", "http://")):
+            raise LabError("The address where visitors can get Linear Lab must start with https://.")
+        for data in self.datasets:
+            if not data.unwritten:
+                require_enough(data)
+
+
+@dataclass(frozen=True, eq=False)
+class Concept:
+    request: findings.Request
+    results: dict[str, Any]
+    sliders: list[tuple[steer.Request, steer.Result]]
+    """For Home, one for each prompt. Empty if it has no chip there."""
+
+    @property
+    def title(self) -> str:
+        data = self.request.steer.setup.dataset
+        return data.card.title or data.name
+
+
+@dataclass(frozen=True, eq=False)
+class Taught:
+    lesson: Lesson
+    models: list[str]
+    result: Any
+    pictures: dict[str, Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    concepts: list[Concept]
+    """The teacher's come first."""
+    lessons: list[Taught]
+
+
+def run(request: Request) -> Steps[Result]:
+    model = yield from download(request.model or DEFAULT_MODEL)
+    yield from model.load_writer()
+    on_home = [*request.datasets, *map(load_concept, showcase.CHIPS)]
+    chips = {data.fingerprint for data in on_home}
+    datasets: dict[str, Dataset] = {}
+    for data in (*on_home, *map(load_concept, CONCEPTS)):
+        datasets.setdefault(data.fingerprint, data)
+    lessons = list(map(course.lesson, course.SLUGS)) if request.lessons else []
+    total = len(datasets) + len(lessons)
+    result = Result([], [])
+    for number, data in enumerate(datasets.values(), start=1):
+        concept = _concept(request, model, data, data.fingerprint in chips)
+        result.concepts.append((yield from titled(concept, f"{data.name} ({number} of {total}): ")))
+    for number, lesson in enumerate(lessons, start=len(datasets) + 1):
+        result.lessons.append((yield from titled(_lesson(request, lesson), f"{lesson.title} ({number} of {total}): ")))
+    return result
+
+
+def _concept(site: Request, model: LanguageModel, data: Dataset, on_home: bool) -> Steps[Concept]:
+    prompts = list(dict.fromkeys([*site.prompts, *cues.suggested_prompts(data, chat=False)]))
+    setup = steer.Setup(model, data, method="auto")
+    count = max(_LEAST_PROMPTS, len(set(site.prompts)))
+    asked = [steer.Request(setup, Prompt(text), Sampling(seed=site.seed)) for text in prompts[:count]]
+    sliders = []
+    for each in asked if on_home else ():
+        sliders.append((each, (yield from steer.run(each))))
+    study = Study(model, (yield from with_examples(model, data)), seed=site.seed)
+    reading = read.Request(study, cues.passage(study.dataset))
+    projecting = project.Request(study, "direction", all_points=True)
+    request = findings.Request(probe.Request(study), projecting, asked[0], ((_READ, reading),))
+    return Concept(request, (yield from findings.run(request)), sliders)
+
+
+def _lesson(request: Request, lesson: Lesson) -> Steps[Taught]:
+    names = running.model_names(lesson, request.model or lesson.model or "", list(LISTED), request.partner)
+    models = []
+    for name in names:
+        models.append((yield from download(name)))
+    result = yield from running.run(lesson.slug, tuple(models), request.seed, lesson.settings({}))
+    return Taught(lesson, names, result, (yield from lesson.recorded(result)))

@@ -1,0 +1,151 @@
+"""A website's files, by name. They stand side by side and link by name, so they work from any folder."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from html import escape
+
+from lrh_core.export import findings, pictures
+from lrh_core.export.site import contents
+from lrh_core.export.web import assets, single_files
+from lrh_core.export.web.renderer import Renderer, document
+from lrh_core.lessons import course_view, lesson_view
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, title
+from lrh_core.runtime.steps import Progress, Steps
+from lrh_core.tools.steer import showcase
+from lrh_core.views.blocks import Block, Heading, Note, Prose, Widget
+from lrh_core.views.sentences import shortened
+
+_POLICY = "default-src 'self' file: data: blob: 'unsafe-inline' 'unsafe-eval'"
+"""Nothing from another host. The chart library compiles its expressions."""
+_VEGA_NOTICE = (
+    "/* Vega, Vega-Lite and Vega-Embed: copyright University of Washington Interactive Data Lab, under the BSD "
+    "3-Clause licence. With D3: copyright Mike Bostock, under the ISC licence. */\n"
+)
+
+
+def build(request: contents.Request) -> Steps[dict[str, bytes]]:
+    result = yield from contents.run(request)
+    site = _Site(request)
+    names = _file_names(result.concepts)
+    site.home(result.concepts, names)
+    for name, concept in zip(names, result.concepts, strict=True):
+        yield Progress("Writing the pages")
+        site.concept(name, concept)
+    for taught in result.lessons:
+        yield Progress("Writing the pages")
+        site.lesson(taught)
+    if result.lessons:
+        site.course(result.lessons)
+    return site.files | {
+        "site.js": assets.script(site.widgets).encode(),
+        "site.css": assets.style(site.widgets).encode(),
+        "vega.js": (_VEGA_NOTICE + assets.vega()).encode(),
+        ".nojekyll": b"",
+    }
+
+
+class _Site:
+    def __init__(self, request: contents.Request) -> None:
+        self._request = request
+        self._model = [request.model or DEFAULT_MODEL]
+        self.files: dict[str, bytes] = {}
+        self.widgets: set[str] = set()
+
+    def home(self, concepts: Sequence[contents.Concept], names: Sequence[str]) -> None:
+        def prompts(concept: contents.Concept) -> list[Block]:
+            views = [
+                (asked.prompt.text, list[Block](showcase.view(asked, result))) for asked, result in concept.sliders
+            ]
+            return [_switch("prompt", "The start of a text", views)]
+
+        chips = _switch("concept", "Concept", [(each.title, prompts(each)) for each in concepts if each.sliders])
+        links = "".join(
+            f'<li><a href="{name}">{escape(concept.title)}</a></li>'
+            for name, concept in zip(names, concepts, strict=True)
+        )
+        renderer = Renderer(live=True)
+        blocks: list[Block] = [
+            Prose(showcase.LEAD),
+            chips,
+            Prose(showcase.IDEA),
+            Prose("[Take the course, one experiment at a time →](course.html)" * self._request.lessons),
+            Heading("Look inside a concept"),
+            Note("See which layers hold it, watch its examples part, and see which words carry it."),
+        ]
+        body = f'{renderer.html(blocks)}<ul class="lab-concepts" id="concepts">{links}</ul>'
+        self._add("index.html", showcase.TITLE, body, renderer, self._model)
+
+    def concept(self, name: str, concept: contents.Concept) -> None:
+        heading, sections, settings = findings.view(concept.request, concept.results)
+        renderer = Renderer(live=True, level=3)
+        notes = renderer.html([Note(note) for note in concept.request.probe.study.dataset.notes])
+        self._add(name, heading, notes + single_files.findings(renderer, sections, settings), renderer, self._model)
+
+    def lesson(self, taught: contents.Taught) -> None:
+        lesson = taught.lesson
+        subject = lesson_view.subject(lesson, taught.models)
+        setup = lesson_view.setup(lesson, taught.models, lesson.settings({}))
+        experiment: list[Block] = [
+            Heading("The experiment"),
+            Note(f"{setup} This page shows one run. In the app, you can change it and run it again."),
+            *lesson_view.results(lesson, taught.result, taught.pictures, setup),
+            lesson_view.onward(lesson),
+            lesson_view.sources(lesson),
+        ]
+        renderer = Renderer(live=True)
+        blocks = [*lesson_view.opening(lesson), lesson_view.prediction(lesson), Widget("gate", {}, [experiment])]
+        self._add(
+            f"lesson-{lesson.slug}.html", lesson.question, renderer.html(blocks), renderer, taught.models, subject
+        )
+
+    def course(self, lessons: Sequence[contents.Taught]) -> None:
+        figures = {each.lesson.slug: lesson_view.main_figure(each.lesson, each.pictures) for each in lessons}
+        renderer = Renderer(live=True)
+        body = renderer.html(course_view.view({slug: pictures.thumbnail(figure) for slug, figure in figures.items()}))
+        models = list(dict.fromkeys(name for each in lessons for name in each.models))
+        self._add("course.html", course_view.TITLE, body, renderer, models)
+
+    def _add(
+        self, name: str, heading: str, body: str, renderer: Renderer, models: Sequence[str], eyebrow: str = ""
+    ) -> None:
+        course = '<a href="course.html">Course</a>' * self._request.lessons
+        header = (
+            '<header><nav aria-label="Pages"><a class="lab-brand" href="index.html">Linear Lab</a>'
+            f'<a href="index.html#concepts">Concepts</a>{course}</nav>{renderer.html(Widget("present", {}))}</header>'
+        )
+        above = f'<p class="lab-eyebrow">{escape(eyebrow)}</p>' if eyebrow else ""
+        scripts = [*["vega.js"] * ("chart" in renderer.widgets), "site.js"]
+        head = '<link rel="stylesheet" href="site.css">' + "".join(
+            f'<script defer src="{js}"></script>' for js in scripts
+        )
+        page = f"{header}<main>{above}<h1>{escape(heading)}</h1>{body}</main>{self._footer(models)}"
+        self.files[name] = document(heading, page, head, _POLICY, "site")
+        self.widgets |= renderer.widgets
+
+    def _footer(self, models: Sequence[str]) -> str:
+        by = f", with {escape(', '.join(map(title, models)))}" if models else ""
+        source = self._request.source
+        program = f'<a href="{escape(source)}">Linear Lab</a>' if source else "Linear Lab"
+        return (
+            f'<footer class="lab-small"><p>These results were computed beforehand, on {date.today().isoformat()}{by}. '
+            "No model runs in this page, and nothing that you do here is sent anywhere. Small models write odd, false "
+            "and sometimes offensive things, and nothing was filtered.</p>"
+            f"<p>To try your own words and files, get {program}, which is free, and run <code>python run.py</code> "
+            "in its folder. It needs no graphics card.</p></footer>"
+        )
+
+
+def _switch(name: str, label: str, views: Sequence[tuple[str, list[Block]]]) -> Widget:
+    options = [shortened(option, 60) for option, _ in views]
+    return Widget("switch", {"name": name, "label": label, "options": options}, [blocks for _, blocks in views])
+
+
+def _file_names(concepts: Sequence[contents.Concept]) -> list[str]:
+    """Of plain letters alone, whatever the concepts are called."""
+    names: list[str] = []
+    for number, concept in enumerate(concepts, start=1):
+        stem = "-".join(re.findall("[a-z0-9]+", concept.title.lower()))[:40]
+        name = f"concept-{stem}.html"
+        names.append(name if stem and name not in names else f"concept-{stem}_{number}.html")
+    return names

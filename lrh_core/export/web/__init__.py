@@ -1,0 +1,1 @@
+"""Blocks as web pages: the report, a picture to embed, and the website."""

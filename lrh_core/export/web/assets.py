@@ -1,0 +1,35 @@
+"""The browser's code, from `assets/ui`. The app and the exported pages run the same."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from lrh_core.paths import ASSETS
+
+
+@cache
+def source(filename: str) -> str:
+    """Empty if there is none. A folder stands for all its files of that kind, joined."""
+    name, _, kind = filename.partition(".")
+    paths = [*sorted((ASSETS / "ui").glob(f"{name}/*.{kind}")), *(ASSETS / "ui").glob(f"**/{filename}")]
+    return "\n".join(path.read_text(encoding="utf-8") for path in dict.fromkeys(paths))
+
+
+def script(widgets: Iterable[str]) -> str:
+    """A plain script, since a page that is opened as a file may not import modules."""
+    parts = ['"use strict";\nconst WIDGETS = {};']
+    for name in sorted(widgets):
+        code = source(f"{name}.js").replace("export default", f"WIDGETS.{name} =")
+        parts.append(f"(() => {{\n{code}\n}})();")
+    return "\n".join([*parts, source("mount.js")])
+
+
+def style(widgets: Iterable[str]) -> str:
+    return "".join(source(f"{name}.css") for name in ("page", *sorted(widgets), "document"))
+
+
+@cache
+def vega() -> str:
+    """The library that draws charts in the browser."""
+    import vl_convert
+
+    return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")

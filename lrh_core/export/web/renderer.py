@@ -1,0 +1,122 @@
+"""Blocks as HTML."""
+
+import base64
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from html import escape
+from string import Template
+
+from markdown_it import MarkdownIt
+
+from lrh_core.export import tables, tokens
+from lrh_core.export.pictures import to_svg
+from lrh_core.export.web import assets
+from lrh_core.views.blocks import (
+    Block,
+    Chart,
+    Columns,
+    Download,
+    Folded,
+    Heading,
+    Note,
+    Prose,
+    Scatter,
+    Table,
+    Tokens,
+    Verdict,
+    Widget,
+)
+from lrh_core.views.sentences import shortened
+
+
+@dataclass
+class Renderer:
+    subject: str = ""
+    """What still pictures say that they show."""
+    live: bool = False
+    """Whether the browser draws the charts. Otherwise they are still pictures."""
+    numbers: bool = True
+    """Whether each chart comes with its numbers."""
+    level: int = 2
+    """Of headings."""
+    widgets: set[str] = field(default_factory=set)
+    """Those drawn so far, whose code the page needs."""
+
+    def html(self, block: Block | Sequence[Block]) -> str:
+        match block:
+            case Columns(columns, _, bordered) if self.live:
+                cells = "".join(f"<div>{self.html(column)}</div>" for column in columns)
+                return f'<div class="lab-columns{" lab-bordered" * bordered}">{cells}</div>'
+            case [*blocks] | Columns(blocks):
+                return "".join(map(self.html, blocks))
+            case Chart():
+                return self._chart(block)
+            case Scatter(name, data, still):
+                assert still
+                figure = still(data["layer"])
+                if not self.live:
+                    return self.html([Note(data["caption"]), Chart(name, figure)])
+                drawn = self.html(Widget("scatter", {**data, "alone": True}))
+                return f"<figure>{drawn}{self._numbers(name, figure.columns, figure.rows)}</figure>"
+            case Tokens():
+                return tokens.to_html(block)
+            case Table(title, columns, rows):
+                return tables.to_html(columns, [list(map(shortened, row)) for row in rows], title)
+            case Download(name, table):
+                return f"<p>{_link(name, table)}</p>"
+            case Heading(text, minor):
+                return f"<h{self.level + minor}>{escape(text)}</h{self.level + minor}>"
+            case Verdict(tone, headline, reason):
+                said = f"<strong>{escape(headline)}</strong> {escape(reason)}"
+                return f'<p class="lab-box lab-{tone}" data-testid="verdict">{said}</p>'
+            case Note(text, warns):
+                return f'<p class="{"lab-box lab-warning" if warns else "lab-remark"}">{escape(text)}</p>'
+            case Prose(markdown, small):
+                return f'<div class="lab-{"small" if small else "prose"}">{MarkdownIt().render(markdown)}</div>'
+            case Folded(title, blocks):
+                return f'<details class="lab-folded"><summary>{escape(title)}</summary>{self.html(blocks)}</details>'
+            case Widget(name, data, inside):
+                self.widgets.add(name)
+                given = f'<script type="application/json">{_json(data)}</script>'
+                views = "".join(f"<template>{self.html(blocks)}</template>" for blocks in inside)
+                return f'<div data-widget="{name}">{given}{assets.source(f"{name}.html")}{views}</div>'
+        raise TypeError(block)
+
+    def _chart(self, chart: Chart) -> str:
+        figure = chart.figure
+        lead = f'<p class="lab-small">{escape(chart.lead)}</p>' if chart.lead else ""
+        if self.live:
+            drawn = self.html(Widget("chart", {"title": figure.title, "spec": figure.spec}))
+            drawn = f'<p class="lab-chart-title">{escape(figure.title)}</p>{lead}{drawn}'
+        else:
+            picture = data_address("image/svg+xml", to_svg(figure, self.subject).encode())
+            drawn = f'{lead}<img alt="{escape(figure.title)}" src="{picture}">'
+        return f'<figure class="lab-figure">{drawn}{self._numbers(chart.name, figure.columns, figure.rows)}</figure>'
+
+    def _numbers(self, name: str, columns: tuple[str, ...], rows: Sequence[Sequence[object]]) -> str:
+        return f"<figcaption>{_link(name, Table('Its numbers', columns, rows))}</figcaption>" if self.numbers else ""
+
+
+def document(title: str, body: str, head: str, policy: str, kind: str) -> bytes:
+    """`policy` is what the page may load, and `kind` the class that its style goes by."""
+    icon = data_address("image/svg+xml", assets.source("icon.svg").encode())
+    page = Template(assets.source("document.html"))
+    return page.substitute(title=escape(title), body=body, head=head, policy=policy, kind=kind, icon=icon).encode(
+        errors="replace"
+    )
+
+
+def data_address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def _link(name: str, table: Table) -> str:
+    numbers = data_address("text/csv", tables.to_csv(table.columns, table.rows))
+    return f'<a download="{escape(name)}.csv" href="{numbers}">{escape(table.title)}</a>'
+
+
+def _json(data: object) -> str:
+    """With null for NaN, and nothing that could end the element that holds it."""
+    finite = json.loads(json.dumps(data), parse_constant=lambda _: None)
+    return json.dumps(finite, separators=(",", ":")).replace("<", "\\u003c")

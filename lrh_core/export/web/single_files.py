@@ -1,0 +1,59 @@
+"""Pages with everything inside them: a report, and one slider or picture for an iframe."""
+
+import base64
+import hashlib
+from collections.abc import Mapping, Sequence
+from datetime import date
+from html import escape
+from importlib import metadata
+
+from lrh_core.export.web import assets
+from lrh_core.export.web.renderer import Renderer, document
+from lrh_core.views.blocks import Block, Chart
+
+_PACKAGES = ("linear-lab", "torch", "transformers", "scikit-learn", "numpy", "umap-learn", "concept-erasure")
+
+
+def report(title: str, sections: Mapping[str, Sequence[Block]], settings: Mapping[str, str]) -> bytes:
+    renderer = Renderer(title, level=3)
+    body = f'<p class="lab-small">Linear Lab report</p><h1>{escape(title)}</h1>'
+    return _whole(title, body + findings(renderer, sections, settings), renderer, "report")
+
+
+def findings(renderer: Renderer, sections: Mapping[str, Sequence[Block]], settings: Mapping[str, str]) -> str:
+    details = {**settings, "Versions": _versions(), "Made": date.today().isoformat()}
+    listed = "".join(f"<dt>{escape(name)}</dt><dd>{escape(value)}</dd>" for name, value in details.items())
+    drawn = "\n".join(f"<h2>{escape(name)}</h2>{renderer.html(blocks)}" for name, blocks in sections.items())
+    return f"{drawn}<h2>Settings and versions</h2><dl>{listed}</dl>"
+
+
+def embedded(block: Block, subject: str) -> bytes:
+    """A chart with no slider is a still picture, which spares it the chart library."""
+    still = isinstance(block, Chart) and not block.figure.slider
+    renderer = Renderer(subject, live=not still, numbers=False)
+    credit = f'<p class="lab-small">{escape(subject)}. Computed beforehand with Linear Lab.</p>'
+    return _whole(subject, renderer.html(block) + credit, renderer, "embed")
+
+
+def _whole(title: str, body: str, renderer: Renderer, kind: str) -> bytes:
+    charts = "chart" in renderer.widgets
+    scripts = [*([assets.vega()] if charts else ()), assets.script(renderer.widgets)]
+    hashes = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
+    allowed = " ".join(f"'{source}'" for source in [*(f"sha256-{each}" for each in hashes), *["unsafe-eval"] * charts])
+    return document(
+        title,
+        f"<main>{body}</main>" + "".join(f"<script>{script}</script>" for script in scripts),
+        f"<style>{assets.style(renderer.widgets)}</style>",
+        f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src {allowed}",
+        kind,
+    )
+
+
+def _versions() -> str:
+    versions = []
+    for package in _PACKAGES:
+        try:
+            versions.append(f"{package} {metadata.version(package)}")
+        except metadata.PackageNotFoundError:  # A checkout that was never installed.
+            versions.append(f"{package} from source")
+    return ", ".join(versions)

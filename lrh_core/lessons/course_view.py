@@ -1,0 +1,48 @@
+"""The Course page, as blocks. What a learner has done is known only to their browser, which fills it in."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from lrh_core.lessons import course
+from lrh_core.lessons.lesson import Lesson
+from lrh_core.models.hub.catalog import title
+from lrh_core.views.blocks import Block, Folded, Prose, Widget
+
+TITLE = "A course in linear representations"
+
+
+def view(pictures: Mapping[str, bytes], plan: str | None = None) -> list[Block]:
+    """`plan` is a teacher's lessons, as a link has them. Without one, the browser looks in its address."""
+    lessons = list(map(course.lesson, course.SLUGS))
+    cards = {lesson.slug: _card(lesson, pictures.get(lesson.slug)) for lesson in lessons}
+    key = {lesson.slug: [(asked.ask, asked.options[asked.answer]) for asked in lesson.quiz] for lesson in lessons}
+    return [
+        Prose(
+            f"Each of these {len(lessons)} lessons reruns a published finding. You predict, the model answers, and a "
+            "stated rule decides whether the finding holds. Sometimes it does not, and that is a result too. "
+            "You need no mathematics."
+        ),
+        Widget(
+            "course", {"part": "map", "cards": cards, "themes": list(course.PATH.items()), "plan": plan, **outline()}
+        ),
+        Widget("course", {"part": "teacher", "key": key, **outline()}),
+        Folded("Glossary", [glossary(tuple(course.glossary()))]),
+    ]
+
+
+def outline() -> dict[str, Any]:
+    return {"titles": [(slug, course.lesson(slug).title) for slug in course.SLUGS], "core": course.CORE}
+
+
+def glossary(terms: Sequence[str]) -> Prose:
+    return Prose("\n".join(f"- **{term[0].upper()}{term[1:]}.** {course.glossary()[term]}" for term in terms))
+
+
+def _card(lesson: Lesson, picture: bytes | None) -> dict[str, object]:
+    return {
+        "question": lesson.question,
+        "minutes": lesson.minutes,
+        "model": title(lesson.model) if lesson.model else "a small network" if lesson.live else "no language model",
+        "picture": picture and base64.b64encode(picture).decode(),
+    }

@@ -1,0 +1,125 @@
+"""The one shape of every lesson, as blocks: question, prediction, experiment, control, verdict, and two checks."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from lrh_core.lessons import course_view
+from lrh_core.lessons.lesson import NOT_REPLICATED, PARTLY, REPLICATED, RULE, Caption, Lesson, filled
+from lrh_core.models.hub.catalog import title
+from lrh_core.views.blocks import (
+    Block,
+    Chart,
+    Columns,
+    Figure,
+    Folded,
+    Heading,
+    Note,
+    Prose,
+    Table,
+    Tone,
+    Verdict,
+    Widget,
+    located,
+)
+
+_VERDICTS: dict[str, tuple[Tone, str]] = {
+    REPLICATED: ("good", "Replicated."),
+    PARTLY: ("warning", "Partly replicated."),
+    NOT_REPLICATED: ("note", "Not replicated."),
+}
+
+
+def subject(lesson: Lesson, models: Sequence[str]) -> str:
+    return lesson.title + (f" · with {' and '.join(map(title, models))}" if models else "")
+
+
+def opening(lesson: Lesson) -> list[Block]:
+    return [Prose(lesson.intro), Folded("Words used here", [course_view.glossary(lesson.terms)])]
+
+
+def prediction(lesson: Lesson) -> Widget:
+    return _part(lesson, "prediction", ask=lesson.prediction.ask, options=lesson.prediction.options)
+
+
+def results(lesson: Lesson, result: Any, pictures: Mapping[str, Any], ran_with: str) -> list[Block]:
+    """`ran_with` is the `setup`, for the learner's record."""
+    numbers = lesson.figures(result)
+    tally = lesson.tally(result)
+    tone, headline = _VERDICTS[lesson.verdict(result)]
+    passed = f"{sum(check.passes(numbers) for check in lesson.rule)} of {len(lesson.rule)} tests passed. {tally}"
+    columns = {
+        "Test": [check.claim for check in lesson.rule],
+        "Needs": [check.needed for check in lesson.rule],
+        "Average" if tally else "Measured": [check.marked(numbers) for check in lesson.rule],
+    } | ({"Each seed": lesson.by_seed(result)} if tally else {})
+    ours = filled(lesson.ours, numbers)
+    right, test = lesson.outcome(result)
+    record = {"right": right, "test": test, "verdict": headline, "ours": ours, "ranWith": ran_with}
+    beside = {"The paper": lesson.paper, "Here": ours, "What differs": lesson.differs}
+    blocks: list[Block] = [
+        *_pictures([caption for caption in lesson.captions if not caption.control], pictures, numbers),
+        Heading("The control"),
+        Prose(filled(lesson.control, numbers)),
+        *_pictures([caption for caption in lesson.captions if caption.control], pictures, numbers),
+        Heading("The verdict"),
+        Verdict(tone, headline, passed.strip()),
+        _part(lesson, "outcome", result=record),
+        Table("The rule", tuple(columns), list(zip(*columns.values(), strict=True))),
+        *(Note(meaning) for figure, meaning in lesson.over_whole.items() if numbers[figure] > 1),
+        Note(RULE + (" It compares the cause with its control, whichever is shown." if lesson.live else "")),
+        Columns([Prose(f"**{name}**  \n{said}") for name, said in beside.items()], bordered=True),
+        Heading("Check yourself"),
+        _part(lesson, "quiz", quiz=list(map(asdict, lesson.quiz))),
+    ]
+    return located(blocks, "a Linear Lab lesson")
+
+
+def setup(lesson: Lesson, models: Sequence[str], settings: Sequence[tuple[str, str]]) -> str:
+    """What it ran with, but for a long text."""
+    values = dict(settings)
+    said = {control.label: values[control.name] for control in lesson.controls if "\n" not in control.default}
+    model = [f"Model: {' and '.join(map(title, models))}."] if models else []
+    return " ".join([*model, *(f"{label}: “{value}”." for label, value in said.items())])
+
+
+def onward(lesson: Lesson) -> Widget:
+    return _part(lesson, "onward", **course_view.outline())
+
+
+def sources(lesson: Lesson) -> Prose:
+    cited = (f"[{source.title}]({source.url})" if source.url else source.title for source in lesson.sources)
+    return Prose(f"**Source:** {'; '.join(cited)}.  \n**Data:** {lesson.data}", small=True)
+
+
+def main_figure(lesson: Lesson, pictures: Mapping[str, Any]) -> Figure:
+    """The one that stands for the lesson."""
+    named = (pictures.get(name) for name in (lesson.cover, *(caption.picture for caption in lesson.captions)))
+    return next(picture for picture in named if isinstance(picture, Figure))
+
+
+def _part(lesson: Lesson, part: str, **data: object) -> Widget:
+    return Widget("course", {"part": part, "slug": lesson.slug, "title": lesson.title, **data})
+
+
+def _pictures(captions: Sequence[Caption], pictures: Mapping[str, Any], numbers: Mapping[str, float]) -> list[Block]:
+    rows: list[list[Caption]] = []
+    for caption in captions:
+        if caption.picture in pictures:
+            rows[-1:] = [[*rows[-1], caption]] if caption.beside and rows else [*rows[-1:], [caption]]
+    blocks: list[Block] = []
+    for row in rows:
+        leads = [filled(caption.text, numbers) for caption in row]
+        if len(row) > 2 and leads[0]:  # The columns are too narrow for it, and it speaks for them all.
+            blocks.append(Note(leads[0]))
+            leads[0] = ""
+        names = [caption.picture for caption in row]
+        blocks.append(Columns([_picture(name, pictures[name], lead) for name, lead in zip(names, leads, strict=True)]))
+    return blocks
+
+
+def _picture(name: str, picture: Any, lead: str) -> list[Block]:
+    if isinstance(picture, Figure):
+        return [Chart(name, picture, lead=lead)]
+    heading = [Heading(picture.title, minor=True)] if isinstance(picture, Table) else []
+    return [*heading, *([Note(lead)] if lead else ()), picture]

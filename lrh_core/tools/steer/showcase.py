@@ -1,0 +1,30 @@
+"""Home, as the app and the website both show it. It brings in no chart, since those are slow to import."""
+
+from lrh_core.models.hub.catalog import title
+from lrh_core.tools.steer.run import Request, Result
+from lrh_core.tools.steer.slider_data import alone, slider_data
+from lrh_core.tools.steer.verdicts import steering_verdict
+from lrh_core.views.blocks import Note, Widget
+
+TITLE = "Language models hold concepts as directions"
+LEAD = "Find a concept's direction inside a model, push the model along it, and what it writes changes. Try it:"
+IDEA = (
+    "When a language model reads a sentence, it turns it into a long list of numbers: a point in a space. "
+    "Sentences that differ in one idea, such as sad and happy, tend to differ by the same step in that space, "
+    "and that shared direction is called a **linear representation**."
+)
+CHIPS = ("sentiment", "pirate", "spooky", "era", "weather", "formality", "language")
+_AT_THE_HIGH_END = 0.7
+
+
+def view(request: Request, result: Result) -> tuple[Widget, Note]:
+    """The slider is pushed towards the end that the model is not at already."""
+    assert result.effect
+    safe_range = result.effect.safe_range
+    data = slider_data(result.steering, request.prompt, result.texts, safe_range, random=False)
+    unsteered = result.effect.curve[len(result.effect.curve) // 2].concept
+    headline, reason = steering_verdict(result.effect, result.steering.ends)
+    return (
+        alone(data | {"strength": safe_range[unsteered < _AT_THE_HIGH_END]}),
+        Note(f"{headline} {reason} {title(request.setup.model.name)} wrote these texts beforehand."),
+    )

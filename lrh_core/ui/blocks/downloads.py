@@ -1,0 +1,43 @@
+"""The menu under a picture. Nothing is drawn until it is asked for."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from lrh_core.export import animations, pictures
+from lrh_core.export.tables import to_csv
+from lrh_core.export.web.single_files import embedded
+from lrh_core.ui.blocks import text
+from lrh_core.views.blocks import Block, Download, Figure
+
+Files = dict[str, tuple[str, Callable[[], bytes | str]]]
+"""By label, each file's name and what makes it."""
+
+
+def of_figure(name: str, figure: Callable[[], Figure]) -> Files:
+    subject = st.session_state["subject"]
+    return {
+        "Picture (PNG)": (f"{name}.png", lambda: pictures.to_png(figure(), subject)),
+        "Drawing (SVG)": (f"{name}.svg", lambda: pictures.to_svg(figure(), subject)),
+        "Numbers (CSV)": (f"{name}.csv", lambda: to_csv(figure().columns, figure().rows)),
+    }
+
+
+def to_show(name: str, block: Callable[[], Block]) -> Files:
+    """For slides and course pages."""
+    subject = st.session_state["subject"]
+    files: Files = {"To embed in a web page (HTML)": (f"{name}.html", lambda: embedded(block(), subject))}
+    if animations.moves(block()):
+        files["Animation for slides (GIF)"] = f"{name}.gif", lambda: animations.to_gif(block(), subject)
+    return files
+
+
+def menu(name: str, files: Files, tables: Sequence[Download] = ()) -> None:
+    with (
+        st.container(horizontal=True, horizontal_alignment="right", key=f"downloads-{name}"),
+        st.popover("Download", icon=":material/download:", type="tertiary"),
+    ):
+        for label, (filename, make) in files.items():
+            text.file_button(label, filename, make, type="tertiary")
+        for table in tables:
+            text.download(table.table.title, table.name, table.table.columns, table.table.rows, type="tertiary")

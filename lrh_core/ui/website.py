@@ -1,0 +1,32 @@
+"""Building a website from the app, with the concept and the prompt that are on screen."""
+
+import streamlit as st
+
+from lrh_core.export.site import contents, saving
+from lrh_core.models.hub.catalog import DEFAULT_MODEL
+from lrh_core.tools import cues
+from lrh_core.tools.study import Study
+from lrh_core.ui.blocks import text
+from lrh_core.ui.session import state
+from lrh_core.ui.shell import concepts, jobs
+
+
+def panel(study: Study) -> None:
+    data = concepts.dataset()
+    writing = state.choices().writing
+    prompts = (writing.prompt,) if writing.prompt and writing.prompt.strip() and not writing.chat else ()
+    model = None if study.model.name == DEFAULT_MODEL else study.model.name
+    own = "" if cues.built_in(data) else " Your examples will be inside it, so mind who can see it."
+    text.small(
+        f"A website that needs no install: the slider with this concept{' and your prompt' * bool(prompts)}, and a "
+        f"page for each built-in concept. The first one takes several minutes, so stay on this page.{own}"
+    )
+    lessons = st.toggle("With the course, which takes longer and may download 1 GB of models", key="site-lessons")
+    wanted = data.fingerprint, prompts, lessons, model
+    agreed: list[object] = state.remember("website", wanted, list)
+    if not agreed:
+        st.button("Build the website", type="primary", on_click=agreed.append, args=(True,))
+        return
+    archive = jobs.wait("website", saving.zipped, contents.Request((data,), prompts, lessons, model), patient=True)
+    text.file_button("Download the website", "linear-lab-website.zip", archive.__bytes__, type="primary")
+    text.small("Unpack it, and open index.html. To publish it, put all its files on any web host.")

@@ -1,0 +1,115 @@
+import io
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from tests.browser import actions as do
+
+pytestmark = pytest.mark.browser
+
+
+@pytest.fixture
+def framed(window, tmp_path):
+    """Shows a file in a sandboxed iframe, as a course page would."""
+    page = window.new_page()
+    faults = []
+    page.on("pageerror", lambda error: faults.append(error))
+    page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+
+    def show(content):
+        (tmp_path / "inner.html").write_bytes(content)
+        (tmp_path / "outer.html").write_text(
+            '<iframe sandbox="allow-scripts" src="inner.html" width=800 height=560>  </iframe>'
+        )
+        page.goto((tmp_path / "outer.html").as_uri())
+        return page.frame_locator("iframe")
+
+    yield show
+    page.close()
+    assert not faults
+
+
+def files(page, menu):
+    embed, gif = (do.download(page, name, menu) for name in ("To embed", "Animation"))
+    return embed, Image.open(io.BytesIO(gif))
+
+
+def test_the_slider_embeds_as_it_stands_and_animates(visit, app, framed):
+    page = visit(app, "steer?concept=sentiment&prompt=%3C/script%3E%20%26")
+    text = do.written(page)
+    do.finished(page)
+    do.slider(page).press("End")
+    embed, gif = files(page, page.locator(".st-key-downloads-first-words"))
+    assert len(embed) < 60_000
+    assert gif.n_frames > 2
+    inner = framed(embed)
+    expect(inner.get_by_test_id("steered-text")).to_have_text(text.text_content())
+    do.slider(inner).press("Home")
+    expect(inner.get_by_test_id("steered-text")).not_to_have_text(text.text_content())
+
+
+def test_the_projection_and_a_chart_with_a_slider_embed_and_animate(visit, app, framed):
+    page = visit(app, "project")
+    do.finished(page)
+    embed, gif = files(page, page.locator("[class*=st-key-downloads-direction]"))
+    assert gif.n_frames == int(page.get_by_role("slider", name="Layer scrubber").get_attribute("max")) + 1
+    inner = framed(embed)
+    inner.get_by_role("slider", name="Layer scrubber").fill("0")
+    expect(inner.get_by_test_id("projection")).to_have_attribute("data-layer", "0")
+
+    page = visit(app, "lesson-directions")
+    do.press(page, "Just show me")
+    embed, gif = files(page, do.figure(page, "by-hand"))
+    assert gif.n_frames > 10
+    inner = framed(embed)
+    before = inner.get_by_text("sorted correctly").text_content()
+    inner.get_by_role("slider", name="Turn the arrow").fill("120")
+    expect(inner.get_by_text("sorted correctly")).not_to_have_text(before)
+    still = do.download(page, "To embed", do.figure(page, "methods"))
+    assert len(still) < 200_000
+    expect(framed(still).get_by_role("img")).to_be_visible()
+
+
+def test_the_app_presents_without_its_chrome_and_goes_through_bookmarks(visit, app):
+    page = visit(app, "project", viewport={"width": 1280, "height": 720})
+    do.finished(page)
+    page.get_by_role("slider", name="Layer scrubber").fill("1")
+    page.wait_for_url("**layer=1*")
+    do.press(page, "Bookmark this view")
+    page.get_by_role("link", name="Home").click()
+    text = do.written(page)
+    do.press(page, "Bookmark this view")
+    do.press(page, "Present")
+    for chrome in ("stSidebar", "stHeader"):
+        expect(page.get_by_test_id(chrome)).to_be_hidden()
+    before = text.text_content()
+    page.keyboard.press("PageDown")
+    expect(text).not_to_have_text(before)
+    expect(text).to_be_in_viewport(ratio=1)
+    page.keyboard.press("ArrowDown")
+    expect(page.get_by_test_id("shown-layer")).to_contain_text("Layer 1 ")
+    expect(page.get_by_test_id("stSidebar")).to_be_hidden()
+    page.wait_for_timeout(500)
+    page.keyboard.press("ArrowLeft")
+    expect(page.get_by_test_id("shown-layer")).to_contain_text("Layer 0 ")
+    assert not do.serious(page, do.OURS)
+    page.keyboard.press("Escape")
+    expect(page.get_by_test_id("stSidebar")).to_be_visible()
+
+
+def test_bookmarks_of_version_1_open_and_can_be_removed(visit, app):
+    frozen = (Path(__file__).parents[1] / "frozen" / "bookmarks-v1.json").read_text("utf-8")
+    page = visit(app, "course")
+    stored = frozen.replace("http://localhost:8501", app.address)
+    page.evaluate("stored => localStorage.setItem('linear-lab-bookmarks-1', stored)", stored)
+    page.reload()
+    listed = page.get_by_test_id("stSidebar").get_by_text("1 bookmark")
+    listed.click()
+    page.get_by_role("link", name="Pirates").click()
+    expect(do.slider(page)).to_have_value("0")
+    expect(page.locator(".lab-ends")).to_contain_text("pirate")
+    listed.click()
+    do.press(page, "Remove bookmark 1")
+    expect(listed).to_be_hidden()
