@@ -23,15 +23,6 @@ _LINE_LETTERS = 50
 _LINES = 7
 
 
-def moves(block: Block) -> bool:
-    match block:
-        case Chart(figure=figure):
-            return figure.slider is not None
-        case Scatter() | Widget("slider"):
-            return True
-    return False
-
-
 def to_gif(block: Block, subject: str) -> bytes:
     from PIL import Image
 

@@ -3,8 +3,9 @@
 import streamlit as st
 
 from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.models.hub.catalog import title
 from lrh_core.tools.steer import shipped, showcase
-from lrh_core.ui.blocks import components, controls, text
+from lrh_core.ui.blocks import components, controls, downloads, text
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts, navigation
 
@@ -32,7 +33,10 @@ def slider() -> None:
     request = shipped.request(_shown())
     widget, note = showcase.view(request, shipped.result(request))
     components.mount(widget.name, {**widget.data, "opening": _shown()})
-    text.small(note.text)
+    st.session_state["subject"] = f"{request.setup.dataset.card.title} in {title(request.setup.model.name)}"
+    with st.container(horizontal=True, key="under-slider"):
+        text.small(note.text)
+        downloads.menu("slider", downloads.to_show("slider", lambda: widget))
 
 
 def _shown() -> str:

@@ -132,6 +132,15 @@ class Columns:
 Block = Chart | Scatter | Tokens | Table | Download | Heading | Verdict | Note | Prose | Widget | Folded | Columns
 
 
+def has_slider(block: Block) -> bool:
+    match block:
+        case Chart(figure=figure):
+            return figure.slider is not None
+        case Scatter() | Widget("slider"):
+            return True
+    return False
+
+
 def located(blocks: Sequence[Block], where: str) -> list[Block]:
     """With every figure marked as showing this place in the model."""
 

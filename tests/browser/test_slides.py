@@ -80,6 +80,7 @@ def test_the_app_presents_without_its_chrome_and_goes_through_bookmarks(visit, a
     do.press(page, "Bookmark this view")
     page.get_by_role("link", name="Home").click()
     text = do.written(page)
+    assert b"Sentiment in SmolLM2 135M" in do.download(page, "To embed", page.locator(".st-key-downloads-slider"))
     do.press(page, "Bookmark this view")
     do.press(page, "Present")
     for chrome in ("stSidebar", "stHeader"):
@@ -95,6 +96,8 @@ def test_the_app_presents_without_its_chrome_and_goes_through_bookmarks(visit, a
     page.keyboard.press("ArrowLeft")
     expect(page.get_by_test_id("shown-layer")).to_contain_text("Layer 0 ")
     assert not do.serious(page, do.OURS)
+    page.goto(f"{app.address}/probe")
+    expect(do.figure(page, "layer-scores").locator("svg.marks")).to_be_in_viewport(ratio=0.99)
     page.keyboard.press("Escape")
     expect(page.get_by_test_id("stSidebar")).to_be_visible()
 

@@ -105,7 +105,9 @@ def test_the_slider_changes_the_text_during_a_drag(site, browse, way):
     drawn(page)
 
 
-def test_it_holds_every_lesson_and_no_path_of_this_computer(site):
+def test_it_is_small_and_holds_every_lesson_and_no_path_of_this_computer(site, browse):
+    loaded = browse(site.http, "index.html").evaluate("performance.getEntries().map((one) => one.decodedBodySize ?? 0)")
+    assert 50_000 < sum(loaded) < 1_000_000
     assert {f"lesson-{slug}.html" for slug in course.SLUGS} <= {path.name for path in site.folder.iterdir()}
     assert not [
         path.name for path in site.folder.iterdir() if str(site.folder.parents[2]).encode() in path.read_bytes()

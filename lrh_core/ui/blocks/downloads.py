@@ -1,20 +1,20 @@
-"""The menu under a picture. Nothing is drawn until it is asked for."""
+"""The menu under a picture. Nothing is drawn until it is asked for, nor imported, since Home must not wait for that."""
 
 from collections.abc import Callable, Sequence
 
 import streamlit as st
 
-from lrh_core.export import animations, pictures
 from lrh_core.export.tables import to_csv
-from lrh_core.export.web.single_files import embedded
 from lrh_core.ui.blocks import text
-from lrh_core.views.blocks import Block, Download, Figure
+from lrh_core.views.blocks import Block, Download, Figure, has_slider
 
 Files = dict[str, tuple[str, Callable[[], bytes | str]]]
 """By label, each file's name and what makes it."""
 
 
 def of_figure(name: str, figure: Callable[[], Figure]) -> Files:
+    from lrh_core.export import pictures
+
     subject = st.session_state["subject"]
     return {
         "Picture (PNG)": (f"{name}.png", lambda: pictures.to_png(figure(), subject)),
@@ -26,9 +26,20 @@ def of_figure(name: str, figure: Callable[[], Figure]) -> Files:
 def to_show(name: str, block: Callable[[], Block]) -> Files:
     """For slides and course pages."""
     subject = st.session_state["subject"]
-    files: Files = {"To embed in a web page (HTML)": (f"{name}.html", lambda: embedded(block(), subject))}
-    if animations.moves(block()):
-        files["Animation for slides (GIF)"] = f"{name}.gif", lambda: animations.to_gif(block(), subject)
+
+    def page() -> bytes:
+        from lrh_core.export.web.single_files import embedded
+
+        return embedded(block(), subject)
+
+    def animation() -> bytes:
+        from lrh_core.export.animations import to_gif
+
+        return to_gif(block(), subject)
+
+    files: Files = {"To embed in a web page (HTML)": (f"{name}.html", page)}
+    if has_slider(block()):
+        files["Animation for slides (GIF)"] = f"{name}.gif", animation
     return files
 
 
