@@ -64,7 +64,7 @@ def test_a_reply_a_link_and_a_report_take_what_was_just_done(visit, app):
     do.slider(page).press("Home")
     strength = do.slider(page).input_value()
     report = do.download(page, "Download the report").decode()
-    assert float(re.search(r"strength&quot;: ([-\d.]+)", report)[1]) == float(strength) < 0
+    assert float(re.search(r'"strength":([-\d.]+)', report)[1]) == float(strength) < 0
 
     page.get_by_role("textbox", name="Your message").fill("Brand new")
     assert parse_qs(urlsplit(do.copy_link(page)).query)["prompt"] == ["Brand new"]

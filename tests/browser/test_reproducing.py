@@ -41,7 +41,7 @@ QUICK = 2
 def screen(page):
     """The verdicts, and every chart's numbers."""
     do.finished(page)
-    buttons = page.locator("[class*=st-key-downloads-]:not(.st-key-downloads-first-words)")
+    buttons = page.locator("[class*=st-key-downloads-]:not(.st-key-downloads-first-words, .st-key-downloads-tokens)")
     expect(buttons.first).to_be_visible()
     tables = [do.download(page, "CSV", row) for row in buttons.all()]
     return page.get_by_test_id("verdict").all_inner_texts(), tables
@@ -79,4 +79,4 @@ def test_the_link_the_code_and_the_report_give_the_screen(visit, app, path):
     report = html.unescape(do.download(page, "Download the report").decode())
     assert all(verdict in report.replace("</strong>", "") for verdict in verdicts)
     assert all(base64.b64encode(table).decode() in report for table in tables)
-    assert ('id="control" checked' in report) == ("random=1" in path)
+    assert ('"showsControl":true' in report) == ("random=1" in path)

@@ -29,7 +29,9 @@ def test_each_page_is_accessible_fits_a_phone_and_offers_every_chart(visit, app,
     expect(page.locator(last).first).to_be_visible()
     do.settle(page)
     assert not do.serious(page, do.OURS)
-    charts = page.locator(".stVegaLiteChart:visible, canvas[data-layer], [data-testid=next-tokens]").count()
+    charts = page.locator(
+        ".stVegaLiteChart:visible, canvas[data-layer], [data-testid=next-tokens], .lab-tokens"
+    ).count()
     if path and charts:
         expect(page.locator("[class*=st-key-downloads-] button:visible")).to_have_count(charts)
         last_row = page.locator("[class*=st-key-downloads-]").last

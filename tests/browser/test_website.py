@@ -180,7 +180,9 @@ def test_the_sites_figures_and_texts_are_the_apps(site, browse, visit, app, tiny
     for test_id in ("verdict", "outcome"):
         assert said(ours, test_id) == said(lesson, test_id)
     assert ours.get_by_role("table").text_content() == lesson.get_by_role("table").text_content()
-    assert numbers(ours.locator("[download='ring.csv']")) == do.download(lesson, "Numbers", do.figure(lesson, "ring"))
+    assert numbers(ours.locator("[download='ring.csv']")) == do.download(
+        lesson, "Numbers (CSV)", do.figure(lesson, "ring")
+    )
 
 
 def test_the_recorded_othello_game_steps_and_flips(site, browse):

@@ -290,7 +290,7 @@ def test_a_figure_and_the_methods_text_stand_alone(load):
     study = Study(Planted(), load("vote"), pooling="last")
     request = project.Request(study, layer=1, colour="column:region")
     svg = pictures.to_svg(
-        catalog.TOOLS[project.Request].view(request, finish(project.run(request)))[1].still(0), "A in B"
+        catalog.TOOLS[project.Request].view(request, finish(project.run(request)))[1].still(1), "A in B"
     )
     assert {"PCA", "A in B · layer 1", "First component", "region", "North"} <= set(re.findall(">([^<]+)</t", svg))
     asked = probe.Request(study)

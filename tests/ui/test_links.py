@@ -22,7 +22,9 @@ RELEASED = dict(
 
 def test_a_link_carries_every_choice_as_the_release_wrote_it():
     query = RELEASED | {"first_token": "40", "tour": "1", "steer_method": "trained", "quick": "0", "each_method": "1"}
-    query |= dict(parse_qsl("probing=check&by=a&leave_out=b&colours=column:c&find=d&fire=e&autoencoder=f/g"))
+    query |= dict(
+        parse_qsl("probing=check&by=a&leave_out=b&colours=column:c&find=d&fire=e&autoencoder=f/g&lessons=h,i")
+    )
     chosen, complaints = from_link(query, "default")
     assert (to_link(chosen), complaints, set(query)) == (query | {"v": "2"}, [], set(GROUPS))
     assert chosen.steering.mix == (("topic", -0.2, "music"), ("own:a,b", 1.0, None))
