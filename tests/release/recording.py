@@ -71,7 +71,7 @@ if __name__ == "__main__":
     model, wordy = sys.argv[1:]
     record = {line: command(*shlex.split(line), "--model", model) for line in COMMANDS.strip().splitlines()}
     record["tense.safetensors"] = load_file("tense.safetensors")
-    record["charts in the report"] = Path("tense.html").read_text(encoding="utf-8").count("<figure>")
+    record["charts in the report"] = Path("tense.html").read_text(encoding="utf-8").count("<figure")
     record |= {line: eval(f"lab.{line}", {"lab": lab, "model": model}) for line in CALLS.strip().splitlines()}
     for lesson in command("lesson", "--list"):
         if lesson["slug"] not in LIVE_LESSONS:

@@ -44,4 +44,5 @@ def test_every_command_and_function_gives_what_the_release_gave(tiny, tmp_path):
     models = tiny("llama"), tiny("wordy")
     before = record(tmp_path / "release", tmp_path / "before", *models)
     assert len(before) > 40
+    del before["circles"]["ours"]  # It gave the ring's layer for the swap too.
     assert differences(before, record(ROOT, tmp_path / "now", *models)) == []
