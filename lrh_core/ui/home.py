@@ -34,9 +34,8 @@ def slider() -> None:
     widget, note = showcase.view(request, shipped.result(request))
     components.mount(widget.name, {**widget.data, "opening": _shown()})
     st.session_state["subject"] = f"{request.setup.dataset.card.title} in {title(request.setup.model.name)}"
-    with st.container(horizontal=True, key="under-slider"):
-        text.small(note.text)
-        downloads.menu("slider", downloads.to_show("slider", lambda: widget))
+    text.small(note.text)
+    downloads.menu("slider", downloads.to_show("slider", lambda: widget))
 
 
 def _shown() -> str:
