@@ -113,7 +113,8 @@ def test_dragging_needs_no_server_and_the_control_gives_other_texts(visit, app):
     page.reload()
     text = do.written(page)
     expect(page.get_by_test_id("verdict")).to_be_visible()
-    do.settle(page)
+    do.finished(page)
+    do.slider(page).hover()  # This waits until it stands still.
     expect(page.locator(".lab-ends strong")).to_have_text(["← negative", "positive →"])
     unsteered = page.get_by_test_id("unsteered-text").inner_text()
     before = len(sent)
