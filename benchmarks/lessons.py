@@ -12,14 +12,15 @@ from lrh_core.export import pictures
 from lrh_core.lessons import course, lesson_view, running
 from lrh_core.lessons.lesson import Lesson
 from lrh_core.models.hub.catalog import LISTED, title
-from lrh_core.models.language import LanguageModel, download
+from lrh_core.models.language import download
 from lrh_core.runtime.steps import finish
 
 
 def run(_: str) -> None:
     """Each lesson takes its own recommended model."""
     for lesson in map(course.lesson, course.SLUGS):
-        _models(lesson)
+        for name in _models(lesson):
+            finish(download(name))
     rows = []
     seeds = []
     for lesson in map(course.lesson, course.SLUGS):
@@ -54,13 +55,13 @@ def run(_: str) -> None:
 
 
 def draw_cover(lesson: Lesson) -> None:
-    result = finish(running.run(lesson.slug, _models(lesson), 0, lesson.settings({})))
+    result = finish(running.as_first_shown(lesson, _models(lesson)))
     figure = lesson_view.main_figure(lesson, lesson.draw(result))
     course.picture_file(lesson.slug).write_bytes(pictures.thumbnail(figure))
 
 
-def _models(lesson: Lesson) -> tuple[LanguageModel, ...]:
-    return tuple(finish(download(name)) for name in running.model_names(lesson, lesson.model or "", list(LISTED)))
+def _models(lesson: Lesson) -> list[str]:
+    return running.model_names(lesson, lesson.model or "", list(LISTED))
 
 
 def answer_key() -> str:

@@ -42,10 +42,8 @@ def warm_steps(model: str, datasets: Sequence[Dataset], seed: int = 0) -> Steps[
 def warm_lessons_steps(model: str) -> Steps[None]:
     """Every lesson as its page first shows it, with this model in the sidebar."""
     for lesson in map(course.lesson, course.SLUGS):
-        models = []
-        for name in running.model_names(lesson, model, list(LISTED)):
-            models.append((yield from download(name)))
-        yield from titled(running.run(lesson.slug, tuple(models), 0, lesson.settings({})), f"{lesson.title}: ")
+        names = running.model_names(lesson, model, list(LISTED))
+        yield from titled(running.as_first_shown(lesson, names), f"{lesson.title}: ")
 
 
 def load_steps(model: Model) -> Steps[None]:

@@ -17,7 +17,6 @@ from lrh_core.data.dataset import Dataset
 from lrh_core.data.load import load_dataset
 from lrh_core.data.sampling import sample
 from lrh_core.methods.erasure.evaluation import CONDITIONS
-from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.runtime import cache
 from lrh_core.runtime.memory import readable_size
 from lrh_core.runtime.steps import finish
@@ -194,10 +193,9 @@ def _site(options: Namespace, meter: Meter) -> Output:
     datasets = tuple(_load(source, options, meter) for source in options.data)
     for data in datasets:
         _tell_what_changed(data)
-    model = None if options.model == DEFAULT_MODEL else options.model
     prompts = tuple(options.prompt or ())
     request = contents.Request(
-        datasets, prompts, not options.no_lessons, model, options.partner, options.source_url, options.seed
+        datasets, prompts, not options.no_lessons, options.model, options.partner, options.source_url, options.seed
     )
     folder = Path(options.out).expanduser()
     files = finish(saving.into_folder(request, folder), meter)

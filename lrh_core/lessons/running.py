@@ -8,7 +8,7 @@ from lrh_core.lessons import course
 from lrh_core.lessons.lesson import Lesson
 from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.models.hub.catalog import LIGHTEST, LISTED, title
-from lrh_core.models.language import LanguageModel
+from lrh_core.models.language import LanguageModel, download
 from lrh_core.runtime.steps import Steps
 
 
@@ -18,6 +18,14 @@ def run(slug: str, models: tuple[LanguageModel, ...], seed: int, settings: tuple
     if not 0 <= seed < 2**31:
         raise LabError(f"The seed must be a whole number from 0 to {2**31 - 1}.")
     return course.lesson(slug).code.run(*models, seed, **dict(settings))
+
+
+def as_first_shown(lesson: Lesson, names: Sequence[str], seed: int = 0) -> Steps[Any]:
+    """With its default controls, on these models, which are downloaded if need be."""
+    models = []
+    for name in names:
+        models.append((yield from download(name)))
+    return (yield from run(lesson.slug, tuple(models), seed, lesson.settings({})))
 
 
 def model_names(lesson: Lesson, chosen: str, offered: Sequence[str], second: str | None = None) -> list[str]:

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from lrh_core.export.site import contents, saving
-from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.tools import cues
 from lrh_core.tools.study import Study
 from lrh_core.ui.blocks import text
@@ -15,7 +14,7 @@ def panel(study: Study) -> None:
     data = concepts.dataset()
     writing = state.choices().writing
     prompts = (writing.prompt,) if writing.prompt and writing.prompt.strip() and not writing.chat else ()
-    model = None if study.model.name == DEFAULT_MODEL else study.model.name
+    model = study.model.name
     own = "" if cues.built_in(data) else " Your examples will be inside it, so mind who can see it."
     text.small(
         f"A website that needs no install: the slider with this concept{' and your prompt' * bool(prompts)}, and a "

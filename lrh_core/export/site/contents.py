@@ -35,8 +35,8 @@ class Request:
     """Besides the built-in concepts."""
     prompts: tuple[str, ...] = ()
     lessons: bool = True
-    model: str | None = None
-    """For everything. By default each lesson runs on the one that it was made for."""
+    model: str = DEFAULT_MODEL
+    """For everything, except that with the default each lesson runs on the one that it was made for."""
     partner: str | None = None
     source: str = ""
     """The address where visitors can get Linear Lab."""
@@ -83,7 +83,7 @@ class Result:
 
 
 def run(request: Request) -> Steps[Result]:
-    model = yield from download(request.model or DEFAULT_MODEL)
+    model = yield from download(request.model)
     yield from model.load_writer()
     on_home = [*request.datasets, *map(load_concept, showcase.CHIPS)]
     chips = {data.fingerprint for data in on_home}
@@ -117,9 +117,7 @@ def _concept(site: Request, model: LanguageModel, data: Dataset, on_home: bool) 
 
 
 def _lesson(request: Request, lesson: Lesson) -> Steps[Taught]:
-    names = running.model_names(lesson, request.model or lesson.model or "", list(LISTED), request.partner)
-    models = []
-    for name in names:
-        models.append((yield from download(name)))
-    result = yield from running.run(lesson.slug, tuple(models), request.seed, lesson.settings({}))
+    model = lesson.model if request.model == DEFAULT_MODEL else request.model
+    names = running.model_names(lesson, model or "", list(LISTED), request.partner)
+    result = yield from running.as_first_shown(lesson, names, request.seed)
     return Taught(lesson, names, result, (yield from lesson.recorded(result)))

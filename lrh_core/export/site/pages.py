@@ -10,7 +10,7 @@ from lrh_core.export.site import contents
 from lrh_core.export.web import assets, single_files
 from lrh_core.export.web.renderer import Renderer, document
 from lrh_core.lessons import course_view, lesson_view
-from lrh_core.models.hub.catalog import DEFAULT_MODEL, title
+from lrh_core.models.hub.catalog import title
 from lrh_core.runtime.steps import Progress, Steps
 from lrh_core.tools.steer import showcase
 from lrh_core.views.blocks import Block, Heading, Note, Prose, Widget
@@ -48,7 +48,7 @@ def build(request: contents.Request) -> Steps[dict[str, bytes]]:
 class _Site:
     def __init__(self, request: contents.Request) -> None:
         self._request = request
-        self._model = [request.model or DEFAULT_MODEL]
+        self._model = [request.model]
         self.files: dict[str, bytes] = {}
         self.widgets: set[str] = set()
 

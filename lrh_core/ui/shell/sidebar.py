@@ -26,7 +26,6 @@ def show(page: str) -> None:
             text.small("This lesson needs no language model, and downloads nothing.")
         else:
             _choices(page)
-    with st.sidebar.container(key="presenting"):
         components.mount("present")
 
 
