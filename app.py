@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from lrh_core.ui.hall import server
 from lrh_core.ui.shell import frame, navigation, sidebar
 
 
@@ -18,4 +19,4 @@ if __name__ == "__main__":  # As a plain script, which is how Streamlit's AppTes
 else:
     # Given a script, Streamlit takes any folder called pages for its older kind of navigation, and answers the
     # first deep link with "Page not found". Given a function, it does not.
-    app = st.App(main)
+    app = st.App(main, **server.options())

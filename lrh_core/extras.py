@@ -1,6 +1,7 @@
 """Optional parts, which few people need. Each installs itself on first use, after asking."""
 
 import importlib
+import re
 import subprocess
 import sys
 import tempfile
@@ -24,6 +25,7 @@ EXTRAS = {
     "moses": Extra("split text into words as BioGPT does", 1, ("sacremoses>=0.2,<0.3",)),
     "chinese": Extra("split Chinese text into words", 4, ("rjieba>=0.2,<0.3",)),
     "japanese": Extra("split Japanese text into words", 62, ("fugashi>=1.5,<2", "ipadic==1.0.0", "unidic-lite==1.0.8")),
+    "ray": Extra("spread the work over several machines", 82, ("ray>=2.61,<3",)),
 }
 
 
@@ -43,7 +45,7 @@ def offer(name: str) -> str:
 
 def providing(error: ImportError) -> str | None:
     """The extra that brings the package which a library has found missing."""
-    said = str(error).lower().replace("_", "-")
+    said = re.findall(r"[a-z0-9-]+", str(error).lower().replace("_", "-"))
     for name, extra in EXTRAS.items():
         if any(requirement.replace(">", "=").partition("=")[0] in said for requirement in extra.requirements):
             return name

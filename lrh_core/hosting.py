@@ -1,9 +1,11 @@
 """What the host chose at launch. It travels in the environment, since Streamlit starts the pages itself."""
 
+import functools
 import json
 import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from lrh_core.models.hub.catalog import DEFAULT_MODEL, LIGHTEST, LISTED, title
 from lrh_core.models.hub.files import is_folder
@@ -15,6 +17,14 @@ _VARIABLE = "LRH_HOSTING"
 class Hosting:
     classroom: bool = False
     chosen: tuple[str, ...] = ()
+    addresses: tuple[str, ...] = ()
+    """Where visitors find it, the likeliest first."""
+    join_code: str = ""
+
+    @property
+    def base_path(self) -> str:
+        """Empty, or like /lab."""
+        return urlsplit(self.addresses[0]).path if self.addresses else ""
 
     @property
     def models(self) -> tuple[str, ...]:
@@ -43,5 +53,10 @@ class Hosting:
 
 
 def current() -> Hosting:
-    stored = json.loads(os.environ.get(_VARIABLE, "{}"))
-    return Hosting(stored.get("classroom", False), tuple(stored.get("chosen", ())))
+    return _parsed(os.environ.get(_VARIABLE, "{}"))
+
+
+@functools.cache
+def _parsed(announced: str) -> Hosting:
+    stored = Hosting(**json.loads(announced))
+    return replace(stored, chosen=tuple(stored.chosen), addresses=tuple(stored.addresses))

@@ -1,59 +1,116 @@
 """Starting the Streamlit server."""
 
 import contextlib
+import errno
 import os
+import re
 import socket
 import threading
 import time
 import webbrowser
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from urllib.parse import urlencode
 
+from lrh_core import classroom
 from lrh_core.cli.terminal import Meter
 from lrh_core.errors import LabError
 from lrh_core.hosting import Hosting
 from lrh_core.paths import APP_ROOT
+from lrh_core.runtime import cluster
 
 _FIRST_PORT = 8501
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
+_EVERYWHERE = ("0.0.0.0", "::")
 
 
-def launch(port: int | None, browser: bool, classroom: bool, models: Sequence[str]) -> None:
-    address = "0.0.0.0" if classroom else "127.0.0.1"
-    port = _choose_port(address, port)
-    hosting = Hosting(classroom, tuple(models))
-    if classroom or models:
-        _fetch(hosting.models if classroom else models)
+@dataclass(frozen=True)
+class Options:
+    port: int | None
+    browser: bool
+    classroom: bool
+    models: Sequence[str]
+    host: str | None
+    url: str | None
+    join_code: str | None
+    """Empty for a made-up one."""
+    keep_texts: bool
+
+
+def launch(options: Options) -> None:
+    public = _public_address(options.url) if options.url else None
+    # Whatever lets others in makes a classroom, where they see none of the host's files.
+    shared = options.classroom or bool(public) or options.join_code is not None
+    host = options.host or ("0.0.0.0" if shared else "127.0.0.1")
+    shared = shared or host not in _LOOPBACK
+    port = _choose_port(host, options.port)
+    if cluster.address():
+        cluster.require_reachable()
+    hosting = Hosting(shared, tuple(options.models))
+    if shared or options.models:
+        _fetch(hosting.models if shared else options.models)
+    if shared:
+        classroom.join()
+        code = classroom.made_up_code() if options.join_code == "" else options.join_code or ""
+        hosting = replace(hosting, addresses=(public,) if public else _addresses(host, port), join_code=code)
+        if options.keep_texts:
+            classroom.choose("keep")
+    else:
+        classroom.leave()
     hosting.announce()
-    print(f"Linear Lab is at http://localhost:{port}")
-    if classroom:
-        print("Anyone on this network can use it, at:", *(f"http://{ip}:{port}" for ip in _own_addresses()))
+
+    near = "localhost" if host in (*_EVERYWHERE, "127.0.0.1") else host
+    here = opening = f"http://{_bracketed(near)}:{port}{hosting.base_path}"
+    print(f"Linear Lab is at {here}")
+    if shared:
+        print(
+            f"Anyone {'with the code' if hosting.join_code else 'who can reach it'} can use it, at:", *hosting.addresses
+        )
+        if hosting.join_code:
+            print(f"The join code is {hosting.join_code}")
+        teacher = f"/teacher?{urlencode({'secret': classroom.teacher_secret()})}"
+        opening = here + teacher
+        shown = "/teacher" if os.environ.get(classroom.TEACHER_VARIABLE) else teacher
+        print(f"For you alone, with a page for the projector: {public or here}{shown}")
     print("Press Ctrl+C to stop it.", flush=True)
+    if options.browser:
+        threading.Thread(target=_open_when_ready, args=(near, port, opening), daemon=True).start()
+    _serve(host, port, hosting)
 
-    if browser:
-        threading.Thread(target=_open_when_ready, args=(port,), daemon=True).start()
 
+def _serve(host: str, port: int, hosting: Hosting) -> None:
     from streamlit.web.cli import main
 
     # These are flags, and not only in config.toml, so that no other Streamlit setting on the computer overrides them.
     flags = {
-        "server.address": address,
+        "server.address": host,
         "server.port": port,
+        "server.baseUrlPath": hosting.base_path,
         "server.headless": True,
         "browser.serverAddress": "localhost",
         "browser.gatherUsageStats": False,
         "logger.hideWelcomeMessage": True,
     }
+    if hosting.addresses and hosting.addresses[0].startswith("https:"):  # Uploads then work inside a frame too.
+        flags |= {"server.xsrfCookieSameSite": "none", "server.xsrfCookiePartitioned": True}
     main(
         ["run", str(APP_ROOT / "app.py"), *(f"--{name}={value}" for name, value in flags.items())],
         standalone_mode=False,
     )
 
 
-def _open_when_ready(port: int) -> None:
+def _public_address(url: str) -> str:
+    if not re.fullmatch(r"https?://[\w.:\[\]-]+(/[\w~-][\w.~-]*)*/?", url := url.strip(), re.ASCII):
+        raise LabError(f"'{url}' is not an address for visitors. It looks like https://example.org/lab.")
+    return url.rstrip("/")
+
+
+def _open_when_ready(host: str, port: int, address: str) -> None:
     while True:
-        with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port), timeout=1):
+        with contextlib.suppress(OSError), socket.create_connection((host, port), timeout=1):
             break
         time.sleep(0.1)
-    webbrowser.open(f"http://localhost:{port}")
+    webbrowser.open(address)
 
 
 def _fetch(models: Sequence[str]) -> None:
@@ -70,20 +127,32 @@ def _choose_port(address: str, wanted: int | None) -> int:
     if wanted is not None and not 0 < wanted < 65536:
         raise LabError(f"There is no port {wanted}. Choose one from 1024 to 65535.")
     for port in [wanted] if wanted else range(_FIRST_PORT, _FIRST_PORT + 100):
-        with socket.socket() as trial:
+        with socket.socket(socket.AF_INET6 if ":" in address else socket.AF_INET) as trial:
             if os.name != "nt":  # Lets us have a port that a server has just left. On Windows it would steal one.
                 trial.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             try:
                 trial.bind((address, port))
-            except OSError:
-                continue
+            except (OSError, UnicodeError, TypeError) as error:
+                if isinstance(error, PermissionError) or getattr(error, "errno", None) == errno.EADDRINUSE:
+                    continue
+                raise LabError(
+                    f"'{address}' is not an address of this computer. For --host, give one of its own, or 0.0.0.0 "
+                    "for all. The address that visitors type goes after --url."
+                ) from None
         return port
     raise LabError(f"Port {wanted or _FIRST_PORT} is taken or not allowed. Choose another with --port.")
 
 
-def _own_addresses() -> list[str]:
+def _addresses(host: str, port: int) -> tuple[str, ...]:
     import psutil
 
-    interfaces = [entry for entries in psutil.net_if_addrs().values() for entry in entries]
-    addresses = [entry.address for entry in interfaces if entry.family == socket.AF_INET]
-    return [ip for ip in addresses if not ip.startswith(("127.", "169.254."))] or [socket.gethostname()]
+    up = [name for name, status in psutil.net_if_stats().items() if status.isup]
+    entries = [entry for name, entries in psutil.net_if_addrs().items() if name in up for entry in entries]
+    own = [one.address for one in entries if one.family == socket.AF_INET]
+    own = [ip for ip in own if not ip.startswith(("127.", "169.254."))] or [socket.gethostname()]
+    own.sort(key=lambda ip: ip.startswith("172."))  # As a rule, that is Docker's or WSL's inner network.
+    return tuple(f"http://{_bracketed(ip)}:{port}" for ip in (own if host in _EVERYWHERE else [host]))
+
+
+def _bracketed(host: str) -> str:
+    return f"[{host}]" if ":" in host else host

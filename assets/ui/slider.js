@@ -1,4 +1,4 @@
-// The live slider. Streamlit calls this again with each batch of new words, and the elements stay,
+// The live slider. New words come from the progress bar's socket, and the elements stay,
 // so a drag is never interrupted. Texts only ever enter the page through textContent.
 const GREY = "#8b8d98";
 
@@ -31,6 +31,11 @@ export default function ({ data, parentElement, setStateValue }) {
     root.onpointerleave = root.slider.range.onblur = send;
   });
 }
+
+document.addEventListener("lab-news", ({ detail: { job, texts, choices } }) => {
+  const slider = document.querySelector(".lab-slider")?.slider;
+  if (texts && slider?.data.writing && slider.data.job === job) slider.update({ ...slider.data, texts, choices }, slider.report);
+});
 
 // Where there is no server, the random direction's texts come along, behind a box to tick.
 function withControl(root, data) {
@@ -137,7 +142,7 @@ class Slider {
   drawChoices() {
     const { choices } = this.data;
     const before = new Map(choices[this.unsteered]);
-    const top = Math.max(...choices.map((own) => own[0][1]));
+    const top = Math.max(...choices.map((own) => own[0]?.[1] ?? 0));
     const rows = (choices[this.position] ?? []).map(([token, chance]) => {
       const [row, word, bar, figure] = ["li", "span", "i", "span"].map((tag) => document.createElement(tag));
       word.textContent = token.replaceAll("\n", "↵").trim() || "(space)";

@@ -9,6 +9,8 @@ from collections.abc import Sequence
 from lrh_core.cli.arguments import parser
 from lrh_core.cli.terminal import printable
 from lrh_core.errors import LabError, explain
+from lrh_core.models.hub import precision
+from lrh_core.runtime import cluster
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -20,10 +22,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.disabled = not os.environ.get("LRH_DEBUG")
     try:
         options = parser().parse_args(arguments)
+        for variable, flag in {precision.VARIABLE: "precision", cluster.VARIABLE: "ray"}.items():
+            if value := getattr(options, flag, None):
+                os.environ[variable] = value
         if options.command == "app":
-            from lrh_core.launcher import launch
+            from lrh_core import launcher
 
-            launch(options.port, not options.no_browser, options.classroom, options.model or [])
+            given = {name: getattr(options, name) for name in ("port", "classroom", "host", "url", "keep_texts")}
+            code = options.join_code and options.join_code.strip()
+            launcher.launch(
+                launcher.Options(browser=not options.no_browser, models=options.model or [], join_code=code, **given)
+            )
         else:
             from lrh_core.cli import commands
 

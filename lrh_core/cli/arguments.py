@@ -1,11 +1,13 @@
 """The commands and their flags."""
 
 import argparse
+import os
 from typing import Any, NoReturn
 
 from lrh_core.errors import LabError
 from lrh_core.extras import EXTRAS
 from lrh_core.models.hub.catalog import DEFAULT_MODEL
+from lrh_core.models.hub.precision import PRECISIONS
 
 
 class _Parser(argparse.ArgumentParser):
@@ -25,6 +27,19 @@ def parser() -> argparse.ArgumentParser:
     app.add_argument("--no-browser", action="store_true", help="do not open a browser")
     app.add_argument("--classroom", action="store_true", help="let others on this network use it")
     app.add_argument("--model", action="append", help="a model to offer, the first as the default; repeatable")
+    sharing = app.add_argument_group("for a class", "--url, --join-code or an outside --host imply --classroom.")
+    sharing.add_argument("--host", metavar="ADDRESS", help="where to listen; default: this computer alone, or all")
+    sharing.add_argument("--url", help="the address that visitors use, if a proxy stands in front; it may have a path")
+    sharing.add_argument(
+        "--join-code",
+        metavar="CODE",
+        nargs="?",
+        const="",
+        default=os.environ.get("LRH_JOIN_CODE") or None,
+        help="let in only those who know it; with no CODE, one is made up",
+    )
+    sharing.add_argument("--keep-texts", action="store_true", help="keep visitors' results in the cache afterwards")
+    app.add_argument("--ray", metavar="ADDRESS", help="compute on the Ray cluster with this head, as in 10.0.0.5:6379")
 
     def command(name: str, summary: str, several: str | None = None) -> argparse.ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=summary)
@@ -124,6 +139,9 @@ def parser() -> argparse.ArgumentParser:
     lesson.add_argument("--set", metavar="NAME=VALUE", action="append", help="change one of the lesson's controls")
     lesson.add_argument("--seed", type=int, default=0)
     lesson.add_argument("--json", action="store_true", help="print only JSON")
+    for name, subparser in commands.choices.items():
+        if name != "install":
+            subparser.add_argument("--precision", choices=list(PRECISIONS), help="default: float32, if that fits")
     return top
 
 

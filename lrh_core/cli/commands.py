@@ -17,9 +17,12 @@ from lrh_core.data.dataset import Dataset
 from lrh_core.data.load import load_dataset
 from lrh_core.data.sampling import sample
 from lrh_core.methods.erasure.evaluation import CONDITIONS
+from lrh_core.models.hub.files import locate
+from lrh_core.models.language import LanguageModel
 from lrh_core.runtime import cache
 from lrh_core.runtime.memory import readable_size
 from lrh_core.runtime.steps import finish
+from lrh_core.tools import rounding
 from lrh_core.tools.compare.verdicts import transfer_verdict
 from lrh_core.tools.cues import suggested_prompts
 from lrh_core.tools.erase.verdicts import erasure_verdict
@@ -61,6 +64,7 @@ def _run(options: Namespace) -> None:
             if options.command != "data":
                 meter.clear()
                 _tell_what_changed(data)
+                _tell_rounding(options.model, meter)
     finally:
         meter.clear()
     print(json.dumps(result, allow_nan=False) if options.json else "\n".join(map(printable, lines)), flush=True)
@@ -81,6 +85,13 @@ def _tell_what_changed(data: Dataset) -> None:
     dropped = [f"Rows left out: {len(data.dropped):,}. `lrh data` lists them."] if data.dropped else []
     for line in (*data.notes, *dropped):
         print(printable(line), file=sys.stderr)
+
+
+def _tell_rounding(name: str, meter: Meter) -> None:
+    if (files := locate(name)) and files.precision == "bfloat16":
+        measured = finish(rounding.rounding(LanguageModel(files)), meter)
+        meter.clear()
+        print(rounding.sentence(measured), file=sys.stderr)
 
 
 def _data(data: Dataset, _: Namespace, __: Meter) -> Output:
@@ -153,6 +164,7 @@ def _transfer(options: Namespace, meter: Meter) -> Output:
     meter.clear()
     for data in datasets:
         _tell_what_changed(data)
+    _tell_rounding(options.model, meter)
     names = [*table.datasets, "all the others"]
     width = max(map(len, names)) + 2
     lines = [

@@ -76,7 +76,7 @@ def _probe_settings(request: probe.Request, result: ProbeReport) -> dict[str, st
     study = request.study
     data = study.dataset
     return {
-        "Model": f"{title(study.model.name)}, revision {study.model.revision[:12]}, float32",
+        "Model": f"{title(study.model.name)}, revision {study.model.revision[:12]}, {study.model.precision}",
         "Concept": f"{data.card.title or data.name}. {sentences.dataset_summary(data)} {sample_note(data) or ''}",
         "Source": f"{data.card.source}; {data.card.labelling}" if data.card.source else "The user's own examples",
         "Probe": f"{result.method}, {study.pooling} pooling, seed {study.seed}; {result.metric}",

@@ -66,7 +66,7 @@ def _reading(request: probe.Request) -> list[str]:
         *([note.replace("This is", "They are")] if (note := sample_note(data)) else ()),
         *([f"The examples are {data.card.labelling}."] if data.card.labelling else ()),
         f"With Linear Lab and the transformers library (Wolf et al., 2020), each text (up to {MAX_TOKENS} tokens) was "
-        f"read by {_named(study.model.name)} (revision {study.model.revision[:40]}, float32), and "
+        f"read by {_named(study.model.name)} (revision {study.model.revision[:40]}, {study.model.precision}), and "
         f"represented at each layer by {pooled}.",
     ]
 

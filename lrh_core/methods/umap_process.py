@@ -25,6 +25,7 @@ NEIGHBOURS = 15
 EPOCHS = 200
 _STARVED_SECONDS = 2.0
 _HURRY = "LRH_UMAP_HURRY"
+_STOPPED = "The part of Linear Lab that runs UMAP stopped, most likely because memory ran out. Try again, or use PCA."
 
 _lock = threading.Lock()
 _helper: "_Helper | None" = None
@@ -83,7 +84,7 @@ class _Helper:
         self._waiting[number] = layout
         self.child.send((number, request))
         if self.gone:
-            self._fail(number)
+            self._fail(number, _STOPPED)
         return layout
 
     def _listen(self) -> None:
@@ -91,16 +92,16 @@ class _Helper:
             self.ready = True
             number, layout = message
             if layout is None:
-                self._fail(number)
+                self._fail(number, "UMAP could not arrange these examples. Try again, or use PCA.")
             else:
                 self._waiting.pop(number).set_result(layout)
         self.gone = True
         for number in list(self._waiting):
-            self._fail(number)
+            self._fail(number, _STOPPED)
 
-    def _fail(self, number: int) -> None:
+    def _fail(self, number: int, message: str) -> None:
         if layout := self._waiting.pop(number, None):
-            layout.set_exception(LabError("UMAP could not arrange these examples. Try again, or use PCA."))
+            layout.set_exception(LabError(message))
 
 
 def fit(nearest: np.ndarray, distances: np.ndarray, first: np.ndarray, seed: int) -> np.ndarray:

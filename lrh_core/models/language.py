@@ -31,6 +31,10 @@ class LanguageModel:
         return self.files.revision
 
     @property
+    def precision(self) -> str:
+        return self.files.precision
+
+    @property
     def blocks(self) -> int | None:
         return self.files.blocks
 

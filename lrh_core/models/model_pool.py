@@ -7,9 +7,11 @@ An untrained copy is never kept.
 import importlib
 import threading
 import weakref
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lrh_core import hosting
+from lrh_core.errors import LabError
 from lrh_core.models.hub.catalog import title
 from lrh_core.models.hub.files import ModelFiles
 from lrh_core.runtime import memory
@@ -39,6 +41,8 @@ def load_steps(files: ModelFiles) -> "Steps[Transformer]":
         yield from import_steps(f"Loading {title(files.name)}")
     from lrh_core.models.text.loading import load
 
+    here = files if files in _in_use or files.folder.is_dir() else (yield from _fetch_here(files))
+
     with _lock:
         model = _in_use.get(files)
         others = [other for other in _kept if other.name != files.name or other.revision != files.revision]
@@ -48,10 +52,23 @@ def load_steps(files: ModelFiles) -> "Steps[Transformer]":
         if others:
             memory.release()
         if model is None:
-            model = _in_use[files] = load(files)
+            model = _in_use[files] = load(here)
         if not files.untrained:
             _kept[files] = model
         return model
+
+
+def _fetch_here(files: ModelFiles) -> Steps[ModelFiles]:
+    """On a cluster, the files were found by another machine."""
+    from lrh_core.models.hub.downloads import download_steps
+
+    own = yield from download_steps(files.name)
+    if own.revision != files.revision:
+        raise LabError(
+            f"A machine of the cluster has another revision of {files.name}. Delete the older copy from Hugging "
+            "Face's cache, and try again."
+        )
+    return replace(files, folder=own.folder)
 
 
 def loaded() -> list[str]:

@@ -20,6 +20,9 @@ class Model(Protocol):
     def revision(self) -> str: ...
 
     @property
+    def precision(self) -> str: ...
+
+    @property
     def blocks(self) -> int | None:
         """The last layer's number, where that is known before loading."""
 

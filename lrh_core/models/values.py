@@ -23,6 +23,15 @@ class ModelInfo:
     device: str
 
 
+@dataclass(frozen=True)
+class Rounding:
+    """How far a model in bfloat16 is from itself in float32, as a share of each text's activations at each layer."""
+
+    texts: int
+    typical: float
+    worst: float
+
+
 @dataclass(frozen=True, eq=False)
 class Case:
     """A text as tokens, the start token included. Its edits count positions from 0, and do not overlap."""

@@ -13,7 +13,7 @@ import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -26,7 +26,19 @@ SHIPPED = paths.ASSETS / "results"
 """Entries that come with the app, in a folder named after their model's revision."""
 DEFAULT_MEGABYTES = 4000
 _ABANDONED_SECONDS = 3600
+APART = "LRH_CACHE_APART"
+"""While this variable is set, new entries are kept apart, to be dropped or kept as one."""
 _watchers: list[set[str]] = []
+
+
+class Elsewhere(Protocol):
+    def fetch(self, name: str) -> Any | None: ...
+
+    def store(self, name: str, value: Any) -> None: ...
+
+
+elsewhere: Elsewhere | None = None
+"""On a cluster's worker, the cache of the machine that asks. It stands in for this one's disk."""
 
 
 def key(*content: object, named: bool = False) -> str:
@@ -74,13 +86,15 @@ def note_use(name: str) -> None:
 
 
 def fetch(name: str) -> Any | None:
+    if elsewhere:
+        return elsewhere.fetch(name)
     path = _place(name)
     try:
         with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
             value = _decode(json.loads(archive["shape"].tobytes()), archive)
     except Exception:  # Absent, cut short, overwritten or from another release: all mean "compute it again".
         return None
-    if path.parent == folder():
+    if path.is_relative_to(folder()):
         with contextlib.suppress(OSError):
             path.touch()
     return value
@@ -88,10 +102,28 @@ def fetch(name: str) -> Any | None:
 
 def _place(name: str) -> Path:
     """What comes with the app goes first, so that every page shows the same texts as Home."""
-    return next(SHIPPED.glob(f"*/{name}.npz"), folder() / f"{name}.npz")
+    places = [place / f"{name}.npz" for place in (*SHIPPED.glob("*"), folder(), _inbox())]
+    return next(filter(Path.is_file, places), places[-1])
+
+
+def _inbox() -> Path:
+    return folder() / "apart" if os.environ.get(APART) else folder()
+
+
+def settle_apart(keep: bool) -> None:
+    """Move what was kept apart in with the rest, or delete it."""
+    for path in folder().glob("apart/*"):
+        with contextlib.suppress(OSError):
+            if keep:
+                path.replace(folder() / path.name)
+            else:
+                path.unlink()
 
 
 def store(name: str, value: Any) -> None:
+    if elsewhere:
+        elsewhere.store(name, value)
+        return
     arrays: dict[str, Any] = {}
     shape = json.dumps(_encode(value, arrays)).encode()
     arrays["shape"] = np.frombuffer(shape, dtype=np.uint8)
@@ -100,7 +132,7 @@ def store(name: str, value: Any) -> None:
         return
     with contextlib.suppress(OSError):  # A full or read-only disk.
         _make_room(limit() - size)
-        with paths.atomic_path(folder() / f"{name}.npz") as partial, partial.open("wb") as file:
+        with paths.atomic_path(_inbox() / f"{name}.npz") as partial, partial.open("wb") as file:
             np.savez(file, **arrays)
 
 
@@ -124,7 +156,7 @@ def _content(value: Any) -> Any:
 def _make_room(allowed: int) -> None:
     """Remove what killed writers left, then the entries that have gone unused the longest."""
     entries = []
-    for path in folder().glob("*"):
+    for path in folder().rglob("*"):
         with contextlib.suppress(OSError):
             status = path.stat()
             if path.suffix == ".npz":

@@ -10,21 +10,17 @@ import psutil
 
 from lrh_core.errors import LabError
 
-_WORKING_ROOM = 500_000_000
+
+def total() -> int:
+    """All the memory in bytes, within the container's limit if there is one."""
+    everything = psutil.virtual_memory().total
+    with contextlib.suppress(OSError, ValueError):
+        return min(everything, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return everything
 
 
 def available() -> int:
-    """Free memory in bytes, within the container's limit if there is one."""
-    free = psutil.virtual_memory().available
-    with contextlib.suppress(OSError, ValueError):
-        limit = int(Path("/sys/fs/cgroup/memory.max").read_text())
-        free = min(free, limit - psutil.Process().memory_info().rss)
-    return free
-
-
-def model_bytes(parameters: int) -> int:
-    """What a model takes once loaded: four bytes a number, and room to work."""
-    return int(parameters * 4 * 1.2) + _WORKING_ROOM
+    return min(psutil.virtual_memory().available, total() - psutil.Process().memory_info().rss)
 
 
 def require(needed: int, what: str, cure: str) -> None:
@@ -34,10 +30,6 @@ def require(needed: int, what: str, cure: str) -> None:
             f"{what} needs about {readable_size(needed)} of memory, and this computer has "
             f"{readable_size(free)} free. {cure}"
         )
-
-
-def require_for_model(name: str, parameters: int) -> None:
-    require(model_bytes(parameters), name, "Choose a smaller model, or close other programs.")
 
 
 def release() -> None:

@@ -3,11 +3,25 @@
 Between two steps the work can be shown, paused for someone else's, or dropped, and it holds no lock or hook.
 """
 
-from collections.abc import Callable, Generator
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from collections.abc import Callable, Generator, Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Protocol, Self, TypeVar
 
 T = TypeVar("T")
+
+QUEUED = "Waiting for a turn"
+"""The stage of work that has not begun."""
+
+
+class SharedStep(Protocol):
+    """A next step that costs less when it is taken with others. Work whose step nobody took takes it alone."""
+
+    @property
+    def group(self) -> Hashable:
+        """Steps of one group can be taken together."""
+
+    def take(self, others: Sequence[Self]) -> Sequence[Self]:
+        """Take this step with some of the `others`, the earlier by preference. Returns those that were taken."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +32,8 @@ class Progress:
     fraction: float | None = None
     partial: Any = None
     """The result so far, where there is one worth showing."""
+    next_step: SharedStep | None = None
+    """For the queue alone."""
 
 
 Steps = Generator[Progress, None, T]
@@ -40,7 +56,8 @@ def relay(steps: Steps[T], change: Callable[[Progress], Progress]) -> Steps[T]:
     """The same work, with each report passed through `change`."""
     try:
         while True:
-            yield change(next(steps))
+            progress = next(steps)
+            yield replace(change(progress), next_step=progress.next_step)
     except StopIteration as end:
         return end.value
     finally:

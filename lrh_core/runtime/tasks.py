@@ -8,7 +8,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Generator
 from typing import Any, ParamSpec, TypeVar
 
-from lrh_core.runtime import cache
+from lrh_core.runtime import cache, cluster
 from lrh_core.runtime.steps import Progress, Steps
 
 P = ParamSpec("P")
@@ -23,7 +23,7 @@ _under_way: weakref.WeakValueDictionary[str, "_Work"] = weakref.WeakValueDiction
 
 
 def task(function: Callable[P, Steps[T]], version: Callable[[], object] = tuple) -> Callable[P, "Call[T]"]:
-    """Make a function of plain values cached, shared between visitors and stoppable.
+    """Make a function of plain values cached, shared between visitors, stoppable and runnable on a cluster.
 
     A call's key is a hash of the function's name, its `version` and its arguments. A dataset counts by its content.
     """
@@ -34,7 +34,8 @@ def task(function: Callable[P, Steps[T]], version: Callable[[], object] = tuple)
         bound = signature.bind(*arguments, **options)
         bound.apply_defaults()
         key = cache.key(function.__module__, function.__qualname__, version(), bound.arguments)
-        return Call(key, functools.partial(function, *arguments, **options))
+        work = functools.partial(function, *arguments, **options)
+        return Call(key, functools.partial(cluster.run, work) if cluster.address() else work)
 
     return call
 

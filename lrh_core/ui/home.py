@@ -1,13 +1,17 @@
 """Home's slider. It shows the results that come with the app, so it works before any model is here."""
 
+from functools import cache
+
 import streamlit as st
 
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.models.hub.catalog import title
 from lrh_core.tools.steer import shipped, showcase
+from lrh_core.tools.steer.run import Request
 from lrh_core.ui.blocks import components, controls, downloads, text
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts, navigation
+from lrh_core.views.blocks import Note, Widget
 
 
 def choose() -> None:
@@ -30,12 +34,17 @@ def choose() -> None:
 
 
 def slider() -> None:
-    request = shipped.request(_shown())
-    widget, note = showcase.view(request, shipped.result(request))
+    request, widget, note = _showcase(_shown())
     components.mount(widget.name, {**widget.data, "opening": _shown()})
     st.session_state["subject"] = f"{request.setup.dataset.card.title} in {title(request.setup.model.name)}"
     text.small(note.text)
     downloads.menu("slider", downloads.to_show("slider", lambda: widget))
+
+
+@cache
+def _showcase(concept: str) -> tuple[Request, Widget, Note]:
+    request = shipped.request(concept)
+    return request, *showcase.view(request, shipped.result(request))
 
 
 def _shown() -> str:

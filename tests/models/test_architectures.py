@@ -23,6 +23,7 @@ from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import finish
 from tests import plain
 from tests.models import architectures
+from tests.runtime.jobs import together
 from tests.server import ROOT
 
 SHORT = "The soup"
@@ -34,7 +35,13 @@ QUICK = {"gpt_neo", "xglm", "rwkv", "mamba", "longformer", "gemma3n_text", "gemm
 """One of each kind of fault. These run in CI too."""
 READING = {"stretches": "Merged", "merged": "Merged", "padded": "Padded", "alone": "One at a time"}
 CACHES = {"shared": "Shared cache", "own": "Own cache", "none": "No cache"}
-ROWS = {"padded": "one batch", "grouped": "a batch for each length", "alone": "one at a time"}
+ROWS = {
+    "fused": "one batch for all visitors, fused",
+    "joint": "one batch for all visitors",
+    "padded": "one batch",
+    "grouped": "a batch for each length",
+    "alone": "one at a time",
+}
 REASONS = {
     "plain stack": "Not one plain stack of layers",
     "cannot read": "Encoder-decoder",
@@ -70,10 +77,8 @@ def assert_writes_as_stock(model, stock):
         model.generate_steps([*map(Prompt, own)], [[edit] for edit in edits], Sampling(NEW, temperature=0))
         for own in batches
     ]
-    for job in jobs:
-        next(job, None)
-    for job, prompts in zip(jobs, batches, strict=True):
-        for row, prompt, edit in zip(finish(job), prompts, edits, strict=True):
+    for rows, prompts in zip(together(jobs), batches, strict=True):
+        for row, prompt, edit in zip(rows, prompts, edits, strict=True):
             assert row.tokens == plain.steered_greedy(stock, model.tokens.prompt(Prompt(prompt)), edit, NEW, stop=1)
 
 
@@ -111,7 +116,7 @@ def test_phi_3_is_right_on_both_sides_of_where_its_long_rotary_scaling_begins(tm
     changes = {"rope_parameters": LONG_ROPE | {}, "original_max_position_embeddings": original}
     stock = architectures.save("phi3", tmp_path, **changes)
     assert AutoConfig.from_pretrained(tmp_path).rope_parameters["original_max_position_embeddings"] == original
-    assert (examine(tmp_path, stock)[1] == "Shared cache, one batch") == (original >= 96)
+    assert (examine(tmp_path, stock)[1] == "Shared cache, one batch for all visitors") == (original >= 96)
 
 
 def test_a_window_that_only_long_texts_reach_is_found_when_they_come(tmp_path):

@@ -72,8 +72,10 @@ def test_each_gradient_is_that_of_its_objective(models):
 
 
 @pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="This build of torch has no oneDNN.")
-def test_a_packed_layer_passes_the_same_gradient_back():
-    layer = torch.nn.Linear(24, 40)
+@pytest.mark.parametrize("published", [torch.float32, torch.bfloat16])
+def test_a_packed_layer_loses_nothing_and_passes_the_same_gradient_back(published):
+    layer = torch.nn.Linear(24, 40).to(published).float()
+    torch.testing.assert_close(PackedLinear(layer).weight, layer.weight, rtol=0, atol=3e-8)
     rows = torch.randn(2, 5, 24, requires_grad=True)
     ours, stock = (torch.autograd.grad(each(rows).square().sum(), rows)[0] for each in (PackedLinear(layer), layer))
     torch.testing.assert_close(ours, stock)

@@ -52,7 +52,9 @@ def test_the_usual_architectures_take_the_fastest_ways(model):
     windowed = model.info.architecture in ("gemma2", "mistral")
     relative = model.info.architecture in ("bloom", "gptj")
     assert model.check.layout(0) == "stretches" or windowed or relative
-    assert (model.check.decoding(0).cache, model.check.decoding(0).rows) == ("shared", "padded")
+    apart = windowed or model.info.architecture == "bloom"
+    rows = "fused" if model.info.architecture in ("llama", "qwen2") else "padded" if apart else "joint"
+    assert (model.check.decoding(0).cache, model.check.decoding(0).rows) == ("shared", rows)
 
 
 @pytest.mark.parametrize("texts", [SHORT, TEXTS, MANY], ids=["short", "mixed", "many"])

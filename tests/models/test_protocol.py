@@ -31,6 +31,7 @@ class ByteCounts:
 
     name: str = "byte-counts"
     revision: str = "1"
+    precision: str = "float32"
     blocks: int = 2
     seed: int = 0
 

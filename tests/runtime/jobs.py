@@ -3,8 +3,25 @@
 import os
 import time
 
+from lrh_core.runtime.local.queue import FairQueue
 from lrh_core.runtime.steps import Progress
 from lrh_core.tools.steer.run import texts
+
+
+def together(jobs, watch=lambda *_: None):
+    """The results of jobs that run in one queue, each for a visitor of its own."""
+    ends = {}
+
+    def report(kind, number, content):
+        assert kind in ("progress", "done"), content
+        watch(number, content) if kind == "progress" else ends.update({number: content})
+
+    queue = FairQueue(report)
+    for number, job in enumerate(jobs):
+        queue.add(number, str(number), job)
+    while queue:
+        queue.step()
+    return [ends[number] for number in range(len(jobs))]
 
 
 def endless(_):
@@ -30,7 +47,7 @@ def sweep_that_fails_on_the_third_token(request):
 
     def count(*_):
         tokens.append(None)
-        if len(tokens) == 3:
+        if len(tokens) >= 3:
             raise RuntimeError("the third token")
 
     with model.network.module.get_output_embeddings().register_forward_hook(count):

@@ -12,7 +12,7 @@ from lrh_core.cli import main
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.typed import typed_concept
 from lrh_core.methods.ascent import ascend
-from lrh_core.models.text.decoding import repeats
+from lrh_core.models.text.sampling import repeats
 from lrh_core.models.text.tokens import Tokens
 from lrh_core.models.values import Prompt, Sampling, Written
 from lrh_core.runtime.steps import finish

@@ -8,7 +8,7 @@ from html import escape
 from lrh_core.export import findings, pictures
 from lrh_core.export.site import contents
 from lrh_core.export.web import assets, single_files
-from lrh_core.export.web.renderer import Renderer, document
+from lrh_core.export.web.renderer import Renderer
 from lrh_core.lessons import course_view, lesson_view
 from lrh_core.models.hub.catalog import title
 from lrh_core.runtime.steps import Progress, Steps
@@ -120,7 +120,7 @@ class _Site:
             f'<script defer src="{js}"></script>' for js in scripts
         )
         page = f"{header}<main>{above}<h1>{escape(heading)}</h1>{body}</main>{self._footer(models)}"
-        self.files[name] = document(heading, page, head, _POLICY, "site")
+        self.files[name] = assets.document(heading, page, head, _POLICY, "site")
         self.widgets |= renderer.widgets
 
     def _footer(self, models: Sequence[str]) -> str:

@@ -1,7 +1,10 @@
 """The browser's code, from `assets/ui`. The app and the exported pages run the same."""
 
+import base64
 from collections.abc import Iterable
 from functools import cache
+from html import escape
+from string import Template
 
 from lrh_core.paths import ASSETS
 
@@ -33,3 +36,16 @@ def vega() -> str:
     import vl_convert
 
     return vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed;")
+
+
+def document(title: str, body: str, head: str, policy: str, kind: str) -> bytes:
+    """`policy` is what the page may load, and `kind` the class that its style goes by."""
+    icon = data_address("image/svg+xml", source("icon.svg").encode())
+    page = Template(source("document.html"))
+    return page.substitute(title=escape(title), body=body, head=head, policy=policy, kind=kind, icon=icon).encode(
+        errors="replace"
+    )
+
+
+def data_address(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"

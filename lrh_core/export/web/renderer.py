@@ -1,11 +1,9 @@
 """Blocks as HTML."""
 
-import base64
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from html import escape
-from string import Template
 
 from markdown_it import MarkdownIt
 
@@ -90,7 +88,7 @@ class Renderer:
             drawn = self.html(Widget("chart", {"title": figure.title, "spec": figure.spec}))
             drawn = f'<p class="lab-chart-title">{escape(figure.title)}</p>{lead}{drawn}'
         else:
-            picture = data_address("image/svg+xml", to_svg(figure, self.subject).encode())
+            picture = assets.data_address("image/svg+xml", to_svg(figure, self.subject).encode())
             drawn = f'{lead}<img alt="{escape(figure.title)}" src="{picture}">'
         return f'<figure class="lab-figure">{drawn}{self._numbers(chart.name, figure.columns, figure.rows)}</figure>'
 
@@ -98,21 +96,8 @@ class Renderer:
         return f"<figcaption>{_link(name, Table('Its numbers', columns, rows))}</figcaption>" if self.numbers else ""
 
 
-def document(title: str, body: str, head: str, policy: str, kind: str) -> bytes:
-    """`policy` is what the page may load, and `kind` the class that its style goes by."""
-    icon = data_address("image/svg+xml", assets.source("icon.svg").encode())
-    page = Template(assets.source("document.html"))
-    return page.substitute(title=escape(title), body=body, head=head, policy=policy, kind=kind, icon=icon).encode(
-        errors="replace"
-    )
-
-
-def data_address(kind: str, content: bytes) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
-
-
 def _link(name: str, table: Table) -> str:
-    numbers = data_address("text/csv", tables.to_csv(table.columns, table.rows))
+    numbers = assets.data_address("text/csv", tables.to_csv(table.columns, table.rows))
     return f'<a download="{escape(name)}.csv" href="{numbers}">{escape(table.title)}</a>'
 
 

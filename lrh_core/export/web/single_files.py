@@ -8,7 +8,7 @@ from html import escape
 from importlib import metadata
 
 from lrh_core.export.web import assets
-from lrh_core.export.web.renderer import Renderer, document
+from lrh_core.export.web.renderer import Renderer
 from lrh_core.views.blocks import Block, Chart
 
 _PACKAGES = ("linear-lab", "torch", "transformers", "scikit-learn", "numpy", "umap-learn", "concept-erasure")
@@ -40,7 +40,7 @@ def _whole(title: str, body: str, renderer: Renderer, kind: str) -> bytes:
     scripts = [*([assets.vega()] if charts else ()), assets.script(renderer.widgets)]
     hashes = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts)
     allowed = " ".join(f"'{source}'" for source in [*(f"sha256-{each}" for each in hashes), *["unsafe-eval"] * charts])
-    return document(
+    return assets.document(
         title,
         f"<main>{body}</main>" + "".join(f"<script>{script}</script>" for script in scripts),
         f"<style>{assets.style(renderer.widgets)}</style>",

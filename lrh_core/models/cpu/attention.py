@@ -7,7 +7,7 @@ and each attends to just the keys that some token in it may see. The result is t
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import torch
 from jaxtyping import Float, Integer
@@ -19,12 +19,28 @@ _NAME = "linear_lab"
 _STRETCH = 32
 
 
+class Plan(Protocol):
+    """Stands in for a network's attention."""
+
+    def attend(self, module: Any, query: Tensor, key: Tensor, value: Tensor, scale: float | None) -> Tensor: ...
+
+
 @dataclass(frozen=True)
 class Stretches:
     keys: Integer[Tensor, "stretch key"]
     """The positions that each stretch attends to."""
     mask: Float[Tensor, "stretch 1 query key"]
     """To be added to the scores."""
+
+    def attend(self, module: Any, query: Tensor, key: Tensor, value: Tensor, scale: float | None) -> Tensor:
+        length = query.shape[2]
+        query = functional.pad(query[0].transpose(0, 1), (0, 0, 0, 0, 0, -length % _STRETCH))
+        key, value = (states[0].transpose(0, 1)[self.keys] for states in (key, value))
+        query, key, value = (states.transpose(1, 2) for states in (query.unflatten(0, (-1, _STRETCH)), key, value))
+        output = functional.scaled_dot_product_attention(
+            query, key, value, self.mask, scale=scale, enable_gqa=query.shape[1] != key.shape[1]
+        )
+        return output.transpose(1, 2).flatten(0, 1)[None, :length].contiguous()
 
 
 def stretches(sees: Tensor) -> Stretches | None:
@@ -40,8 +56,8 @@ def stretches(sees: Tensor) -> Stretches | None:
 
 
 @contextmanager
-def following(plan: Stretches | None, config: Any) -> Iterator[None]:
-    """For one pass, route attention through `_attend`, if it is of the plain kind that this stands in for."""
+def following(plan: Plan | None, config: Any) -> Iterator[None]:
+    """For one pass, route attention through the plan, if it is of the plain kind that a plan stands in for."""
     if plan is None or config._attn_implementation != "sdpa":
         yield
         return
@@ -53,16 +69,9 @@ def following(plan: Stretches | None, config: Any) -> Iterator[None]:
 
 
 def _attend(
-    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, *, plan: Stretches, **options: Any
+    module: Any, query: Tensor, key: Tensor, value: Tensor, mask: Any, *, plan: Plan, **options: Any
 ) -> tuple[Tensor, None]:
-    length = query.shape[2]
-    query = functional.pad(query[0].transpose(0, 1), (0, 0, 0, 0, 0, -length % _STRETCH)).unflatten(0, (-1, _STRETCH))
-    key, value = (states[0].transpose(0, 1)[plan.keys] for states in (key, value))
-    query, key, value = (states.transpose(1, 2) for states in (query, key, value))
-    output = functional.scaled_dot_product_attention(
-        query, key, value, plan.mask, scale=options.get("scaling"), enable_gqa=query.shape[1] != key.shape[1]
-    )
-    return output.transpose(1, 2).flatten(0, 1)[None, :length].contiguous(), None
+    return plan.attend(module, query, key, value, options.get("scaling")), None
 
 
 AttentionInterface.register(_NAME, _attend)

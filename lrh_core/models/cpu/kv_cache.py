@@ -25,22 +25,23 @@ class PreallocatedLayer(DynamicLayer):
     def __init__(self, length: int) -> None:
         super().__init__()
         self._length = length
-        self._rooms: list[Tensor] = []
+        self.rooms: list[Tensor] = []
+        """For the keys and the values, each `[row, head, position, size]`."""
 
     def update(self, keys: Tensor, values: Tensor, *_: Any, **__: Any) -> tuple[Tensor, Tensor]:
         if not self.is_initialized:
             self.lazy_initialization(keys, values)
-            self._rooms = [new.new_empty(*new.shape[:2], self._length, new.shape[3]) for new in (keys, values)]
+            self.rooms = [new.new_zeros(*new.shape[:2], self._length, new.shape[3]) for new in (keys, values)]
         start = self.get_seq_length()
         end = start + keys.shape[2]
-        for room, new in zip(self._rooms, (keys, values), strict=True):
+        for room, new in zip(self.rooms, (keys, values), strict=True):
             room[:, :, start:end] = new
         return self._show(end)
 
     def reorder_cache(self, indices: Tensor) -> None:
-        self._rooms = [room[indices] for room in self._rooms]
+        self.rooms = [room[indices] for room in self.rooms]
         self._show(self.get_seq_length())
 
     def _show(self, end: int) -> tuple[Tensor, Tensor]:
-        self.keys, self.values = (room[:, :, :end] for room in self._rooms)
+        self.keys, self.values = (room[:, :, :end] for room in self.rooms)
         return self.keys, self.values

@@ -1,4 +1,8 @@
-"""Weights laid out once in oneDNN's own order, which makes multiplying a few rows at a time much quicker."""
+"""Weights laid out once in the order that a kernel reads them, which makes multiplying a few rows much quicker.
+
+Most models are published in 16 bits. FBGEMM keeps such weights in 16 bits and widens them inside its float32 product,
+which halves what each token must fetch from memory. All other weights go to oneDNN.
+"""
 
 import tempfile
 import time
@@ -26,36 +30,72 @@ class PackedLinear(nn.Module):
         bias = layer.bias
         weight = weight.T if isinstance(layer, Conv1D) else weight
         self.out_features, self.in_features = weight.shape
-        self._weight = torch.ops.mkldnn._reorder_linear_weight(weight.contiguous(), _ROWS)
         self.bias = bias.detach().clone() if isinstance(bias, Tensor) else None
+        self.product = (_Narrow if _fits_float16(weight) else _Wide)(weight.contiguous(), self.bias)
         self._transposed = isinstance(layer, Conv1D)
 
     @cached_property
     def weight(self) -> Tensor:
         """For the few networks that use a layer's weights without calling it."""
-        return self._weight.to_dense().T if self._transposed else self._weight.to_dense()
+        return self.product.unpacked().T if self._transposed else self.product.unpacked()
 
     def forward(self, inputs: Tensor) -> Tensor:
-        if inputs.requires_grad:
-            return _Differentiable.apply(inputs, self._weight, self.bias)
-        return _linear(inputs, self._weight, self.bias)
+        return _Differentiable.apply(inputs, self.product) if inputs.requires_grad else self.product.forward(inputs)
+
+
+class _Wide:
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        self._weight = torch.ops.mkldnn._reorder_linear_weight(weight, _ROWS)
+        self._bias = bias
+
+    def unpacked(self) -> Tensor:
+        return self._weight.to_dense()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.ops.mkldnn._linear_pointwise(inputs, self._weight, self._bias, "none", [], "")
+
+    def backward(self, gradient: Tensor) -> Tensor:
+        """Weights are unpacked one at a time, to spare memory."""
+        return torch.ops.mkldnn._linear_pointwise(gradient, self.unpacked().T, None, "none", [], "")
+
+
+class _Narrow:
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        self._weight = torch.ops.quantized.linear_prepack_fp16(weight, bias)
+
+    def unpacked(self) -> Tensor:
+        return torch.ops.quantized.linear_unpack_fp16(self._weight)[0].float()
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return torch.ops.quantized.linear_dynamic_fp16(inputs, self._weight)
+
+    def backward(self, gradient: Tensor) -> Tensor:
+        return self._transposed.forward(gradient)
+
+    @cached_property
+    def _transposed(self) -> "_Narrow":
+        """Kept, since unpacking is slow. The two together take the room of one in float32."""
+        return _Narrow(self.unpacked().T.contiguous(), None)
+
+
+def _fits_float16(weight: Tensor) -> bool:
+    """Whether FBGEMM is here, and float16 loses less of these weights than float32's own rounding would."""
+    return "fbgemm" in torch.backends.quantized.supported_engines and all(
+        (rows.half() - rows).norm() <= 1e-7 * rows.norm() for rows in weight.split(1024)
+    )
 
 
 class _Differentiable(torch.autograd.Function):
-    """The packed product has no gradient of its own. Weights are unpacked one at a time, to spare memory."""
+    """The packed product has no gradient of its own."""
 
     @staticmethod
-    def forward(context: Any, inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-        context.weight = weight
-        return _linear(inputs, weight, bias)
+    def forward(context: Any, inputs: Tensor, product: _Wide | _Narrow) -> Tensor:
+        context.product = product
+        return product.forward(inputs)
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
-        return _linear(gradients[0], context.weight.to_dense().T, None), None, None
-
-
-def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
-    return torch.ops.mkldnn._linear_pointwise(inputs, weight, bias, "none", [], "")
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
+        return context.product.backward(gradients[0]), None
 
 
 def pack_if_quicker(network: nn.Module) -> bool:

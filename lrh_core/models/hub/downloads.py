@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lrh_core.errors import LabError
+from lrh_core.models.hub import precision
 from lrh_core.models.hub.advice import advice
 from lrh_core.models.hub.catalog import title
 from lrh_core.models.hub.files import VOCABULARIES, WEIGHTS, ModelFiles, locate
 from lrh_core.models.hub.resuming import RemoteFile, fetch
-from lrh_core.runtime import memory
 from lrh_core.runtime.memory import readable_size
 from lrh_core.runtime.steps import Progress, Steps
 
@@ -77,7 +77,9 @@ def look_up(name: str) -> Offer:
             if file in sizes
         )
     parameters = info.safetensors.total if info.safetensors else sum(file.size for file in files) // 2
-    memory.require_for_model(name, parameters)
+    held_as = precision.choose(parameters)
+    if precision.model_bytes(parameters, held_as) > precision.card_bytes():
+        precision.require_room(name, parameters, held_as)
     return Offer(name, str(info.sha), files, parameters)
 
 

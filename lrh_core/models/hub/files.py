@@ -1,13 +1,17 @@
 """A model's files on this computer. Nothing here needs torch or the network."""
 
+import functools
 import hashlib
 import json
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from safetensors import SafetensorError, safe_open
+
 from lrh_core.errors import LabError
+from lrh_core.models.hub import precision
 
 VOCABULARIES = (
     "tokenizer.json",
@@ -36,11 +40,12 @@ class ModelFiles:
     chats: bool
     untrained: bool = False
     """Stands for a copy of the model with fresh random weights: a control."""
+    precision: str = "float32"
 
     @property
     def fingerprint(self) -> tuple[str, ...]:
         """What a result depends on. The revision covers the weights, the tokenizer and the chat template."""
-        return self.name, self.revision, "float32", *(["untrained"] if self.untrained else [])
+        return self.name, self.revision, self.precision, *(["untrained"] if self.untrained else [])
 
     @property
     def shape(self) -> tuple[str, int | None]:
@@ -56,8 +61,6 @@ class ModelFiles:
         count = 0
         for path in weight_files(self.folder):
             if path.suffix == ".safetensors":
-                from safetensors import safe_open
-
                 with safe_open(path, "numpy") as tensors:
                     names = tensors.keys()
                     count += sum(math.prod(tensors.get_slice(name).get_shape()) for name in names)
@@ -121,12 +124,23 @@ def _lacking(folder: Path) -> str | None:
 
 
 def _describe(name: str, folder: Path, revision: str) -> ModelFiles:
+    files, parameters = _read(name, folder, revision)
+    return replace(files, precision=precision.choose(parameters))
+
+
+@functools.lru_cache(maxsize=64)
+def _read(name: str, folder: Path, revision: str) -> tuple[ModelFiles, int]:
+    """Every page asks, at every click."""
     config = _json(folder / "config.json")
     config = config.get("text_config") or config
     counts = (config.get(key) for key in ("num_hidden_layers", "n_layer", "n_layers", "num_layers"))
     settings = folder / "tokenizer_config.json"
     chats = (folder / "chat_template.jinja").is_file() or (settings.is_file() and _json(settings).get("chat_template"))
-    return ModelFiles(name, folder, revision, next((n for n in counts if isinstance(n, int)), None), bool(chats))
+    files = ModelFiles(name, folder, revision, next((n for n in counts if isinstance(n, int)), None), bool(chats))
+    try:
+        return files, files.parameters
+    except (OSError, SafetensorError):
+        return files, 0  # Loading says what is wrong.
 
 
 def _json(path: Path) -> dict[str, Any]:

@@ -1,24 +1,24 @@
-"""Writing many rows at once, each with its own edits, and rows with one prompt with the same random draws."""
+"""Writing many rows at once, each with its own edits."""
 
 from collections import defaultdict
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from itertools import groupby
+from typing import Any, Literal, NamedTuple
 
-import numpy as np
 import torch
+from jaxtyping import Float
 from torch import Tensor
 
 from lrh_core.models.cpu.kv_cache import Past, new_cache
 from lrh_core.models.text.editing import RowEdits
+from lrh_core.models.text.joint import NextToken, Request
 from lrh_core.models.text.network import Network
-from lrh_core.models.text.tokens import Tokens
-from lrh_core.models.values import Sampling
 
-TOP_K = 40
 _PREFILL_TOKENS = 256
-_PENALTY_WINDOW = 32
-_GRAMMAR_SHARE = 0.25
+
+Choose = Callable[[Tensor, range, Sequence[Sequence[int]]], list[int]]
+"""From some rows' logits, their numbers and what they have written, to their next tokens."""
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,16 @@ class Decoding:
     cache: Literal["shared", "own", "none"]
     """`shared`: a prompt is read once for all its rows, in pieces. `own`: the network makes its own key-value cache,
     for each row. `none`: the whole text is read again for each token."""
-    rows: Literal["padded", "grouped", "alone"]
-    """`padded`: all in one batch. `grouped`: a batch for each length of prompt. `alone`: one at a time."""
+    rows: Literal["fused", "joint", "padded", "grouped", "alone"]
+    """`joint`: in one batch with other requests. `fused`: the same, through our own blocks. `padded`: all of one
+    request in a batch. `grouped`: a batch for each length of prompt. `alone`: one at a time."""
     position_ids: bool
+
+
+class Step(NamedTuple):
+    rows: range
+    logits: Float[Tensor, "row vocabulary"]
+    chosen: list[int]
 
 
 def decode(
@@ -38,121 +45,117 @@ def decode(
     prompts: Sequence[tuple[int, ...]],
     edits: Callable[[Sequence[int]], RowEdits],
     steps: int,
-    choose: Callable[[Tensor], Tensor],
+    choose: Choose,
     way: Decoding,
-) -> Iterator[tuple[Tensor, Tensor] | None]:
-    """Yield each step's logits `[row, vocabulary]` and chosen tokens; None for a pause within a step.
+    stops: Collection[int] = (),
+) -> Iterator[Step | NextToken | None]:
+    """Yield the steps, until each row has `steps` tokens or one of the `stops`. Anything else marks a pause.
 
-    `edits` gives the edits of the rows that it is asked for.
+    `edits` gives the edits of the rows that it is asked for. A row that has stopped may still be given tokens.
     """
+    written: list[list[int]] = [[] for _ in prompts]
+    first = 0
+    if joint := way.rows in ("fused", "joint"):
+        batch = _Batch(network, prompts, edits(range(len(prompts))), steps, way)
+        yield from batch.read_prompts()
+        assert batch.past
+        request = Request(network, way.rows == "fused", prompts, batch.edits, batch.past.cache, written)
+    else:
+        batches = _batches(network, prompts, edits, steps, way)
+    while first < len(prompts):
+        if joint:
+            yield (step := NextToken(request, range(first, len(prompts))))
+            step.take()
+            assert step.logits is not None
+            logits, start = step.logits, first
+        else:
+            logits, start = (yield from _next_logits(batches, written)), 0
+        for _, run in groupby([len(own) for own in written[start : start + len(logits)]]):
+            rows = range(start, start := start + len(list(run)))
+            scores, logits = logits[: len(rows)], logits[len(rows) :]
+            chosen = choose(scores, rows, written[rows.start : rows.stop])
+            for row, token in zip(rows, chosen, strict=True):
+                written[row].append(token)
+            yield Step(rows, scores, chosen)
+        while first < len(prompts) and (len(written[first]) == steps or any(stop in written[first] for stop in stops)):
+            first += 1
+
+
+class _Batch:
+    """Rows that the network runs side by side."""
+
+    def __init__(
+        self, network: Network, prompts: Sequence[tuple[int, ...]], edits: RowEdits, steps: int, way: Decoding
+    ) -> None:
+        self._network = network
+        self._way = way
+        self.edits = edits
+        distinct = list(dict.fromkeys(prompts))
+        self._source = torch.tensor([distinct.index(prompt) for prompt in prompts], device=network.device)
+        longest = max(map(len, distinct))
+        lengths = torch.tensor([len(prompt) for prompt in distinct], device=network.device)
+        self._tokens = torch.tensor([prompt[:1] * (longest - len(prompt)) + prompt for prompt in distinct]).to(lengths)
+        # Padding stands on the left, at negative positions, where no edit reaches.
+        self._positions = torch.arange(longest + steps).to(lengths) - (longest - lengths)[:, None]
+        self.past = None if way.cache == "none" else Past()
+        if way.cache == "shared":
+            self.past = Past(new_cache(network.module.config, longest + steps))
+        self._seen = 0
+
+    def read_prompts(self) -> Iterator[None]:
+        """With a shared cache, all but their last token. A long one has pauses."""
+        last = self._tokens.shape[1] - 1 if self._way.cache == "shared" else 0
+        shared = min(last, last + 1 - self.edits.tail)
+        while self._seen < shared:
+            if self._seen:
+                yield
+            self._run(min(shared, self._seen + _PREFILL_TOKENS))
+        if self.past and self._seen:
+            self.past.cache.reorder_cache(self._source)
+        self._tokens = self._tokens[self._source]
+        self._positions = self._positions[self._source]
+        stride = max(1, _PREFILL_TOKENS // len(self._source))
+        while self._seen < last:  # Edits that reach into the prompt make its rows differ.
+            self._run(min(last, self._seen + stride), edits=self.edits)
+            yield
+
+    def next_logits(self, written: Sequence[Sequence[int]]) -> Generator[None, None, Tensor]:
+        if written[0]:
+            self._tokens = torch.cat([self._tokens, torch.tensor([own[-1:] for own in written]).to(self._tokens)], 1)
+        else:
+            yield from self.read_prompts()
+        return self._run(self._tokens.shape[1], edits=self.edits, head=1)[:, -1]
+
+    def _run(self, end: int, **options: Any) -> Any:
+        """The tokens up to `end`. Without padding there is no mask, which recurrent networks mistake."""
+        mask = None if self._way.rows in ("grouped", "alone") else self._positions[:, :end] >= 0
+        inputs = self._tokens[:, self._seen : end], self._positions[:, self._seen : end].clamp(min=0), mask
+        self._seen = end if self.past else 0
+        return self._network.run(*inputs, position_ids=self._way.position_ids, past=self.past, **options)
+
+
+def _batches(
+    network: Network,
+    prompts: Sequence[tuple[int, ...]],
+    edits: Callable[[Sequence[int]], RowEdits],
+    steps: int,
+    way: Decoding,
+) -> list[tuple[list[int], _Batch]]:
     groups = defaultdict(list)
     for row, prompt in enumerate(prompts):
         groups[{"padded": 0, "grouped": len(prompt), "alone": row}[way.rows]].append(row)
-    batches = [
-        (rows, _score(network, [prompts[row] for row in rows], edits(rows), steps, way)) for rows in groups.values()
+    return [
+        (rows, _Batch(network, [prompts[row] for row in rows], edits(rows), steps, way)) for rows in groups.values()
     ]
-    order = torch.tensor([row for rows, _ in batches for row in rows], device=network.device).argsort()
-    chosen = None
-    for _ in range(steps):
-        scores: list[Tensor] = []
-        for rows, batch in batches:
-            if scores:
-                yield None
-            scored = batch.send(None if chosen is None else chosen[rows])
-            while scored is None:
-                yield None
-                scored = next(batch)
-            scores.append(scored)
-        logits = scores[0] if len(scores) == 1 else torch.cat(scores)[order]
-        chosen = choose(logits)
-        yield logits, chosen
 
 
-def _score(
-    network: Network, prompts: Sequence[tuple[int, ...]], edits: RowEdits, steps: int, way: Decoding
-) -> Generator[Tensor | None, Tensor | None]:
-    """One batch. Yields each step's logits and is sent the chosen tokens; yields None within a long prompt."""
-    distinct = list(dict.fromkeys(prompts))
-    source = torch.tensor([distinct.index(prompt) for prompt in prompts], device=network.device)
-    longest = max(map(len, distinct))
-    lengths = torch.tensor([len(prompt) for prompt in distinct], device=network.device)
-    tokens = torch.tensor([prompt[:1] * (longest - len(prompt)) + prompt for prompt in distinct]).to(lengths)
-    # Padding stands on the left, at negative positions, where no edit reaches.
-    positions = torch.arange(longest + steps).to(lengths) - (longest - lengths)[:, None]
-    mask = positions >= 0
-    positions = positions.clamp(min=0)
-
-    past = None if way.cache == "none" else Past()
-    seen = 0
-
-    def run(end: int, **options: Any) -> Tensor | None:
-        """The tokens from `seen` to `end`. Without padding there is no mask, which recurrent networks mistake."""
-        inputs = tokens[:, seen:end], positions[:, seen:end], mask[:, :end] if way.rows == "padded" else None
-        return network.run(*inputs, position_ids=way.position_ids, past=past, **options)
-
-    if past and way.cache == "shared":
-        past.cache = new_cache(network.module.config, longest + steps)
-        shared = longest - edits.tail
-        while seen < shared:
-            if seen:
-                yield None
-            end = min(shared, seen + _PREFILL_TOKENS)
-            run(end)
-            seen = end
-        if seen:
-            past.cache.reorder_cache(source)
-    tokens = tokens[source]
-    positions = positions[source]
-    mask = mask[source]
-    stride = max(1, _PREFILL_TOKENS // len(prompts))
-    while way.cache == "shared" and longest - seen > stride:  # Edits that reach into the prompt make its rows differ.
-        end = seen + stride
-        run(end, edits=edits)
-        seen = end
-        yield None
-
-    for end in range(longest, longest + steps):
-        logits = run(end, edits=edits, head=1)
-        assert logits is not None
-        chosen = yield logits[:, -1]
-        assert chosen is not None
-        tokens = torch.cat([tokens, chosen[:, None]], dim=1)
-        seen = end if past else 0
-
-
-def sampler(prompts: Sequence[tuple[int, ...]], sampling: Sampling, tokens: Tokens) -> Callable[[Tensor], Tensor]:
-    """Samples among the likeliest tokens by the Gumbel-max rule.
-
-    The noise belongs to the token, not to its rank, so two rows write the same word until an edit gives them a
-    reason to differ.
-    """
-    distinct = list(dict.fromkeys(prompts))
-    source = torch.tensor([distinct.index(prompt) for prompt in prompts])
-    draws = [np.random.default_rng([sampling.seed, *prompt]) for prompt in distinct]
-
-    written: list[Tensor] = []
-
-    def choose(logits: Tensor) -> Tensor:
-        if sampling.frequency_penalty and written:
-            recent = torch.stack(written[-_PENALTY_WINDOW:], dim=1)
-            logits = logits - sampling.frequency_penalty * repeats(recent, tokens.families, logits.shape[1])
-        written.append(draw(logits))
-        return written[-1]
-
-    def draw(logits: Tensor) -> Tensor:
-        if sampling.temperature == 0:
-            return logits.argmax(dim=-1)
-        best = logits.topk(min(TOP_K, logits.shape[1]))
-        uniform = torch.from_numpy(np.stack([rng.random(logits.shape[1], dtype=np.float32) for rng in draws]))
-        noise = -(-uniform.to(logits)[source.to(logits.device)[:, None], best.indices].log()).log()
-        return best.indices.gather(1, (best.values / sampling.temperature + noise).argmax(dim=1, keepdim=True))[:, 0]
-
-    return choose
-
-
-def repeats(written: Tensor, families: np.ndarray, vocabulary: int) -> Tensor:
-    """`[row, vocabulary]`: how often each token has been written, in any form. One with no family counts for less."""
-    known = torch.from_numpy(np.pad(families, (0, vocabulary), constant_values=-1)[:vocabulary]).to(written)
-    family = torch.where(known < 0, torch.arange(vocabulary).to(written), known)
-    weights = torch.where(known[written] < 0, _GRAMMAR_SHARE, 1.0)
-    return weights.new_zeros(len(written), vocabulary).scatter_add_(1, family[written], weights).index_select(1, family)
+def _next_logits(
+    batches: Sequence[tuple[list[int], _Batch]], written: Sequence[Sequence[int]]
+) -> Generator[None, None, Tensor]:
+    scores: list[Tensor] = []
+    for rows, batch in batches:
+        if scores or written[0]:
+            yield
+        scores.append((yield from batch.next_logits([written[row] for row in rows])))
+    order = torch.tensor([row for rows, _ in batches for row in rows]).argsort()
+    return scores[0] if len(scores) == 1 else torch.cat(scores)[order]

@@ -1,12 +1,20 @@
 """The edits of every row of a batch, gathered into tensors."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from typing import Protocol
 
 import torch
 from torch import Tensor
 
 from lrh_core.methods.edits import Edit
+
+
+class Edits(Protocol):
+    @property
+    def layers(self) -> Collection[int]: ...
+
+    def apply(self, positions: Tensor, layer: int, state: Tensor) -> Tensor: ...
 
 
 class RowEdits:
@@ -28,9 +36,10 @@ class RowEdits:
         for layer, index in sorted(slots):
             self.layers.setdefault(layer, []).append(_Slot(slots[layer, index], len(rows), width, device))
 
-    def apply(self, positions: Tensor, layer: int, state: Tensor) -> Tensor:
+    def apply(self, positions: Tensor, layer: int, state: Tensor, rows: slice = slice(None)) -> Tensor:
+        """`state` holds only these `rows`."""
         for slot in self.layers.get(layer, ()):
-            state = slot.apply(positions, state)
+            state = slot.apply(positions, state, rows)
         return state
 
 
@@ -57,15 +66,15 @@ class _Slot:
         self._replaces = replaces.to(device) if replaces.any() else None
         self._keeps = keeps.to(device) if keeps.any() else None
 
-    def apply(self, positions: Tensor, state: Tensor) -> Tensor:
+    def apply(self, positions: Tensor, state: Tensor, rows: slice) -> Tensor:
         new = state
         if self._removal:
-            new = new - state @ self._removal[0] @ self._removal[1]
+            new = new - state @ self._removal[0][rows] @ self._removal[1][rows]
         if self._replaces is not None:
-            new = new * ~self._replaces
-        new = new + self._vectors
+            new = new * ~self._replaces[rows]
+        new = new + self._vectors[rows]
         if self._keeps is not None:
             shrink = state.norm(dim=-1, keepdim=True) / new.norm(dim=-1, keepdim=True).clamp(min=1e-20)
-            new = torch.where(self._keeps, new * shrink, new)
-        chosen = (positions >= self._ranges[:, :1]) & (positions < self._ranges[:, 1:])
+            new = torch.where(self._keeps[rows], new * shrink, new)
+        chosen = (positions >= self._ranges[rows, :1]) & (positions < self._ranges[rows, 1:])
         return torch.where(chosen[..., None], new, state)

@@ -10,9 +10,12 @@ from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, AutoTokeni
 from transformers.models.auto import modeling_auto
 
 from lrh_core import extras
-from lrh_core.errors import LabError
+from lrh_core.errors import LabError, out_of_memory
+from lrh_core.models.cpu.fused import merge_projections
 from lrh_core.models.cpu.packed import fuse_activations, pack_if_quicker
+from lrh_core.models.hub import precision
 from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.text.halving import halve
 from lrh_core.models.text.self_check import agree
 from lrh_core.models.text.transformer import Transformer
 from lrh_core.runtime import memory
@@ -24,7 +27,7 @@ _SUPPORTED = "Choose a GPT-like model (such as Llama, Qwen or Gemma) or a BERT-l
 def load(files: ModelFiles) -> Transformer:
     """The model, checked against its own stock forward pass; or a refusal with the reason."""
     model = _stock_model(files)
-    if model.info.device == "cpu" and not _speed_up(model):
+    if (model.info.device, files.precision) == ("cpu", "float32") and not _speed_up(model):
         del model
         memory.release()
         model = _stock_model(files)
@@ -36,6 +39,7 @@ def load(files: ModelFiles) -> Transformer:
 def _speed_up(model: Transformer) -> bool:
     """Replace layers by quicker ones. False if the model no longer gives the same numbers."""
     before = model.check.sample()
+    merge_projections(model.network.blocks)
     pack_if_quicker(model.network.module)
     fuse_activations(model.network.module)
     try:
@@ -58,12 +62,14 @@ def _stock_model(files: ModelFiles) -> Transformer:
         raise LabError(f"{files.name} is a compressed (quantised) model. Choose its full-precision version.")
     try:
         parameters = files.parameters
-        memory.require_for_model(files.name, parameters)
+        device = choose_device(precision.model_bytes(parameters, files.precision))
+        if device != "cuda":
+            precision.require_room(files.name, parameters, files.precision)
         tokenizer = AutoTokenizer.from_pretrained(files.folder, **_LOCAL)
-        module, absent = _module(files, config, AutoModel if encoder else AutoModelForCausalLM)
-    except (LabError, MemoryError):
-        raise
+        module, absent = _module(files, config, AutoModel if encoder else AutoModelForCausalLM, device)
     except Exception as error:
+        if isinstance(error, LabError) or out_of_memory(error):
+            raise
         if isinstance(error, ImportError) and (extra := extras.providing(error)):
             raise extras.MissingExtra(extra) from error
         reason = str(error).strip().partition("\n")[0][:200]
@@ -79,7 +85,9 @@ def _stock_model(files: ModelFiles) -> Transformer:
         raise LabError(f"{files.name} lacks some of its weights, such as {min(missing)}. Download or copy it again.")
     if tokenizer.vocab_size > (getattr(config.get_text_config(), "vocab_size", None) or tokenizer.vocab_size):
         raise LabError(f"The tokenizer of {files.name} belongs to another model. Download or copy it again.")
-    module = module.eval().requires_grad_(False).to(choose_device(memory.model_bytes(parameters)))
+    module.eval().requires_grad_(False)
+    if files.precision == "bfloat16":
+        halve(module, device)
     return Transformer(module, tokenizer, files, encoder=encoder, has_head=not encoder and not missing)
 
 
@@ -106,14 +114,17 @@ def _computes(device: str) -> bool:
         return False
 
 
-def _module(files: ModelFiles, config: Any, kind: Any) -> tuple[Any, list[str]]:
-    """The network, and the names of any weights that its files lack."""
+def _module(files: ModelFiles, config: Any, kind: Any, device: str) -> tuple[Any, list[str]]:
+    """The network, and the names of any weights that its files lack. No whole copy passes through the host's memory."""
     if files.untrained:
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(devices=[0] if device == "cuda" else []), torch.device(device):
             torch.manual_seed(1)
-            return kind.from_config(config, dtype=torch.float32, trust_remote_code=False), []
+            return kind.from_config(config, dtype=getattr(torch, files.precision), trust_remote_code=False), []
+    placing: dict[str, Any] = {"dtype": torch.float32, "device_map": None if device == "cpu" else device}
+    if files.precision == "bfloat16":
+        placing = {"dtype": "auto"}  # As they are published, the weights stay in their file until `halve` moves them.
     module, report = kind.from_pretrained(
-        files.folder, config=config, dtype=torch.float32, weights_only=True, output_loading_info=True, **_LOCAL
+        files.folder, config=config, weights_only=True, output_loading_info=True, **placing, **_LOCAL
     )
     return module, list(report["missing_keys"])
 

@@ -8,10 +8,10 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from lrh_core.models.cpu import attention
+from lrh_core.models.cpu import attention, fused
 from lrh_core.models.cpu.kv_cache import Past
 from lrh_core.models.text.batches import Batch
-from lrh_core.models.text.editing import RowEdits
+from lrh_core.models.text.editing import Edits
 from lrh_core.models.text.sites import find_blocks, tapping, visiting
 
 
@@ -27,7 +27,12 @@ class Network:
 
     def run_batch(self, batch: Batch, **options: Any) -> Any:
         arrays = (torch.from_numpy(array).to(self.device) for array in (batch.tokens, batch.positions, batch.mask))
-        return self.run(*arrays, position_ids=batch.mask.ndim == 4, stretches=batch.stretches, **options)
+        plan = attention.stretches(torch.from_numpy(batch.mask[0, 0]).to(self.device)) if batch.stretches else None
+        return self.run(*arrays, position_ids=batch.mask.ndim == 4, plan=plan, **options)
+
+    def run_fused(self, rows: fused.Pass) -> Tensor:
+        with self._lock, torch.inference_mode():
+            return fused.next_logits(self.module, rows)
 
     def run(
         self,
@@ -36,8 +41,8 @@ class Network:
         mask: Tensor | None,
         *,
         position_ids: bool = False,
-        stretches: bool = False,
-        edits: RowEdits | None = None,
+        plan: attention.Plan | None = None,
+        edits: Edits | None = None,
         read: Callable[[int, Tensor], None] | None = None,
         head: int | Tensor | None = None,
         past: Past | None = None,
@@ -60,10 +65,8 @@ class Network:
             return state
 
         inputs: dict[str, Any] = {"input_ids": tokens}
-        plan = None
         if mask is not None and mask.dim() == 4:
             inputs["attention_mask"] = torch.where(mask, 0.0, torch.finfo(torch.float32).min)
-            plan = attention.stretches(mask[0, 0]) if stretches else None
         elif mask is not None:
             inputs["attention_mask"] = mask.long()
         if "use_cache" in self._accepted or past:

@@ -4,7 +4,7 @@ No architecture is trusted by name. Windows, rotary scalings and the like only a
 trusted only up to the length at which it was tried. Longer texts set off another trial. Outcomes are cached.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import cycle, islice, product, starmap
@@ -21,8 +21,9 @@ from lrh_core.errors import LabError, out_of_memory
 from lrh_core.methods.edits import Edit
 from lrh_core.models.hub.files import ModelFiles
 from lrh_core.models.text.batches import LAYOUTS, TOKEN_BUDGET, Layout, lay_out
-from lrh_core.models.text.decoding import Decoding, decode
+from lrh_core.models.text.decoding import Choose, Decoding, Step, decode
 from lrh_core.models.text.editing import RowEdits
+from lrh_core.models.text.halving import computing
 from lrh_core.models.text.network import Network
 from lrh_core.models.text.sites import NOT_A_STACK
 from lrh_core.models.text.tokens import Tokens
@@ -34,6 +35,8 @@ TOLERANCE = 1e-3
 """For each token's state and scores, relative to their length. Rounding alone reaches 4e-4, in Pythia."""
 LENGTHS = (96, 288, *(2**power for power in range(9, 25)))
 DECODINGS = (
+    Decoding("shared", "fused", position_ids=True),
+    Decoding("shared", "joint", position_ids=True),
     *starmap(Decoding, product(("shared", "own", "none"), ("padded", "grouped"), (True, False))),
     Decoding("none", "alone", position_ids=False),
 )
@@ -94,12 +97,13 @@ class SelfCheck:
     def _once(self, kind: str, longest: int, find: Callable[[int], T]) -> T:
         length = min(self._context, next(length for length in LENGTHS if length >= longest))
         if (kind, length) not in self._outcomes:
-            versions = torch.__version__, transformers.__version__, self._network.device.type
-            key = cache.key("self-check", kind, length, self._files, versions)
+            versions = torch.__version__, transformers.__version__, torch.backends.cpu.get_cpu_capability()
+            key = cache.key("self-check", kind, length, self._files, versions, self._network.device.type, DECODINGS)
             outcome = cache.fetch(key)
             if outcome is None:
                 try:
-                    outcome = find(length)
+                    with computing(self._network.module, "widened"):  # Or bfloat16's rounding would hide a fault.
+                        outcome = find(length)
                 except Exception as error:
                     raise self._refusal(error) from error
                 cache.store(key, outcome)
@@ -198,23 +202,23 @@ class SelfCheck:
         network = self._network
         width = self.structure().width
         nothing = [Edit(1, np.zeros(width, dtype=np.float32), -_EDITED)]
-        endings = iter(torch.tensor([row.tokens[-_STEPS:] for row in rows], device=network.device).T)
+        endings = iter(torch.tensor([row.tokens[-_STEPS:] for row in rows], device=network.device).T.tolist())
 
-        def write(prompts: list[tuple[int, ...]], choose: Callable[[Tensor], Tensor]) -> Any:
+        def write(prompts: list[tuple[int, ...]], choose: Choose) -> Iterator[Step]:
             def edits(batch_rows: Sequence[int]) -> RowEdits:
                 return RowEdits(
                     [nothing] * len(batch_rows), [len(prompts[row]) for row in batch_rows], width, network.device
                 )
 
-            return filter(None, decode(network, prompts, edits, _STEPS, choose, way))
+            return (step for step in decode(network, prompts, edits, _STEPS, choose, way) if isinstance(step, Step))
 
-        steps = write([row.tokens[:-_STEPS] for row in rows], lambda _: next(endings))
-        for step, (logits, _) in enumerate(steps):
+        steps = write([row.tokens[:-_STEPS] for row in rows], lambda *_: next(endings))
+        for step, (_, logits, _) in enumerate(steps):
             expected = torch.stack([row.logits[step - _STEPS - 1] for row in rows if row.logits is not None])
             if not agree(_centred(logits), expected):
                 return False
             if step == 0:  # Someone else's turn, which must leave no trace in the network.
-                next(write([rows[0].tokens[::-1][:2]], lambda logits: logits.argmax(dim=1)))
+                next(write([rows[0].tokens[::-1][:2]], lambda *_: [0]))
         return True
 
 

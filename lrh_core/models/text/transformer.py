@@ -1,5 +1,6 @@
 """A loaded language model. It takes and returns plain values, and no call leaves anything behind on it."""
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,15 +14,17 @@ from lrh_core.methods.activations import POOLINGS, Activations
 from lrh_core.methods.edits import Edit
 from lrh_core.models.hub.files import ModelFiles
 from lrh_core.models.text.batches import padded
-from lrh_core.models.text.decoding import decode, sampler
+from lrh_core.models.text.decoding import Step, decode
 from lrh_core.models.text.editing import RowEdits
 from lrh_core.models.text.experiments import Experiments
+from lrh_core.models.text.halving import computing
 from lrh_core.models.text.inspection import Inspection
 from lrh_core.models.text.likelihoods import Likelihoods
 from lrh_core.models.text.pooling import Pool
 from lrh_core.models.text.runner import Runner
+from lrh_core.models.text.sampling import Sampler
 from lrh_core.models.text.truncation import truncate
-from lrh_core.models.values import Prompt, Review, Sampling, Written
+from lrh_core.models.values import Prompt, Review, Rounding, Sampling, Written
 from lrh_core.runtime import memory
 from lrh_core.runtime.steps import Progress, Steps, finish, part
 
@@ -91,38 +94,46 @@ class Transformer(Runner):
         median = np.median(np.concatenate(norms, axis=1), axis=1)
         return tuple(Activations(values[pooling], median, self.info.name, pooling, cut) for pooling in poolings)
 
+    def rounding_steps(self, texts: Sequence[str]) -> Steps[Rounding]:
+        """The reference widens one layer at a time, so it needs no more memory."""
+        stage = "Measuring bfloat16's error"
+        ours = (yield from part(self.read_steps(texts, ["mean"]), stage, 0.0, 0.5))[0].values
+        with computing(self.network.module, "published"):
+            exact = np.asarray(self.read(texts).values)
+        errors = np.linalg.norm(np.asarray(ours) - exact, axis=2)[1:] / np.linalg.norm(exact, axis=2)[1:]
+        return Rounding(len(texts), float(np.median(errors)), float(errors.max()))
+
     def generate_steps(
         self, prompts: Sequence[Prompt], edits: Sequence[Sequence[Edit]], sampling: Sampling
     ) -> Steps[tuple[Written, ...]]:
-        """Write one row for each prompt and its edits, all in one batch."""
+        """Write one row for each prompt and its edits, all in one batch. In a crowd, the first rows come first."""
         encoded = {prompt: self._prompt_tokens(prompt, sampling.tokens) for prompt in dict.fromkeys(prompts)}
         starts = [encoded[prompt] for prompt in prompts]
         longest = max(map(len, starts)) + sampling.tokens
         self._require_room(len(starts), longest)
         way = self.check.decoding(longest)
-        rows: list[Written] = []
+        rows = [Written("", (), ())] * len(prompts)
         ended = [False] * len(prompts)
-        steps = 0
+        done = 0
 
         def edits_of(batch_rows: Sequence[int]) -> RowEdits:
             return self.gather([edits[row] for row in batch_rows], [len(starts[row]) for row in batch_rows])
 
-        choose = sampler(starts, sampling, self.tokens)
-        for step in decode(self.network, starts, edits_of, sampling.tokens, choose, way):
-            if step is None:
-                yield Progress("Writing", steps / sampling.tokens, tuple(rows) or None)
+        yield Progress("Writing", 0.0)
+        choose = Sampler(starts, sampling, self.tokens).choose
+        for step in decode(self.network, starts, edits_of, sampling.tokens, choose, way, self._stops):
+            if not isinstance(step, Step):
+                yield Progress("Writing", done / (len(rows) * sampling.tokens), tuple(rows) if done else None, step)
                 continue
-            logits, chosen = step
-            rows = rows or [Written("", (), choices) for choices in self._choices(starts, logits)]
-            for index, token in enumerate(chosen.tolist()):
-                ended[index] |= token in self._stops
-                if not ended[index]:
-                    new = (*rows[index].tokens, token)
-                    rows[index] = Written(self.tokens.continuation(starts[index], new), new, rows[index].first_choices)
-            steps += 1
-            if all(ended) or steps == sampling.tokens:
-                break
-            yield Progress("Writing", steps / sampling.tokens, tuple(rows))
+            if not rows[step.rows[0]].first_choices:
+                for row, choices in zip(step.rows, self._choices(starts[step.rows[0] :], step.logits), strict=True):
+                    rows[row] = Written("", (), choices)
+            for row, token in zip(step.rows, step.chosen, strict=True):
+                ended[row] |= token in self._stops
+                if not ended[row]:
+                    new = (*rows[row].tokens, token)
+                    rows[row] = Written(self.tokens.continuation(starts[row], new), new, rows[row].first_choices)
+            done += len(step.rows)
         return tuple(rows)
 
     def review_steps(
@@ -168,9 +179,10 @@ class Transformer(Runner):
             )
         return tuple(tokens)
 
-    def _choices(self, prompts: Sequence[Sequence[int]], logits: Tensor) -> list[tuple[tuple[str, float], ...]]:
+    def _choices(self, prompts: Sequence[tuple[int, ...]], logits: Tensor) -> list[tuple[tuple[str, float], ...]]:
         best = logits.softmax(dim=-1).topk(_CHOICES)
+        label = functools.cache(self.tokens.label)
         return [
-            tuple((self.tokens.label(prompt, token), chance) for token, chance in zip(tokens, chances, strict=True))
-            for prompt, tokens, chances in zip(prompts, best.indices.tolist(), best.values.tolist(), strict=True)
+            tuple((label(prompt, token), chance) for token, chance in zip(tokens, chances, strict=True))
+            for prompt, tokens, chances in zip(prompts, best.indices.tolist(), best.values.tolist(), strict=False)
         ]

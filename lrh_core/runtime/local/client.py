@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 from lrh_core.runtime import cache
 from lrh_core.runtime.local.queue import Urgency
 from lrh_core.runtime.processes import Child
-from lrh_core.runtime.steps import Progress, Steps
+from lrh_core.runtime.steps import QUEUED, Progress, Steps
 from lrh_core.runtime.tasks import Call
 
 T = TypeVar("T")
@@ -19,6 +19,7 @@ T = TypeVar("T")
 _REMEMBERED = 300
 _PACE_SECONDS = 20
 _SETTLED_SECONDS = 1
+_STARTS = 20
 _DIED = (
     "The part of Linear Lab that runs the model stopped, most likely because memory ran out. "
     "Close other programs or choose a smaller model, and try again."
@@ -37,6 +38,8 @@ class Job(Generic[T]):
     ended: threading.Event = field(default_factory=threading.Event)
     """Set once it is done, has failed or was cancelled."""
     done: bool = False
+    news: threading.Event = field(default_factory=threading.Event)
+    """Set once it has ended or has something to show."""
     _asked_at: float = field(default_factory=time.monotonic)
     _advances: deque[tuple[float, float]] = field(default_factory=deque)
     """When the present stage lately moved on, and how far."""
@@ -51,12 +54,16 @@ class Job(Generic[T]):
         while len(self._advances) > 2 and now - self._advances[1][0] > _PACE_SECONDS:
             self._advances.popleft()
         self.progress = progress
+        if progress.partial is not None:
+            self.news.set()
+
+    def end(self) -> None:
+        self.ended.set()
+        self.news.set()
 
     def await_news(self, seconds: float) -> None:
         """Wait until it ends or has something to show, but not beyond this long after it was first asked for."""
-        while self.progress.partial is None and self.age < seconds:
-            if self.ended.wait(0.005):
-                return
+        self.news.wait(max(0.0, seconds - self.age))
 
     @property
     def age(self) -> float:
@@ -85,6 +92,9 @@ class Engine:
         self._slots: dict[tuple[str, str], Job[Any]] = {}
         self._places: dict[int, int] = {}
         self._visitors = 0
+        self._starts: deque[float] = deque(maxlen=_STARTS)
+        """When jobs lately left the queue of those that have not begun."""
+        self.deaths = 0
 
     def request(
         self,
@@ -93,8 +103,12 @@ class Engine:
         function: Callable[..., Steps[T]],
         *arguments: Any,
         urgency: Urgency = Urgency.NOW,
+        charge: Callable[[], object] = tuple,
     ) -> Job[T]:
-        """Put `function(*arguments)` in the slot. Requests with equal arguments are the same job."""
+        """Put `function(*arguments)` in the slot. Requests with equal arguments are the same job.
+
+        `charge` is called before any new computing, and may refuse it by raising.
+        """
         key = self.key(function, *arguments)
         with self._lock:
             before = self._slots.get((visitor, slot))
@@ -107,6 +121,8 @@ class Engine:
         with self._lock:
             job = self._known(key)
             if job is None:
+                if stored is None:
+                    charge()
                 job = Job(key, next(self._numbers))
                 self._running[job.number] = job
                 if stored is None:
@@ -134,6 +150,16 @@ class Engine:
         with self._lock:
             return list(self._slots)
 
+    def seconds_to_start(self, job: Job[Any]) -> float | None:
+        """For a job that has not begun, by the pace at which those before it did."""
+        starts = tuple(self._starts)
+        if job.progress.stage != QUEUED or len(starts) < 3:
+            return None
+        earlier = sum(
+            other.progress.stage == QUEUED and other.number <= job.number for other in list(self._running.values())
+        )
+        return earlier * (time.monotonic() - starts[0]) / len(starts)
+
     def place(self, job: Job[Any]) -> tuple[int, int]:
         """The job's place in the queue, from 1, and how many visitors are in it."""
         place = self._places.get(job.number, self._visitors) + 1
@@ -146,9 +172,13 @@ class Engine:
 
     @property
     def waiting(self) -> int:
-        """How many slots hold a job that has not ended."""
+        """How many visitors it last said are waiting."""
+        return self._visitors
+
+    @property
+    def longest_wait(self) -> float:
         with self._lock:
-            return sum(not job.ended.is_set() for job in self._slots.values())
+            return max((job.age for job in self._running.values() if job.number in self._places), default=0.0)
 
     def close(self) -> None:
         with self._lock:
@@ -166,7 +196,7 @@ class Engine:
         else:
             del self._running[job.number]
             self._worker().send(("cancel", job.number))
-            job.ended.set()
+            job.end()
 
     def _worker(self) -> Child:
         if self._child is None:
@@ -181,6 +211,7 @@ class Engine:
         with self._lock:
             child.stop()
             self._child = None
+            self.deaths += 1
             self._places = {}
             self._visitors = 0
             for number in list(self._running):
@@ -190,7 +221,11 @@ class Engine:
         job = self._running.get(number)
         if kind == "places":
             self._places, self._visitors = content
+            if not self._visitors:
+                self._starts.clear()
         elif job and kind == "progress":
+            if job.progress.stage == QUEUED != content.stage:
+                self._starts.append(time.monotonic())
             job.update(content)
         elif job:
             del self._running[number]
@@ -204,4 +239,4 @@ class Engine:
                 self._finished[job.key] = job
                 if len(self._finished) > _REMEMBERED:
                     self._finished.popitem(last=False)
-            job.ended.set()
+            job.end()

@@ -1,18 +1,23 @@
 """A fair queue: visitors take short turns, so that no job holds up anyone else's for long."""
 
+import contextlib
 import logging
 import time
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
 
 from lrh_core.errors import explain
 from lrh_core.extras import MissingExtra
-from lrh_core.runtime.steps import Steps
+from lrh_core.runtime.steps import QUEUED, Progress, Steps
 
 TURN_SECONDS = 0.25
+CAPACITY = 24
+"""How many short jobs of one urgency may be under way, since each holds memory. The rest begin in order."""
+_LONG_SECONDS = 3.0
+"""A job that has had this much gives up its room, or a few long ones would keep everyone out."""
 
 Report = Callable[[str, int, Any], None]
 """Told ("progress", job, Progress), ("done", job, result), ("lacks", job, extra) or ("failed", job, message)."""
@@ -27,9 +32,18 @@ class Urgency(IntEnum):
 
 
 @dataclass(eq=False)
-class _Entry:
+class _Job:
     number: int
     steps: Steps[Any]
+    urgency: Urgency
+    progress: Progress = field(default_factory=lambda: Progress(QUEUED))
+    begun: bool = False
+    seconds: float = 0.0
+
+
+@dataclass(eq=False)
+class _Claim:
+    job: _Job
     urgency: Urgency
 
 
@@ -37,100 +51,138 @@ class FairQueue:
     def __init__(self, report: Report, clock: Callable[[], float] = time.monotonic) -> None:
         self._report = report
         self._clock = clock
-        self._visitors: dict[str, deque[_Entry]] = {}  # In the order of their turns.
-        self._used = 0.0
+        self._jobs: dict[int, _Job] = {}  # In the order of their arrival.
+        self._visitors: dict[str, deque[_Claim]] = {}  # In the order of their turns.
+        self._newcomers: dict[str, None] = {}  # They go first, for one turn or until they have something to see.
+        self._used: dict[str, float] = {}
 
     def __len__(self) -> int:
         return sum(map(len, self._visitors.values()))
 
     def add(self, number: int, visitor: str, steps: Steps[Any], urgency: Urgency = Urgency.NOW) -> None:
         """The first step is taken at once, so that work already under way is joined before anyone can cancel it."""
-        entry = _Entry(number, steps, urgency)
-        if self._advance(entry):
-            self._visitors.setdefault(visitor, deque()).appendleft(entry)
+        job = _Job(number, steps, urgency)
+        if not self._advance(job):
+            return
+        job.begun = job.progress.next_step is not None  # It is under way already, here or on a cluster.
+        if not job.begun and urgency in self._full():
+            self._report("progress", number, Progress(QUEUED, partial=job.progress.partial))
+        self._jobs[number] = job
+        self.join(number, visitor, urgency)
+        if urgency == Urgency.NOW:
+            self._newcomers[visitor] = None
 
     def join(self, number: int, visitor: str, urgency: Urgency = Urgency.NOW) -> None:
         """Spend this visitor's turns on someone else's job too, so that what many wait for comes sooner."""
-        if held := self._holders(number):
-            self._visitors.setdefault(visitor, deque()).appendleft(_Entry(number, held[0][1].steps, urgency))
+        if job := self._jobs.get(number):
+            job.urgency = min(job.urgency, urgency)
+            self._visitors.setdefault(visitor, deque()).appendleft(_Claim(job, urgency))
 
     def leave(self, number: int, visitor: str) -> None:
         """Undo one `add` or `join`. The job goes on in the turns of the others who hold it."""
-        for holder, entry in self._holders(number):
+        for holder, claim in self._claims(number):
             if holder == visitor:
-                self._remove(holder, entry)
+                self._remove(holder, claim)
                 return
 
     def cancel(self, number: int) -> None:
-        for visitor, entry in self._holders(number):
-            self._remove(visitor, entry)
-            entry.steps.close()
+        for visitor, claim in self._claims(number):
+            self._remove(visitor, claim)
+        if job := self._jobs.pop(number, None):
+            job.steps.close()
 
     def step(self) -> None:
-        """Take one step of the job whose turn it is."""
-        visitor, entries = next(iter((self._waiting() or self._visitors).items()))
-        entry = min(entries, key=lambda entry: entry.urgency)
+        """Take one step of the job whose turn it is, and of the others that can share that step."""
+        ready = self._ready()
+        visitor = next((visitor for visitor in self._newcomers if visitor in ready), next(iter(ready)))
+        claim = ready[visitor]
         start = self._clock()
-        if not self._advance(entry):
-            self.cancel(entry.number)
-        self._used += self._clock() - start
-        if visitor not in self._visitors:
-            self._used = 0.0
-        elif self._used >= TURN_SECONDS:
-            self._used = 0.0
-            if entry in entries:
-                entries.remove(entry)
-                entries.append(entry)
-            served = []
-            if entry.urgency > Urgency.NOW:  # Or a crowd's background work would starve one person's prompt.
-                served = [holder for holder, _ in self._holders(entry.number) if self._next(holder) is entry.steps]
-            for holder in [*served, visitor]:
-                self._visitors[holder] = self._visitors.pop(holder)
+        others = [other.job for other in ready.values() if other.urgency <= claim.urgency]
+        jobs = [claim.job] if claim.job.progress.next_step is None else self._share(claim.job, others)
+        going = {job: self._advance(job) for job in jobs}
+        seconds = self._clock() - start
+        for job, goes_on in going.items():
+            job.begun = True
+            job.seconds += seconds / len(jobs)
+            if not goes_on:
+                self.cancel(job.number)
+        for holder, held in ready.items():
+            if held.job in going and held.job.progress.partial is not None:
+                self._newcomers.pop(holder, None)
+        if visitor in self._visitors:
+            self._used[visitor] = self._used.get(visitor, 0.0) + seconds
+            if self._used[visitor] >= TURN_SECONDS:
+                self._end_turn(visitor, ready)
 
     @property
     def visitors(self) -> int:
         """How many are waiting for something."""
-        return len(self._waiting())
+        return sum(any(claim.urgency < Urgency.IDLE for claim in claims) for claims in self._visitors.values())
 
     def places(self) -> dict[int, int]:
-        """For each job, how many visitors have their turn first. Idle work has no place."""
-        return {
-            entry.number: place
-            for place, entries in reversed(list(enumerate(self._waiting().values())))
-            for entry in entries
-            if entry.urgency < Urgency.IDLE
-        }
+        """For each job, how many visitors asked for their first one earlier. Idle work has no place."""
+        asked = [[claim.job.number for claim in own if claim.urgency < Urgency.IDLE] for own in self._visitors.values()]
+        ranked = list(enumerate(sorted(filter(None, asked), key=min)))
+        return {number: place for place, numbers in reversed(ranked) for number in numbers}
 
-    def _next(self, visitor: str) -> Steps[Any]:
-        return min(self._visitors[visitor], key=lambda entry: entry.urgency).steps
+    def _full(self) -> set[Urgency]:
+        short = (job for job in self._jobs.values() if job.begun and job.seconds < _LONG_SECONDS)
+        return {urgency for urgency, count in Counter(job.urgency for job in short).items() if count >= CAPACITY}
 
-    def _holders(self, number: int) -> list[tuple[str, _Entry]]:
-        held = ((visitor, entry) for visitor, entries in self._visitors.items() for entry in entries)
-        return [(visitor, entry) for visitor, entry in held if entry.number == number]
+    def _ready(self) -> dict[str, _Claim]:
+        """What each visitor would have done next, in the order of their turns."""
+        full = self._full()
+        ready = {}
+        for visitor, claims in self._visitors.items():
+            if able := [claim for claim in claims if claim.job.begun or claim.job.urgency not in full]:
+                ready[visitor] = min(able, key=lambda claim: claim.urgency)
+        return {visitor: claim for visitor, claim in ready.items() if claim.urgency < Urgency.IDLE} or ready
 
-    def _waiting(self) -> dict[str, deque[_Entry]]:
-        return {
-            visitor: entries
-            for visitor, entries in self._visitors.items()
-            if any(entry.urgency < Urgency.IDLE for entry in entries)
-        }
+    def _share(self, leader: _Job, others: list[_Job]) -> list[_Job]:
+        """Take the leader's next step with those of the others. Gives the jobs whose step was taken."""
+        step = leader.progress.next_step
+        assert step
+        alike = {job: own for job in others if (own := job.progress.next_step) and own.group == step.group}
+        with contextlib.suppress(Exception):  # The leader then tries alone, so that a fault fails only its own job.
+            taken = step.take(list(alike.values()))
+            return list(dict.fromkeys([leader, *(job for job, own in alike.items() if own in taken)]))
+        return [leader]
 
-    def _remove(self, visitor: str, entry: _Entry) -> None:
-        self._visitors[visitor].remove(entry)
+    def _end_turn(self, visitor: str, ready: dict[str, _Claim]) -> None:
+        del self._used[visitor]
+        self._newcomers.pop(visitor, None)
+        claim = ready[visitor]
+        if claim in self._visitors[visitor]:
+            self._visitors[visitor].remove(claim)
+            self._visitors[visitor].append(claim)
+        served = []
+        if claim.urgency > Urgency.NOW:  # Or a crowd's background work would starve one person's prompt.
+            served = [holder for holder, held in ready.items() if held.job is claim.job and holder in self._visitors]
+        for holder in [*served, visitor]:
+            self._visitors[holder] = self._visitors.pop(holder)
+
+    def _claims(self, number: int) -> list[tuple[str, _Claim]]:
+        held = ((visitor, claim) for visitor, claims in self._visitors.items() for claim in claims)
+        return [(visitor, claim) for visitor, claim in held if claim.job.number == number]
+
+    def _remove(self, visitor: str, claim: _Claim) -> None:
+        self._visitors[visitor].remove(claim)
         if not self._visitors[visitor]:
             del self._visitors[visitor]
+            self._newcomers.pop(visitor, None)
+            self._used.pop(visitor, None)
 
-    def _advance(self, entry: _Entry) -> bool:
+    def _advance(self, job: _Job) -> bool:
         """Whether the job has more to do."""
         try:
-            progress = next(entry.steps)
+            job.progress = next(job.steps)
         except StopIteration as end:
-            self._report("done", entry.number, end.value)
+            self._report("done", job.number, end.value)
         except MissingExtra as error:
-            self._report("lacks", entry.number, error.name)
+            self._report("lacks", job.number, error.name)
         except Exception as error:
-            self._report("failed", entry.number, explain(error, logging.getLogger(__name__)))
+            self._report("failed", job.number, explain(error, logging.getLogger(__name__)))
         else:
-            self._report("progress", entry.number, progress)
+            self._report("progress", job.number, replace(job.progress, next_step=None))
             return True
         return False

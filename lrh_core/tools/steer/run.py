@@ -5,16 +5,19 @@ The page shows the three tasks as each ends. Everything else calls `run`.
 
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError
 from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Prompt, Sampling, Written
-from lrh_core.runtime.steps import Steps
+from lrh_core.runtime.steps import Steps, relay
 from lrh_core.runtime.tasks import task
 from lrh_core.tools import cues
 from lrh_core.tools.judge import judge
 from lrh_core.tools.steer.effect import Effect, measure_effect
 from lrh_core.tools.steer.finding import Method, concept_steering, methods, quick_method, require_method
+from lrh_core.tools.steer.slider_data import opening_strength
 from lrh_core.tools.steer.steering import Intervention, Steering
 from lrh_core.tools.study import Study
 
@@ -122,17 +125,29 @@ def directions(setup: Setup) -> Steps[tuple[Steering, Mix]]:
 
 @task
 def texts(request: Request) -> Steps[tuple[Written, ...]]:
-    """One text for each strength. Where zero is still an edit, the unedited model's follows as a last row."""
+    """One text for each strength. Where zero is still an edit, the unedited model's follows as a last row.
+
+    In a crowd, what is on screen is written first: the unsteered text, and those nearest to the handle.
+    """
     steering, mix = yield from directions(request.setup)
     if request.random:
         steering = steering.randomised(request.sampling.seed)
     fixed = [edit for other, strength in mix for edit in other.edits(strength)]
-    edits = [[*fixed, *steering.edits(strength)] for strength in request.strengths or steering.strengths]
+    strengths = request.strengths or steering.strengths
+    edits = [[*fixed, *steering.edits(strength)] for strength in strengths]
     if mix or steering.intervention.mode == "clamp":
         edits.append([])
     penalty = max(used.frequency_penalty for used in (steering, *(other for other, _ in mix)))
     sampling = replace(request.sampling, frequency_penalty=penalty)
-    return (yield from request.setup.model.generate([request.prompt] * len(edits), edits, sampling))
+    handle = opening_strength(steering, None) if request.strength is None else request.strength
+    unsteered = len(strengths) if len(edits) > len(strengths) else int(np.abs(strengths).argmin())
+    order = list(dict.fromkeys([unsteered, *np.abs(np.subtract(strengths, handle)).argsort(kind="stable").tolist()]))
+
+    def in_place(rows: tuple[Written, ...]) -> tuple[Written, ...]:
+        return tuple(rows[place] for place in np.argsort(order))
+
+    steps = request.setup.model.generate([request.prompt] * len(edits), [edits[row] for row in order], sampling)
+    return in_place((yield from relay(steps, lambda at: replace(at, partial=at.partial and in_place(at.partial)))))
 
 
 @task

@@ -20,6 +20,13 @@ def slider_data(
         "safe": safe_range,
         "prompt": prompt.text,
         "chat": prompt.chat,
+        **words(rows),
+    }
+
+
+def words(rows: Sequence[Written]) -> dict[str, Any]:
+    """The part that grows while the model writes."""
+    return {
         "texts": [row.text for row in rows],
         "choices": [[(token, round(chance, 4)) for token, chance in row.first_choices] for row in rows],
     }

@@ -10,6 +10,9 @@ from typing import Any
 
 import streamlit as st
 
+from lrh_core.ui.blocks import text
+from lrh_core.ui.session import allowance
+
 
 def _by_name(draw: Callable[..., Any], default: str) -> Callable[..., Any]:
     return lambda *given, key, **options: draw(*given, key=key, **{default: st.session_state[key]}, **options)
@@ -34,6 +37,13 @@ pills = _by_name(st.pills, "default")
 multiselect = _by_name(st.multiselect, "default")
 selectbox = _by_index(st.selectbox)
 radio = _by_index(st.radio)
+
+
+def file_uploader(label: str, **options: Any) -> None:
+    refusal = allowance.upload_refusal()
+    st.file_uploader(label, disabled=bool(refusal), **options)
+    if refusal:
+        text.box("warning", refusal)
 
 
 def once(name: str, action: Callable[[], object]) -> dict[str, Any]:

@@ -58,7 +58,7 @@ class _Upload:
 def uploader(needs: str, key: str, received: Callable[[], None]) -> None:
     label = f"A spreadsheet, CSV, text, JSON or Parquet file of up to {MAX_BYTES >> 20} MB, with {needs}"
     # Except on Windows, the widget counts a megabyte as a million bytes. Its own statement of the limit is hidden.
-    st.file_uploader(label, key=key, on_change=received, max_upload_size=MAX_BYTES // 10**6 + 1)
+    controls.file_uploader(label, key=key, on_change=received, max_upload_size=MAX_BYTES // 10**6 + 1)
 
 
 def encoding_choice(content: bytes, key: str, chosen: str | None, changed: Callable[[str | None], None]) -> None:

@@ -11,20 +11,20 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from lrh_core import extras, hosting
+from lrh_core.errors import LabError
 from lrh_core.runtime import cache
 from lrh_core.runtime.local.client import Engine, Job
 from lrh_core.runtime.local.queue import Urgency
 from lrh_core.runtime.steps import Steps
-from lrh_core.ui.blocks import text
-from lrh_core.ui.session import state
+from lrh_core.ui.blocks import components, text
+from lrh_core.ui.session import allowance, state
+from lrh_core.ui.shell import news
 
 T = TypeVar("T")
 
 _GRACE_SECONDS = 0.25
 """A result that comes this soon is waited for, so that no progress bar flashes by."""
-_POLL_SECONDS = 0.4
-_POLLS_A_SECOND = 25
-"""For all visitors together: each poll takes the processor from the model."""
+_REDRAW_SECONDS = 0.4
 
 _engine: Engine | None = None
 _starting = threading.Lock()
@@ -58,7 +58,12 @@ def request(slot: str, function: Callable[..., Steps[T]], *arguments: Any, patie
         del _stopped()[slot]
     _asked().add(slot)
     urgency = Urgency.PATIENT if patient else Urgency.NOW
-    job = engine().request(_visitor(), slot, function, *arguments, urgency=urgency)
+    try:
+        job = engine().request(_visitor(), slot, function, *arguments, urgency=urgency, charge=allowance.charge_job)
+    except LabError as refusal:
+        text.problem(str(refusal))
+        st.button("Try again", key=f"retry-{slot}")
+        raise Pending from None
     job.await_news(0 if patient else _GRACE_SECONDS)
     if job.lacks:
         _offer_extra(slot, job.lacks)
@@ -106,19 +111,16 @@ def wait(
     if job.done:
         return cast(T, job.result)
 
-    def show() -> None:
-        if job.ended.is_set():
-            st.rerun()
-        progress(slot, job)
-        if preview and job.progress.partial is not None:
-            preview(job.progress.partial)
+    def draw(partial: Any) -> None:
+        if preview and partial is not None and not job.done:
+            preview(partial)
 
-    follow(job, show, 1.0 if patient or slowly else _POLL_SECONDS)
+    follow(slot, job, draw, (1.0 if patient or slowly else _REDRAW_SECONDS) if preview else None, bar_first=True)
     raise Pending
 
 
 def unfold(slot: str, function: Callable[[Any], Steps[T]], argument: Any, draw: Callable[[T], object]) -> T:
-    """As `wait`, for a result that grows in a few large parts. It is drawn once for each, and not at every poll."""
+    """As `wait`, for a result that grows in a few large parts. It is drawn with the whole page, once for each."""
     above = st.container()
     try:
         job = request(slot, function, argument)
@@ -134,14 +136,12 @@ def unfold(slot: str, function: Callable[[Any], Steps[T]], argument: Any, draw: 
             draw(result)
     if done:
         return result
-    drawn = cache.size_of(result)
 
-    def show() -> None:
-        if job.ended.is_set() or cache.size_of(job.progress.partial) != drawn:
+    def redraw(partial: Any) -> None:
+        if partial is not result and cache.key(partial) != cache.key(result):
             st.rerun()
-        progress(slot, job)
 
-    follow(job, show)
+    follow(slot, job, redraw, _REDRAW_SECONDS, bar_first=True)
     raise Pending
 
 
@@ -151,42 +151,46 @@ def ahead(slot: str, function: Callable[..., Steps[T]], *arguments: Any) -> Job[
     return engine().request(_visitor(), slot, function, *arguments, urgency=Urgency.IDLE)
 
 
-def follow(job: Job[Any], show: Callable[[], None], every: float = _POLL_SECONDS) -> None:
-    """Call `show` now, and again every so often while the job runs. When it ends, the whole page runs again."""
-    running = not job.done
-    first = True
-    pace = max(every, min(2.0, round(engine().waiting / _POLLS_A_SECOND, 1)))
+def follow(
+    slot: str,
+    job: Job[Any],
+    draw: Callable[[Any], object],
+    every: float | None = None,
+    stream: news.Stream | None = None,
+    bar_first: bool = False,
+) -> None:
+    """`draw` the result so far, with a progress bar, and again at most `every` so often as it changes.
 
-    @st.fragment(run_every=pace if running else None)
-    def refresh() -> None:
+    When the job ends, the whole page runs again.
+    """
+    first = True
+
+    @st.fragment
+    def refresh(running: bool) -> None:
         nonlocal first
         if running and job.ended.is_set() and not first:
             st.rerun()
         first = False
+        shown = job.result if job.done else job.progress.partial
+        if running:
+            watch = state.remember(f"watch-{slot}", job, lambda: news.Watch(engine(), job, every, stream))
+            watch.drew(shown)
+        if running and bar_first:
+            _bar(slot, watch)
         with text.guarded():
-            show()
+            draw(shown)
+        if running and not bar_first:
+            _bar(slot, watch)
 
-    refresh()
+    refresh(bar_first or not job.done)
 
 
-def progress(slot: str, job: Job[Any]) -> None:
-    """The stage, the time left, the place in the queue and a way to stop."""
-    place, visitors = engine().place(job)
-    details = [] if job.seconds_left is None else [f"about {text.duration(job.seconds_left)} left"]
-    if visitors > 1:
-        details.append(f"you are number {place} of {visitors} in the queue, taking turns")
-    if job.seconds_left is None and job.age >= 2:
-        details.insert(0, f"{text.duration(job.age)} so far")
-    # Never the browser's endless animation: without a graphics card it takes most of a core from the model.
-    value = f"{job.progress.fraction or 0:.3f}"
-    stage = text.escape(job.progress.stage)
+def _bar(slot: str, watch: news.Watch) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.html(
-            f'<div class="lab-progress" data-testid="progress">{stage}… <span>{" · ".join(details)}</span>'
-            f'<progress aria-label="{stage}" value="{value}"></progress></div>'
-        )
+        data = watch.standing() | {"address": watch.address, "job": watch.job.number}
+        components.mount("progress", data, "again", f"progress-{slot}")
         if st.button("Stop", key=f"stop-{slot}"):
-            _stopped()[slot] = job
+            _stopped()[slot] = watch.job
             engine().release(_visitor(), slot)
             st.rerun()
 

@@ -5,10 +5,10 @@ import streamlit as st
 from lrh_core import hosting
 from lrh_core.data.cells import quoted
 from lrh_core.errors import LabError
-from lrh_core.models.hub import downloads
+from lrh_core.models.hub import downloads, precision
 from lrh_core.models.hub.files import is_folder, locate
 from lrh_core.models.language import LanguageModel
-from lrh_core.runtime.memory import model_bytes, readable_size
+from lrh_core.runtime.memory import readable_size
 from lrh_core.ui.blocks import text
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import jobs
@@ -58,10 +58,11 @@ def require(name: str | None = None) -> LanguageModel:
     agreed: set[str] = state.kept("downloads", set)
     if name not in hosting.current().partners and name not in agreed:
         offer = jobs.wait("look-up", downloads.look_up_steps, name)
+        needed = precision.model_bytes(offer.parameters, precision.choose(offer.parameters))
         text.box(
             "note",
             f"{name} is a download of {readable_size(offer.size)}, and needs about "
-            f"{readable_size(model_bytes(offer.parameters))} of memory. It is downloaded once and kept.",
+            f"{readable_size(needed)} of memory. It is downloaded once and kept.",
         )
         st.button(f"Download {readable_size(offer.size)}", type="primary", on_click=agreed.add, args=(name,))
         raise jobs.Pending

@@ -1,6 +1,6 @@
 """From a page's request to its blocks on the screen. The request is noted for the code and the report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import streamlit as st
@@ -34,13 +34,18 @@ def show(request: catalog.Request, heading: str | None = None, preview: Callable
 
 def view(request: catalog.Request, result: Any) -> list[Block]:
     """Made once for all visitors who look at the same result in the same way."""
-    return _shared_view(cache.key(*vars(request).values(), named=True), id(result), request, result)[0]
+    return shared(result, vars(request).values(), lambda: catalog.TOOLS[type(request)].view(request, result))
 
 
-@st.cache_resource(max_entries=16, show_spinner=False)
-def _shared_view(key: str, address: int, _request: catalog.Request, _result: Any) -> tuple[list[Block], Any]:
+def shared(result: Any, way: Iterable[object], make: Callable[[], list[Block]]) -> list[Block]:
+    """The blocks of this very result. `way` is all else that they depend on."""
+    return _shared(cache.key(*way, named=True), id(result), result, make)[0]
+
+
+@st.cache_resource(max_entries=32, show_spinner=False)
+def _shared(key: str, address: int, _result: Any, _make: Callable[[], list[Block]]) -> tuple[list[Block], Any]:
     """The result is kept too, so that no other can take its address."""
-    return catalog.TOOLS[type(_request)].view(_request, _result), _result
+    return _make(), _result
 
 
 def note(request: catalog.Request) -> None:

@@ -117,7 +117,7 @@ def import_panel(files: ModelFiles) -> None:
 
     with st.expander("Import a direction"):
         label = "A .safetensors file from Linear Lab, or a .gguf control vector"
-        st.file_uploader(
+        controls.file_uploader(
             label, key="direction-file", on_change=received, max_upload_size=direction_files.MAX_BYTES // 10**6
         )
         if file := st.session_state.pop("direction-arrived", None):

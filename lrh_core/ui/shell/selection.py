@@ -12,6 +12,7 @@ from lrh_core.data.sampling import sample_note
 from lrh_core.data.typed import PREFIX
 from lrh_core.models.hub.catalog import title
 from lrh_core.models.protocol import Model
+from lrh_core.tools import rounding
 from lrh_core.tools.examples import examples
 from lrh_core.tools.study import Study
 from lrh_core.ui.blocks import controls, text
@@ -32,7 +33,7 @@ def study(needs_examples: bool = True) -> Study:
     """Too few examples are refused before any model is fetched. Steering by typed words needs none."""
     dataset = concepts.dataset()
     if dataset.unwritten and not needs_examples:
-        return study_with(models.require())
+        return study_with(_model())
     dataset = with_examples(dataset)
     require_enough(dataset)
     if note := sample_note(dataset):
@@ -41,7 +42,14 @@ def study(needs_examples: bool = True) -> Study:
         with st.container(horizontal=True, vertical_alignment="center"):
             text.small(" ".join(dataset.notes))
             st.page_link(navigation.FILES["data"], label="See and edit them", icon=":material/edit:")
-    return replace(study_with(models.require()), dataset=dataset)
+    return replace(study_with(_model()), dataset=dataset)
+
+
+def _model() -> Model:
+    model = models.require()
+    if model.precision == "bfloat16":
+        text.small(rounding.sentence(jobs.wait("rounding", rounding.rounding, model)))
+    return model
 
 
 def study_with(model: Model) -> Study:

@@ -11,7 +11,7 @@ from lrh_core.runtime.local.client import Job
 from lrh_core.tools.read.run import Turn, read_written
 from lrh_core.tools.steer import charts
 from lrh_core.tools.steer.run import Request
-from lrh_core.tools.steer.slider_data import alone, opening_strength, slider_data
+from lrh_core.tools.steer.slider_data import alone, opening_strength, slider_data, words
 from lrh_core.tools.steer.steering import Steering
 from lrh_core.tools.study import Study
 from lrh_core.ui.blocks import components, downloads
@@ -52,19 +52,16 @@ def readings(study: Study, prompt: Prompt, rows: Sequence[Written]) -> tuple[Tur
 def show(
     job: Writing, steering: Steering, request: Request, safe_range: tuple[float, float] | None, read: Sequence[Turn]
 ) -> None:
-    def draw() -> None:
-        rows: Sequence[Written] = job.result or job.progress.partial or ()
-        data = slider_data(steering, request.prompt, rows, safe_range, request.random)
-        data |= {"strength": strength(), "writing": not job.done}
+    def draw(rows: Sequence[Written] | None) -> None:
+        data = slider_data(steering, request.prompt, rows or (), safe_range, request.random)
+        data |= {"strength": strength(), "writing": not job.done, "job": job.number}
         data |= {
             "tints": [list(zip(turn.pieces, map(depth, turn.readings[0].tolist()), strict=True)) for turn in read]
             or None
         }
         components.mount("slider", data | {"opening": _opening()}, "strength")
-        if not job.done:
-            jobs.progress("sweep", job)
 
-    jobs.follow(job, draw)
+    jobs.follow("sweep", job, draw, stream=words)
 
 
 def offer_files(

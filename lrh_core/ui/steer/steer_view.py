@@ -19,9 +19,6 @@ from lrh_core.ui.session import state
 from lrh_core.ui.shell import frame, jobs, results, saving, selection
 from lrh_core.ui.steer import conversation, methods, slider, steer_choices, steer_controls, steer_details
 
-_FIRST_WORD_SECONDS = 0.6
-"""The page waits this long for it, so that it need not poll quickly, which would halve the speed of writing."""
-
 
 def show(study: Study, details: DeltaGenerator) -> None:
     chosen = state.choices().writing
@@ -43,8 +40,7 @@ def show(study: Study, details: DeltaGenerator) -> None:
     asked = st.container()
 
     with live:
-        writing = jobs.request("sweep", steer.texts, request)
-        writing.await_news(_FIRST_WORD_SECONDS)
+        writing = jobs.request("sweep", steer.texts, replace(request, strength=state.choices().steering.strength))
 
     def draw_verdict(measured: Effect) -> None:
         figures.draw([view.verdict(measured, steering)])
@@ -86,7 +82,7 @@ def show(study: Study, details: DeltaGenerator) -> None:
             if chosen.each_method:
                 with st.container(), frame.section():
                     methods.compare(request)
-            figures.draw(view.details(effect, steering, bool(mix)))
+            figures.draw(results.shared(effect, [bool(mix)], lambda: view.details(effect, steering, bool(mix))))
             if setup.intervention == Intervention():
                 saving.direction_panel(study, steering, effect.safe_range)
             else:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -69,14 +70,12 @@ def show(request: project.Request) -> None:
             found_rows.show(request.study.dataset, found)
     marks = {"marked": found and found.examples, "found": found and found.title}
 
-    def draw() -> None:
-        if result := job.result or job.progress.partial:
+    def draw(result: Any) -> None:
+        if result:
             blocks = results.view(request, result) if placed is None else view(request, result, sentence, placed)
             figures.draw(
                 [replace(one, data={**one.data, **marks}) if isinstance(one, Scatter) else one for one in blocks]
             )
-        if not job.done:
-            jobs.progress("result", job)
 
     with picture:
-        jobs.follow(job, draw, every=0.5 if len(request.study.dataset.texts) <= SAMPLE_ROWS else 2)
+        jobs.follow("result", job, draw, every=0.5 if len(request.study.dataset.texts) <= SAMPLE_ROWS else 2)

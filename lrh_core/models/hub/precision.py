@@ -1,0 +1,46 @@
+"""Whether a model is held in float32 or bfloat16. It is part of every result's key, so it is settled without torch."""
+
+import functools
+import os
+import subprocess
+
+from lrh_core.errors import require_one_of
+from lrh_core.runtime import memory
+
+VARIABLE = "LRH_PRECISION"
+PRECISIONS = {"float32": 4, "bfloat16": 2}
+"""Bytes a number."""
+_WORKING_ROOM = 500_000_000
+_OURS = 0.8
+"""The share of a computer's memory that its other programs leave."""
+
+
+def choose(parameters: int) -> str:
+    """By all the memory there is, not by what is free, so that a computer always gives the same answer."""
+    if wanted := os.environ.get(VARIABLE):
+        require_one_of("precision", wanted, list(PRECISIONS))
+        return wanted
+    needed = model_bytes(parameters, "float32")
+    return "float32" if needed <= _OURS * memory.total() or needed <= card_bytes() else "bfloat16"
+
+
+def model_bytes(parameters: int, precision: str) -> int:
+    """What a model takes once loaded, with room to work."""
+    return int(parameters * PRECISIONS[precision] * 1.2) + _WORKING_ROOM
+
+
+def require_room(name: str, parameters: int, precision: str) -> None:
+    """In the computer's own memory."""
+    halved = precision == "float32" and model_bytes(parameters, "bfloat16") <= memory.available()
+    cure = "Start Linear Lab with --precision bfloat16, choose" if halved else "Choose"
+    memory.require(model_bytes(parameters, precision), name, f"{cure} a smaller model, or close other programs.")
+
+
+@functools.cache
+def card_bytes() -> int:
+    """The memory of the first NVIDIA card, or 0."""
+    command = ["nvidia-smi", "--id=0", "--query-gpu=memory.total", "--format=csv,noheader,nounits"]
+    try:
+        return int(subprocess.run(command, capture_output=True, timeout=10, check=True).stdout) * 2**20
+    except (OSError, ValueError, subprocess.SubprocessError):
+        return 0

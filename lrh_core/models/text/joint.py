@@ -1,0 +1,131 @@
+"""One forward pass for the next tokens of several requests, which join and leave between tokens.
+
+They share the matrix products. Each keeps its own keys, values and edits, so no request can reach another's text.
+"""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Any
+
+import torch
+from jaxtyping import Float, Integer
+from torch import Tensor
+from torch.nn import functional
+
+from lrh_core.models.text.editing import RowEdits
+from lrh_core.models.text.network import Network
+
+ROWS_A_PASS = 64
+"""On a processor, more rows than this are no cheaper each."""
+FEWEST_ROWS = 4
+"""For one request in a crowd: the slider's handle, its two neighbours and the unsteered text."""
+
+
+@dataclass(eq=False)
+class Request:
+    """Rows whose prompts have been read, but for the last token."""
+
+    network: Network
+    fused: bool
+    prompts: Sequence[tuple[int, ...]]
+    edits: RowEdits
+    cache: Any
+    written: list[list[int]]
+
+
+@dataclass(eq=False)
+class NextToken:
+    """A `SharedStep`. In a crowd only the first of its `rows` are taken."""
+
+    request: Request
+    rows: range
+    logits: Float[Tensor, "row vocabulary"] | None = None
+
+    @property
+    def group(self) -> Hashable:
+        return self.request.network, self.request.fused
+
+    def take(self, others: Sequence["NextToken"] = ()) -> list["NextToken"]:
+        steps = [step for step in dict.fromkeys([self, *others]) if step.logits is None]
+        on_processor = self.request.network.device.type == "cpu"
+        if on_processor:
+            steps = steps[: ROWS_A_PASS // FEWEST_ROWS]
+        most = ROWS_A_PASS // len(steps) if on_processor and len(steps) > 1 else None
+        if steps:
+            parts = [_Part(step.request, step.rows[:most]) for step in steps]
+            for step, logits in zip(steps, _Pass(parts).logits(), strict=True):
+                step.logits = logits
+        return steps
+
+
+class _Part:
+    """Some rows of one request. The first of them may have written more than the last."""
+
+    def __init__(self, request: Request, rows: range) -> None:
+        self.request = request
+        self.rows = slice(rows.start, rows.stop)
+        self.texts = [(*request.prompts[row], *request.written[row]) for row in rows]
+        longest = max(map(len, request.prompts))
+        slots = [longest - 1 + len(request.written[row]) for row in rows]
+        self._end = max(slots) + 1
+        self._place: tuple[Any, ...] = self.rows, slice(None), slots[0]
+        self._mask = None
+        if any(len(text) < self._end for text in self.texts):
+            device = request.network.device
+            last = torch.tensor(slots, device=device)
+            back = last[:, None] - torch.arange(self._end, device=device)
+            lengths = torch.tensor([[len(text)] for text in self.texts], device=device)
+            self._mask = torch.where((back >= 0) & (back < lengths), 0.0, -torch.inf)[:, None, None]
+            self._place = torch.tensor(rows, device=device), slice(None), last
+
+    def look_back(self, block: int, query: Tensor, key: Tensor, value: Tensor, scale: float | None) -> Tensor:
+        keys, values = self.request.cache.layers[block].rooms
+        keys[self._place] = key
+        values[self._place] = value
+        # The heads that share a key are passed as that key's several queries.
+        query = query.unflatten(1, (key.shape[1], -1))
+        keys, values = keys[self.rows, :, : self._end], values[self.rows, :, : self._end]
+        seen = functional.scaled_dot_product_attention(query, keys, values, self._mask, scale=scale)
+        return seen.reshape(len(query), 1, -1)
+
+
+class _Pass:
+    def __init__(self, parts: Sequence[_Part]) -> None:
+        self._parts = parts
+        self._sizes = [len(part.texts) for part in parts]
+        self._network = parts[0].request.network
+        texts = [text for part in parts for text in part.texts]
+        self.tokens: Integer[Tensor, "row 1"] = torch.tensor([text[-1:] for text in texts], device=self._network.device)
+        self.positions = torch.tensor([[len(text) - 1] for text in texts], device=self._network.device)
+        self.layers = sorted({layer for part in parts for layer in part.request.edits.layers})
+
+    def logits(self) -> Sequence[Tensor]:
+        if self._parts[0].request.fused:
+            return self._network.run_fused(self).split(self._sizes)
+        logits = self._network.run(self.tokens, self.positions, None, position_ids=True, plan=self, edits=self, head=1)
+        assert logits is not None
+        return logits[:, -1].split(self._sizes)
+
+    def twins(self) -> list[int]:
+        starts = accumulate(self._sizes, initial=0)
+        return [
+            start + part.texts.index(text)
+            for part, start in zip(self._parts, starts, strict=False)
+            for text in part.texts
+        ]
+
+    def apply(self, positions: Tensor, layer: int, state: Tensor) -> Tensor:
+        shares = zip(self._parts, positions.split(self._sizes), state.split(self._sizes), strict=True)
+        return torch.cat([part.request.edits.apply(at, layer, own, part.rows) for part, at, own in shares])
+
+    def look_back(self, block: int, query: Tensor, key: Tensor, value: Tensor, scale: float | None) -> Tensor:
+        """Attention, from `[row, head, size]` to `[row, 1, width]`."""
+        if len(self._parts) == 1:
+            return self._parts[0].look_back(block, query, key, value, scale)
+        shares = zip(self._parts, *(states.split(self._sizes) for states in (query, key, value)), strict=True)
+        return torch.cat([part.look_back(block, query, key, value, scale) for part, query, key, value in shares])
+
+    def attend(self, module: Any, query: Tensor, key: Tensor, value: Tensor, scale: float | None) -> Tensor:
+        seen = self.look_back(module.layer_idx, query[:, :, 0], key[:, :, 0], value[:, :, 0], scale)
+        return seen.unflatten(2, (query.shape[1], -1))

@@ -1,0 +1,75 @@
+"""Choosing each row's next token. Rows with one prompt get the same random draws."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from lrh_core.models.text.tokens import Tokens
+from lrh_core.models.values import Sampling
+
+TOP_K = 40
+_PENALTY_WINDOW = 32
+_GRAMMAR_SHARE = 0.25
+_BLOCK = 64
+
+
+class Sampler:
+    """Samples among the likeliest tokens by the Gumbel-max rule.
+
+    The noise belongs to the token, not to its rank, so two rows write the same word until an edit gives them a
+    reason to differ.
+    """
+
+    def __init__(self, prompts: Sequence[tuple[int, ...]], sampling: Sampling, tokens: Tokens) -> None:
+        self._prompts = prompts
+        self._sampling = sampling
+        self._tokens = tokens
+        self._draws = np.random.default_rng()
+        # By step, since some rows may come to it later than others.
+        self._states = {prompt: {0: np.random.PCG64([sampling.seed, *prompt]).state} for prompt in set(prompts)}
+
+    def choose(self, logits: Tensor, rows: range, written: Sequence[Sequence[int]]) -> list[int]:
+        """These `rows` have all `written` equally much."""
+        step = len(written[0])
+        if self._sampling.frequency_penalty and step:
+            recent = torch.tensor([own[-_PENALTY_WINDOW:] for own in written], device=logits.device)
+            logits = logits - self._sampling.frequency_penalty * repeats(recent, self._tokens.families, logits.shape[1])
+        if self._sampling.temperature == 0:
+            return logits.argmax(dim=-1).tolist()
+        scores, tokens = (part.cpu() for part in likeliest(logits, TOP_K))
+        prompts = [self._prompts[row] for row in rows]
+        draws = {prompt: self._uniform(prompt, step, logits.shape[1]) for prompt in set(prompts)}
+        uniform = np.stack([draws[prompt][own] for prompt, own in zip(prompts, tokens.numpy(), strict=True)])
+        noise = -(-torch.from_numpy(uniform).log()).log()
+        return tokens.gather(1, (scores / self._sampling.temperature + noise).argmax(dim=1, keepdim=True))[
+            :, 0
+        ].tolist()
+
+    def _uniform(self, prompt: tuple[int, ...], step: int, count: int) -> np.ndarray:
+        self._draws.bit_generator.state = self._states[prompt][step]
+        uniform = self._draws.random(count, dtype=np.float32)
+        self._states[prompt][step + 1] = self._draws.bit_generator.state
+        return uniform
+
+
+def likeliest(logits: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """As `topk`, but sooner: the best tokens all lie in the blocks whose own best are highest."""
+    rows, vocabulary = logits.shape
+    if vocabulary % _BLOCK:
+        logits = functional.pad(logits, (0, -vocabulary % _BLOCK), value=-torch.inf)
+    highest = logits.reshape(rows, -1, _BLOCK).amax(dim=2)
+    blocks = highest.topk(min(count, highest.shape[1])).indices
+    tokens = (_BLOCK * blocks[..., None] + torch.arange(_BLOCK, device=logits.device)).flatten(1)
+    scores, places = logits.gather(1, tokens).topk(min(count, vocabulary))
+    return scores, tokens.gather(1, places).clamp(max=vocabulary - 1)
+
+
+def repeats(written: Tensor, families: np.ndarray, vocabulary: int) -> Tensor:
+    """`[row, vocabulary]`: how often each token has been written, in any form. One with no family counts for less."""
+    known = torch.from_numpy(np.pad(families, (0, vocabulary), constant_values=-1)[:vocabulary]).to(written)
+    family = torch.where(known < 0, torch.arange(vocabulary).to(written), known)
+    weights = torch.where(known[written] < 0, _GRAMMAR_SHARE, 1.0)
+    return weights.new_zeros(len(written), vocabulary).scatter_add_(1, family[written], weights).index_select(1, family)

@@ -1,0 +1,219 @@
+"""Running tasks on a Ray cluster. Ray places them, and runs one again if its machine is lost.
+
+Only the outermost task is sent, and those inside it run where it does. Workers store nothing: they use the cache of
+the machine that asks, through one actor there, which also passes their progress on. Ray's streaming generators would
+not do for that, since a retried one must yield just what it did before.
+"""
+
+import functools
+import hashlib
+import importlib
+import importlib.util
+import logging
+import os
+import pickle
+import socket
+import time
+import uuid
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from lrh_core import paths
+from lrh_core.errors import LabError, explain
+from lrh_core.extras import MissingExtra
+from lrh_core.runtime import cache
+from lrh_core.runtime.steps import QUEUED, Progress, Steps
+
+T = TypeVar("T")
+
+VARIABLE = "LRH_RAY_ADDRESS"
+CORES = 2
+"""For each task."""
+_RETRIES = 3
+_REPORT_SECONDS = 0.1
+_waiting: dict[str, "_Remote"] = {}
+
+
+def address() -> str:
+    """Empty where tasks run here, as they do on a worker."""
+    return "" if cache.elsewhere else os.environ.get(VARIABLE, "").strip()
+
+
+def require_reachable() -> None:
+    """Ray itself would keep trying for minutes."""
+    if importlib.util.find_spec("ray") is None:
+        raise MissingExtra("ray")
+    try:
+        head = urlsplit(f"//{address()}")
+        if not head.port or head.path:
+            raise ValueError
+        socket.create_connection((head.hostname, head.port), timeout=5).close()
+    except ValueError:
+        raise LabError(f"'{address()}' is not a Ray head's address. It looks like 10.0.0.5:6379.") from None
+    except OSError:
+        raise LabError(
+            f"No Ray cluster answers at {address()}. Start its head with `ray start --head`, or leave out --ray and "
+            f"{VARIABLE} to compute on this machine."
+        ) from None
+
+
+def run(work: "functools.partial[Steps[T]]") -> Steps[T]:
+    """`work` is a task's own function with its arguments."""
+    desk = _connect()
+    import ray
+
+    resources = ray.cluster_resources()
+    name = uuid.uuid4().hex
+    call = pickle.dumps((work.func.__module__, work.func.__qualname__, work.args, work.keywords))
+    function = _remote().options(num_gpus=min(1, resources.get("GPU", 0)))
+    stage = (
+        QUEUED if resources.get("CPU", 0) >= CORES else f"Waiting for a machine with {CORES} cores to join the cluster"
+    )
+    remote = _waiting[name] = _Remote(function.remote(desk, name, _source_digest(), call), Progress(stage))
+    try:
+        while not remote.ended:
+            remote.looked = False
+            yield replace(remote.progress, next_step=remote)
+            if not remote.looked:
+                remote.take()
+        outcome = pickle.loads(ray.get(remote.reference))
+    except ray.exceptions.RayError as error:
+        raise LabError(
+            f"The cluster could not finish this ({type(error).__name__}). Check that its machines are running, have "
+            "Linear Lab installed and have memory to spare, and try again."
+        ) from error
+    finally:
+        del _waiting[name]
+        if not remote.ended:
+            desk.drop.remote(name)
+    if isinstance(outcome, LabError):
+        raise outcome
+    return outcome
+
+
+@dataclass(eq=False)
+class _Remote:
+    """A `SharedStep`: one look at the cluster serves everyone who waits for it."""
+
+    reference: Any
+    progress: Progress
+    ended: bool = False
+    looked: bool = False
+    group: Hashable = field(default="cluster")
+
+    def take(self, others: Sequence["_Remote"] = ()) -> list["_Remote"]:
+        import ray
+
+        steps = list(dict.fromkeys([self, *others]))
+        ended, _ = ray.wait([step.reference for step in steps], timeout=_REPORT_SECONDS)
+        for name, progress in ray.get(_connect().news.remote()).items():
+            if name in _waiting:
+                _waiting[name].progress = pickle.loads(progress)
+        for step in steps:
+            step.ended = step.reference in ended
+            step.looked = True
+        return steps
+
+
+@functools.cache
+def _connect() -> Any:
+    require_reachable()
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    import ray
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    try:
+        ray.init(address(), log_to_driver=False, logging_level=logging.ERROR, ignore_reinit_error=True)
+    except Exception as error:
+        reason = str(error).strip().partition("\n")[0][:200]
+        raise LabError(
+            f"The Ray cluster at {address()} could not be joined ({reason}). Run Linear Lab on its head, with the "
+            "same versions of Python and Ray."
+        ) from error
+    here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
+    desk = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1, max_concurrency=4, scheduling_strategy=here)
+    settings = {name: value for name, value in os.environ.items() if name.startswith("LRH_CACHE")}
+    return desk(_Desk).remote(settings | {"LRH_HOME": str(paths.home().resolve())})
+
+
+@functools.cache
+def _remote() -> Any:
+    import ray
+
+    return ray.remote(num_cpus=CORES, max_retries=_RETRIES)(_work)
+
+
+@functools.cache
+def _source_digest() -> str:
+    files = sorted(Path(__file__).parents[1].rglob("*.py"), key=Path.as_posix)
+    return hashlib.sha256(
+        "".join(path.read_text("utf-8") for path in files if "_app" not in path.parts).encode()
+    ).hexdigest()
+
+
+class _Desk:
+    """Values travel pickled by us, since Ray would hand out arrays that cannot be written to."""
+
+    def __init__(self, settings: dict[str, str]) -> None:
+        os.environ.update(settings)
+        self._news: dict[str, bytes] = {}
+        self._dropped: set[str] = set()
+
+    def fetch(self, name: str) -> bytes:
+        return pickle.dumps(cache.fetch(name))
+
+    def store(self, name: str, value: bytes) -> None:
+        cache.store(name, pickle.loads(value))
+
+    def report(self, name: str, progress: bytes) -> bool:
+        """Whether the work is still wanted."""
+        self._news[name] = progress
+        return name not in self._dropped
+
+    def news(self) -> dict[str, bytes]:
+        return {name: self._news.pop(name) for name in list(self._news)}
+
+    def drop(self, name: str) -> None:
+        self._dropped.add(name)
+
+
+@dataclass(frozen=True)
+class _Line:
+    """A worker's line to the desk. It waits on futures: in `ray.get`, Ray would lend its cores to another task."""
+
+    desk: Any
+
+    def fetch(self, name: str) -> Any | None:
+        return pickle.loads(self.desk.fetch.remote(name).future().result())
+
+    def store(self, name: str, value: Any) -> None:
+        self.desk.store.remote(name, pickle.dumps(value)).future().result()
+
+    def report(self, name: str, progress: Progress) -> bool:
+        return self.desk.report.remote(name, pickle.dumps(replace(progress, next_step=None))).future().result()
+
+
+def _work(desk: Any, name: str, digest: str, call: bytes) -> bytes:
+    """Gives the result or a `LabError`."""
+    line = cache.elsewhere = _Line(desk)
+    try:
+        if digest != _source_digest():
+            raise LabError("A machine of the cluster has another version of Linear Lab. Install the same one on all.")
+        module, function, arguments, options = pickle.loads(call)
+        progress, told = Progress("Starting"), 0.0
+        steps = getattr(importlib.import_module(module), function).__wrapped__(*arguments, **options)
+        while True:
+            if time.monotonic() - told > _REPORT_SECONDS:
+                if not line.report(name, progress):
+                    return pickle.dumps(None)
+                told = time.monotonic()
+            progress = next(steps)
+    except StopIteration as end:
+        return pickle.dumps(end.value)
+    except MissingExtra as error:
+        return pickle.dumps(LabError(f"On the cluster's machines: {error}"))
+    except Exception as error:
+        return pickle.dumps(LabError(explain(error, logging.getLogger(__name__))))

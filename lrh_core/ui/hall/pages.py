@@ -1,0 +1,27 @@
+"""Plain pages that need no Streamlit, so that they answer at once however busy it is."""
+
+from html import escape
+from string import Template
+
+from starlette.responses import HTMLResponse
+
+from lrh_core import hosting
+from lrh_core.export.web import assets
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:; connect-src 'self'"
+
+
+def page(title: str, name: str, status: int = 200, **values: str) -> HTMLResponse:
+    """`values` are HTML."""
+    body = Template(assets.source(f"{name}.html")).substitute(values, base=hosting.current().base_path)
+    head = f"<style>{assets.style(['hall'])}</style><script>{assets.source('hall.js')}</script>"
+    content = assets.document(title, body, head, _POLICY, "hall")
+    return HTMLResponse(content, status, {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer"})
+
+
+def join(wanted: str, problem: str = "") -> HTMLResponse:
+    return page("Join the class", "join", 403, wanted=escape(wanted), problem=alert(problem))
+
+
+def alert(problem: str) -> str:
+    return problem and f'<p class="lab-box lab-stop" role="alert" data-testid="problem">{escape(problem)}</p>'

@@ -1,0 +1,48 @@
+"""The routes, the gate and the lifetime that `app.py` gives to Streamlit."""
+
+import asyncio
+import signal
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from starlette.middleware import Middleware
+from starlette.routing import BaseRoute, WebSocketRoute
+
+from lrh_core import hosting
+from lrh_core.ui.shell import jobs, news
+
+_REPORT_SECONDS = 2.0
+
+
+def options() -> dict[str, Any]:
+    host = hosting.current()
+    routes: list[BaseRoute] = [WebSocketRoute(f"{host.base_path}/news/{{token}}", news.serve)]
+    if not host.classroom:
+        return {"routes": routes}
+    from lrh_core.ui.hall import gate, static, teacher
+
+    routes += [*gate.routes(), *teacher.routes()]
+    return {"routes": routes, "middleware": [Middleware(gate.Gate), Middleware(static.Remembered)], "lifespan": _class}
+
+
+@asynccontextmanager
+async def _class(_: object) -> AsyncIterator[None]:
+    from lrh_core import classroom
+    from lrh_core.ui.hall import teacher
+
+    async def report() -> None:
+        while not classroom.chosen("end"):
+            await asyncio.to_thread(lambda: classroom.report(teacher.figures()))
+            await asyncio.sleep(_REPORT_SECONDS)
+        signal.raise_signal(signal.SIGINT)
+
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # The terminal is closed.
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGINT))
+    reporting = asyncio.create_task(report())
+    try:
+        yield
+    finally:
+        reporting.cancel()
+        jobs.engine().close()
+        classroom.leave()
