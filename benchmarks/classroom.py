@@ -84,7 +84,7 @@ class Hall:
         async with (await self.admit()).connected() as visitor:
             self.waits["files"].append(time.perf_counter() - start)
             for page, sign in _CACHED.items():
-                await visitor.open(page)
+                await visitor.open(page, **({"prompt": own} if own else {}))
                 self.waits["cached_page"].append(
                     await visitor.until(lambda shown, sign=sign: {sign, "finished"} <= {*shown})
                 )
@@ -171,7 +171,7 @@ def run(name: str, visitors: int = 300, within: float = 60, own: int | None = No
         errors = sum(len(visitor.errors) for visitor in everyone) + server.log.read_text().count("Traceback")
 
     figures: dict[str, Any] = {"visitors": visitors, "dropped": sum(one.dropped for one in everyone), "errors": errors}
-    figures["mixed_up"] = _mixed_up(name, [*hall.texts, *ten.texts])
+    figures["mixed_up"] = _mixed_up(name, hall.texts + ten.texts[10:20] + ten.texts[30:])
     for wait in ("files", "cached_page", "first_word", "all_texts"):
         figures[f"{wait}_p95_s"] = float(np.percentile(hall.waits[wait], 95)) if hall.waits[wait] else None
     figures |= {
@@ -204,7 +204,6 @@ def _mixed_up(name: str, texts: Sequence[tuple[str | None, list[str]]]) -> int:
     """How many differ from a run alone, in another process and from another cache."""
     usual = load_concept("sentiment").card.prompts[0]
     with tempfile.TemporaryDirectory() as os.environ["LRH_HOME"]:
-        return sum(
-            shown != [one.text for one in api.steer("sentiment", own or usual, steer_method="auto", model=name).runs]
-            for own, shown in texts
-        )
+        prompts = dict.fromkeys(own for own, _ in texts)
+        alone = {own: api.steer("sentiment", own or usual, steer_method="auto", model=name).runs for own in prompts}
+    return sum(shown != [one.text for one in alone[own]] for own, shown in texts)

@@ -14,7 +14,7 @@ from tests.server import ROOT, chromium, find_chromium, running
 
 
 def test_the_pins_cover_and_satisfy_the_projects_dependencies():
-    pins = dict(line.split("==") for line in (ROOT / "requirements.txt").read_text().split())
+    pins = dict(line.partition(";")[0].split("==") for line in (ROOT / "requirements.txt").read_text().split())
     for needed in map(Requirement, tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]):
         assert pins[needed.name] in needed.specifier
 

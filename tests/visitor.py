@@ -24,7 +24,7 @@ class Visitor:
         """By component, its latest data; also "verdict", and "finished" once the page has run to its end."""
         self.standings = []
         self.errors = []
-        self.dropped = False
+        self.dropped = self._leaving = False
         self._changed = asyncio.Event()
         self._page = BackMsg().rerun_script
         self._bars = {}
@@ -34,10 +34,13 @@ class Visitor:
         async with connect(f"{self._origin}/_stcore/stream", **self._options) as self._socket:
             listening = asyncio.create_task(self._listen())
             yield self
-            for task in (listening, *self._bars.values()):
+            self._leaving = True
+            for task in self._bars.values():
                 task.cancel()
+        await listening
 
     async def open(self, page, **query):
+        """As with a link, only the first page's query counts."""
         self.shown = {}
         self._page = BackMsg().rerun_script
         self._page.page_name = page
@@ -62,7 +65,7 @@ class Visitor:
         with suppress(ConnectionClosed):
             async for received in self._socket:
                 self._take(ForwardMsg.FromString(received))
-        self.dropped = True
+        self.dropped = not self._leaving
         self._changed.set()
 
     def _take(self, message):

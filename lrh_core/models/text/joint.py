@@ -16,10 +16,10 @@ from torch.nn import functional
 from lrh_core.models.text.editing import RowEdits
 from lrh_core.models.text.network import Network
 
-ROWS_A_PASS = 64
+ROWS_A_PASS = 128
 """On a processor, more rows than this are no cheaper each."""
-FEWEST_ROWS = 4
-"""For one request in a crowd: the slider's handle, its two neighbours and the unsteered text."""
+FRONT_ROWS = 4
+"""What a crowd gets first: the slider's handle, its two neighbours and the unsteered text."""
 
 
 @dataclass(eq=False)
@@ -36,7 +36,7 @@ class Request:
 
 @dataclass(eq=False)
 class NextToken:
-    """A `SharedStep`. In a crowd only the first of its `rows` are taken."""
+    """A `SharedStep`. In a crowd, only the first of its `rows` may be taken."""
 
     request: Request
     rows: range
@@ -48,15 +48,31 @@ class NextToken:
 
     def take(self, others: Sequence["NextToken"] = ()) -> list["NextToken"]:
         steps = [step for step in dict.fromkeys([self, *others]) if step.logits is None]
-        on_processor = self.request.network.device.type == "cpu"
-        if on_processor:
-            steps = steps[: ROWS_A_PASS // FEWEST_ROWS]
-        most = ROWS_A_PASS // len(steps) if on_processor and len(steps) > 1 else None
-        if steps:
-            parts = [_Part(step.request, step.rows[:most]) for step in steps]
-            for step, logits in zip(steps, _Pass(parts).logits(), strict=True):
+        if len(steps) > 1 and self.request.network.device.type == "cpu":
+            taken = _ration(steps)
+        else:
+            taken = {step: step.rows for step in steps}
+        if taken:
+            parts = [_Part(step.request, rows) for step, rows in taken.items()]
+            for step, logits in zip(taken, _Pass(parts).logits(), strict=True):
                 step.logits = logits
-        return steps
+        return list(taken)
+
+
+def _ration(steps: Sequence[NextToken]) -> dict[NextToken, range]:
+    """The rows of one pass: first words, then everyone's front rows, then whole requests. The leader always has some."""
+    if not steps[0].request.written[0]:
+        steps = [step for step in steps if not step.request.written[0]]
+        return {step: step.rows for step in steps[: max(1, ROWS_A_PASS // len(steps[0].rows))]}
+    if sum(len(step.rows) for step in steps) <= ROWS_A_PASS // 2:
+        return {step: step.rows for step in steps}
+    front = {step: range(step.rows.start, min(FRONT_ROWS, step.rows.stop)) for step in steps}
+    taken: dict[NextToken, range] = {}
+    for step in [steps[0], *sorted(steps[1:], key=lambda step: not front[step])]:
+        rows = front[step] or step.rows
+        if not taken or sum(map(len, taken.values())) + len(rows) <= ROWS_A_PASS:
+            taken[step] = rows
+    return taken
 
 
 class _Part:
