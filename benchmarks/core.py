@@ -1,26 +1,30 @@
 """Reading, probing and writing, beside the peers and the machine's limits."""
 
 import os
+import shutil
 import tempfile
 from collections.abc import Sequence
 from functools import cache, partial
+from pathlib import Path
 
 import numpy as np
 import torch
 
-from benchmarks import peers
+from benchmarks import classroom, peers
 from benchmarks.measuring import SHARED, row, seconds, table
 from lrh_core.data.concepts import load_concept
 from lrh_core.data.load import load_dataset
-from lrh_core.models.hub.catalog import title
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, title
 from lrh_core.models.language import download
 from lrh_core.models.text import batches
 from lrh_core.models.text.transformer import Transformer
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime import tasks
-from lrh_core.runtime.steps import finish
+from lrh_core.runtime.steps import Steps, finish
 from lrh_core.tools.steer.finding import concept_steering
 from lrh_core.tools.study import Study
+from tests.real.converting import to_gguf
+from tests.runtime.jobs import together
 
 FILES = ("reviews/yelp_labelled.txt", "truth/cities.csv")
 BATCH_SIZES = (4, 16, 64)
@@ -111,10 +115,33 @@ def _writing(study: Study, model: Transformer) -> None:
     repeng = sum(seconds(partial(write, prompt, strength, 32)) for strength in steering.strengths)
     ratio = repeng / ours
     row("21 strengths × 32 tokens", f"**{ratio:.1f}×**: {ours:.2f} s; repeng {repeng:.1f} s", "15× repeng", ratio >= 15)
-    row("… against one stock `generate`", f"**{ours / one:.2f}×** its {one:.2f} s", "under 1.4×", ours / one < 1.4)
+    row("… against one stock `generate`", f"**{ours / one:.2f}×** its {one:.2f} s", "at most 0.7×", ours / one <= 0.7)
     weights = 32 * sum(_weights(name)) / ours / 1e9
-    peak, bandwidth = machine()
+    peak = machine()[0]
     row(
         "… share of the machine",
-        f"{42 * weights / peak:.0%} of the peak, {4 * weights / bandwidth:.0%} of the bandwidth",
+        f"{42 * weights / peak:.0%} of the peak; arithmetic alone would take {42 * weights / peak * ours / one:.2f}×",
     )
+
+    def job(number: int) -> Steps[object]:
+        return model.generate_steps([Prompt(classroom.prompt(number))] * len(edits), edits, Sampling(32))
+
+    apart, joint = np.mean(
+        [
+            (seconds(lambda: [finish(job(at)) for at in range(10)]), seconds(lambda: together([*map(job, range(10))])))
+            for _ in range(2)
+        ],
+        axis=0,
+    )
+    row("Ten prompts at once", f"**{joint / apart:.2f}** of {apart:.1f} s in turn", "at most 0.7", joint <= 0.7 * apart)
+    if name == DEFAULT_MODEL and shutil.which("llama-batched-bench"):
+        for kind in ("float32", "float16"):
+            with tempfile.TemporaryDirectory() as folder:
+                file = to_gguf(study.language_model.files.folder, Path(folder) / "model.gguf", kind == "float16")
+                theirs = partial(
+                    peers.llama_cpp_seconds, file, len(model.tokens.prompt(Prompt(prompt))), len(edits), 32
+                )
+                ours, other = np.median([(seconds(sweep), theirs()) for _ in range(5)], axis=0)
+            row(f"21 rows against llama.cpp in {kind}", f"**{other / ours:.1f}×**: {ours:.2f} s against {other:.2f} s")
+    elif name == DEFAULT_MODEL:
+        row("21 rows against llama.cpp", "not run, since llama-batched-bench is not on the PATH")

@@ -1,6 +1,9 @@
 """The other tools, each doing the same work in its own documented way. They are installed apart, in .venv-peers."""
 
+import json
+import subprocess
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +14,7 @@ from benchmarks import apart
 
 PEERS = ("repeng==0.4.0", "steering-vectors==0.12.2", "transformer-lens==4.5.0")
 """Installed without their dependencies, since their pins on NumPy and transformers clash with ours."""
-_NEEDED = ("accelerate", "beartype", "datasets", "einops", "fancy-einsum", "gguf", "jaxtyping", "typeguard", "wandb")
+_NEEDED = ("beartype", "datasets", "einops", "fancy-einsum", "gguf", "jaxtyping", "typeguard", "wandb")
 
 Reader = Callable[[Sequence[str], int], object]
 """Takes texts and a batch size, and gets one vector for each text and layer."""
@@ -105,3 +108,11 @@ def generate(model: Any, tokenizer: Any, prompt: str, tokens: int) -> object:
     sampling = {"do_sample": True, "temperature": 0.7, "top_k": 40, "pad_token_id": tokenizer.eos_token_id}
     inputs = tokenizer(prompt, return_tensors="pt")
     return model.generate(**inputs, min_new_tokens=tokens, max_new_tokens=tokens, **sampling)
+
+
+def llama_cpp_seconds(model: Path, prompt_tokens: int, rows: int, tokens: int) -> float:
+    """By its own clock, with the prompt read once. It neither samples nor steers, which favours it."""
+    sizes = ["-npp", str(prompt_tokens), "-ntg", str(tokens), "-npl", str(rows), "-c", "2048", "-pps", "-kvu"]
+    command = ["llama-batched-bench", "-m", str(model), "-t", str(torch.get_num_threads()), *sizes]
+    output = subprocess.run([*command, "--output-format", "jsonl"], capture_output=True, check=True, text=True)
+    return json.loads(next(line for line in (output.stdout + output.stderr).splitlines() if line.startswith("{")))["t"]

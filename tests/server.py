@@ -16,6 +16,9 @@ from playwright.sync_api import sync_playwright
 
 ROOT = Path(__file__).resolve().parents[1]
 _QUIET = ["--disable-gpu", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+ELSEWHERE = "lab.test"
+"""Loopback, under a name that the browser does not take for its own computer."""
+_NAMED = [f"--host-resolver-rules=MAP {ELSEWHERE} 127.0.0.1", "--no-proxy-server"]
 
 
 @dataclass
@@ -36,9 +39,7 @@ class Server:
 @contextmanager
 def running(home, *flags, command=None, cwd=None, environment=None):
     """`lrh app` with these flags, or another command that takes the port as its last argument."""
-    with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
-        port = free.getsockname()[1]
+    port = free_port()
     command = command or [sys.executable, "-m", "lrh_core", "app", "--no-browser", *flags, "--port"]
     variables = os.environ | {"LRH_HOME": str(home)} | (environment or {})
     with tempfile.TemporaryDirectory() as scratch, (log := Path(scratch) / "log").open("w") as output:
@@ -56,6 +57,12 @@ def running(home, *flags, command=None, cwd=None, environment=None):
                 process.terminate()
                 for survivor in psutil.wait_procs(started, timeout=10)[1]:
                     survivor.kill()
+
+
+def free_port():
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        return free.getsockname()[1]
 
 
 def _answers(port):
@@ -81,6 +88,6 @@ def find_tool(name):
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET)
+        browser = playwright.chromium.launch(executable_path=find_chromium(), args=_QUIET + _NAMED)
         yield browser
         browser.close()

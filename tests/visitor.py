@@ -28,6 +28,7 @@ class Visitor:
         self._changed = asyncio.Event()
         self._page = BackMsg().rerun_script
         self._bars = {}
+        self._fields = {}
 
     @asynccontextmanager
     async def connected(self):
@@ -45,6 +46,14 @@ class Visitor:
         self._page = BackMsg().rerun_script
         self._page.page_name = page
         self._page.query_string = urlencode(query | {"v": 2}) if query else ""
+        self._opened = time.perf_counter()
+        await self._ask()
+
+    async def type(self, key, text):
+        """Into the field with this key."""
+        del self._page.widget_states.widgets[:]
+        self._page.widget_states.widgets.add(id=self._fields[key], string_value=text)
+        self.shown = {}
         self._opened = time.perf_counter()
         await self._ask()
 
@@ -76,6 +85,8 @@ class Visitor:
             self.shown["finished"] = True
             for address in self._bars.keys() - self.shown.pop("bars", set()):
                 self._bars.pop(address).cancel()
+        elif field := element.text_input.id or element.text_area.id:
+            self._fields[field.split("-", 2)[2]] = field
         elif element.HasField("exception") or 'data-testid="problem"' in element.html.body:
             self.errors.append(str(element))
         elif 'data-testid="verdict"' in element.html.body:

@@ -96,6 +96,7 @@ class _Helper:
             else:
                 self._waiting.pop(number).set_result(layout)
         self.gone = True
+        self.child.stop()
         for number in list(self._waiting):
             self._fail(number, _STOPPED)
 

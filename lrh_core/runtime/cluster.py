@@ -8,7 +8,6 @@ not do for that, since a retried one must yield just what it did before.
 import functools
 import hashlib
 import importlib
-import importlib.util
 import logging
 import os
 import pickle
@@ -17,6 +16,7 @@ import time
 import uuid
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -44,7 +44,7 @@ def address() -> str:
 
 def require_reachable() -> None:
     """Ray itself would keep trying for minutes."""
-    if importlib.util.find_spec("ray") is None:
+    if find_spec("ray") is None:
         raise MissingExtra("ray")
     try:
         head = urlsplit(f"//{address()}")

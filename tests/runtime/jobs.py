@@ -3,6 +3,9 @@
 import os
 import time
 
+import numpy as np
+
+from lrh_core.methods import umap_process
 from lrh_core.runtime.local.queue import FairQueue
 from lrh_core.runtime.steps import Progress
 from lrh_core.tools.steer.run import texts
@@ -33,6 +36,11 @@ def endless(_):
 def echo(value):
     yield Progress("Working")
     return value
+
+
+def umap_layout():
+    points = np.random.default_rng(0).normal(size=(30, 2))
+    return (yield from umap_process.embed(np.linalg.norm(points[:, None] - points, axis=2), points, 0))
 
 
 def crash():

@@ -8,7 +8,7 @@ import pytest
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.local import client
 from lrh_core.runtime.local.client import Engine
-from lrh_core.runtime.steps import Progress, finish
+from lrh_core.runtime.steps import QUEUED, Progress, finish
 from lrh_core.tools.steer.finding import concept_steering
 from lrh_core.tools.steer.run import Request, Setup, texts
 from lrh_core.tools.study import Study
@@ -114,3 +114,35 @@ def test_a_slow_start_does_not_stretch_the_estimate(monkeypatch):
     assert job.seconds_left == pytest.approx(97)
     job.update(Progress("Probing", 0.5))
     assert job.seconds_left is None
+
+
+def test_those_who_have_not_begun_are_told_when_they_will_by_the_pace_of_the_rest(monkeypatch):
+    clock = SimpleNamespace(monotonic=lambda: now)
+    now = 0.0
+    monkeypatch.setattr(client, "time", clock)
+    engine = Engine()
+    monkeypatch.setattr(engine, "_worker", lambda: SimpleNamespace(send=id))
+    waiting = [engine.request(str(number), "slot", jobs.echo, number) for number in range(14)]
+    for job in waiting:
+        engine._take("progress", job.number, Progress(QUEUED))
+    assert engine.seconds_to_start(waiting[-1]) is None
+    for job in waiting[:4]:
+        engine._take("progress", job.number, Progress("Writing"))
+        now += 2
+    assert [engine.seconds_to_start(waiting[at]) for at in (3, 4, 13)] == [None, 2, 20]
+
+
+@pytest.mark.parametrize("victim", ["engine", "umap"])
+def test_a_kill_in_the_middle_of_umap_gives_a_message_leaves_no_orphan_and_a_retry_works(engine, victim):
+    job = engine.request("ann", "slot", jobs.umap_layout)
+    eventually(lambda: "UMAP" in job.progress.stage)
+    computing, umap = engine._child.family()[-2:]
+    {"engine": computing, "umap": umap}[victim].kill()
+    assert job.ended.wait(120)
+    assert "stopped, most likely because memory ran out" in job.error
+    eventually(lambda: not umap.is_running() or (victim == "engine" and umap.status() == psutil.STATUS_ZOMBIE))
+    engine.release("ann", "slot")
+    again = engine.request("ann", "slot", jobs.umap_layout)
+    eventually(lambda: "UMAP" in again.progress.stage)
+    if victim == "umap":
+        assert result(again).shape == (30, 2)

@@ -1,8 +1,8 @@
 import pytest
 
 from lrh_core.errors import LabError
-from lrh_core.runtime.local.queue import FairQueue, Urgency
-from lrh_core.runtime.steps import Progress
+from lrh_core.runtime.local.queue import CAPACITY, FairQueue, Urgency
+from lrh_core.runtime.steps import QUEUED, Progress
 
 
 class Bench:
@@ -11,11 +11,14 @@ class Bench:
     def __init__(self):
         self.now = 0.0
         self.ended = {}
+        self.stages = {}
         self.queue = FairQueue(self.report, lambda: self.now)
 
     def report(self, kind, number, content):
         if kind != "progress":
             self.ended[number] = self.now, content
+        else:
+            self.stages[number] = content.stage
 
     def job(self, steps, error=None):
         for _ in range(steps):
@@ -94,3 +97,46 @@ def test_a_crowd_that_waits_patiently_takes_one_turn_between_them(bench):
     bench.queue.add(2, "ben", bench.job(15))
     assert bench.run() == [2, 1]
     assert bench.ended[2][0] < 3.5
+
+
+def test_a_newcomer_has_a_turn_before_those_who_have_had_one(bench):
+    for number in range(10):
+        bench.queue.add(number, str(number), bench.job(100))
+    for _ in range(40):
+        bench.queue.step()
+    arrived = bench.now
+    bench.queue.add(10, "ben", bench.job(3))
+    assert bench.run()[0] == 10
+    assert bench.ended[10][0] - arrived < 0.5
+
+
+def test_past_capacity_jobs_begin_in_the_order_of_their_places(bench):
+    under_way, begun, most = set(), [], 0
+
+    def job(number):
+        nonlocal most
+        yield Progress("Starting")
+        begun.append(number)
+        under_way.add(number)
+        most = max(most, len(under_way))
+        yield from bench.job(10)
+        under_way.remove(number)
+
+    crowd = range(3 * CAPACITY)
+    for number in crowd:
+        bench.queue.add(number, str(number), job(number))
+    while len(begun) < CAPACITY:
+        bench.queue.step()
+    bench.queue.step()
+    assert [bench.stages[number] for number in crowd[CAPACITY:]] == [QUEUED] * 2 * CAPACITY
+    assert bench.queue.places() == {number: number for number in crowd}
+    assert len(bench.run()) == len(crowd)
+    assert (begun, most) == ([*crowd], CAPACITY)
+
+
+def test_a_room_full_of_large_jobs_keeps_nobody_out_for_long(bench):
+    for number in range(CAPACITY):
+        bench.queue.add(number, str(number), bench.job(300))
+    bench.queue.add(CAPACITY, "ben", bench.job(2))
+    assert bench.run()[0] == CAPACITY
+    assert bench.ended[CAPACITY][0] < 4 * CAPACITY

@@ -65,8 +65,6 @@ class FairQueue:
         if not self._advance(job):
             return
         job.begun = job.progress.next_step is not None  # It is under way already, here or on a cluster.
-        if not job.begun and urgency in self._full():
-            self._report("progress", number, Progress(QUEUED, partial=job.progress.partial))
         self._jobs[number] = job
         self.join(number, visitor, urgency)
         if urgency == Urgency.NOW:
@@ -93,7 +91,12 @@ class FairQueue:
 
     def step(self) -> None:
         """Take one step of the job whose turn it is, and of the others that can share that step."""
-        ready = self._ready()
+        full = self._full()
+        for job in self._jobs.values():
+            if not job.begun and job.urgency in full and job.progress.stage != QUEUED:
+                job.progress = Progress(QUEUED, partial=job.progress.partial)
+                self._report("progress", job.number, job.progress)
+        ready = self._ready(full)
         visitor = next((visitor for visitor in self._newcomers if visitor in ready), next(iter(ready)))
         claim = ready[visitor]
         start = self._clock()
@@ -129,9 +132,8 @@ class FairQueue:
         short = (job for job in self._jobs.values() if job.begun and job.seconds < _LONG_SECONDS)
         return {urgency for urgency, count in Counter(job.urgency for job in short).items() if count >= CAPACITY}
 
-    def _ready(self) -> dict[str, _Claim]:
+    def _ready(self, full: set[Urgency]) -> dict[str, _Claim]:
         """What each visitor would have done next, in the order of their turns."""
-        full = self._full()
         ready = {}
         for visitor, claims in self._visitors.items():
             if able := [claim for claim in claims if claim.job.begun or claim.job.urgency not in full]:

@@ -1,0 +1,113 @@
+"""Several visitors' texts in one forward pass."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from lrh_core.methods.edits import Edit
+from lrh_core.models.hub.files import locate
+from lrh_core.models.text import joint
+from lrh_core.models.text.loading import load
+from lrh_core.models.text.sampling import likeliest
+from lrh_core.models.values import Prompt, Sampling
+from lrh_core.runtime.local.queue import FairQueue
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.steer.finding import concept_steering
+from lrh_core.tools.steer.run import Request, Setup, texts
+from tests.runtime.jobs import together
+from tests.tiny import BLOCKS, WIDTH
+
+PROMPTS = ["The soup", "It rained all day, and so", "A", "We stayed at home, reading old letters to each other"]
+
+
+@pytest.fixture(scope="module", params=["llama", "qwen2", "gpt2", "qwen3", "mistral"])
+def model(request, tiny):
+    return load(locate(tiny(request.param)))
+
+
+def some_request(seed):
+    draws = np.random.default_rng(seed)
+    vector, axis = draws.normal(size=(2, WIDTH)).astype(np.float32)
+    edit = Edit(int(draws.integers(BLOCKS + 1)), vector, int(draws.choice([-3, -1, 1])), keeps_norm=seed % 3 == 0)
+    edit = replace(edit, reads=axis[None] / np.linalg.norm(axis)) if seed % 4 == 0 else edit
+    edits = [[replace(edit, vector=at * vector)] if at else [] for at in np.arange(draws.integers(1, 22)) / 5]
+    prompts = [Prompt(text) for text in draws.choice(PROMPTS, 1 + seed % 2)] * 21
+    sampling = Sampling(int(draws.integers(1, 14)), float(draws.choice([0, 0.9])), seed, float(seed % 2))
+    return prompts[: len(edits)], edits, sampling
+
+
+def tokens(rows):
+    return [row.tokens for row in rows]
+
+
+@pytest.mark.parametrize("rows_a_pass", [12, 128])
+def test_those_who_join_and_leave_between_tokens_get_what_they_would_alone(model, rows_a_pass, monkeypatch):
+    monkeypatch.setattr(joint, "ROWS_A_PASS", rows_a_pass)
+    requests = [some_request(seed) for seed in range(12)]
+    ended = {}
+    queue = FairQueue(lambda kind, number, content: kind == "progress" or ended.update({number: content}))
+    for number, request in enumerate(requests):
+        queue.add(number, str(number), model.generate_steps(*request))
+        queue.add(100 + number, "restless", model.generate_steps(*some_request(number + 50)))
+        for _ in range(3):
+            queue and queue.step()
+        queue.cancel(100 + number)
+    while queue:
+        queue.step()
+    for number, request in enumerate(requests):
+        assert tokens(ended[number]) == tokens(finish(model.generate_steps(*request)))
+
+
+def test_five_visitors_take_hardly_more_passes_than_one(tiny):
+    model = load(locate(tiny("llama")))
+    model.generate("The soup")
+    passes = []
+    with model.network.module.lm_head.register_forward_hook(lambda *_: passes.append(None)):
+        together([model.generate_steps([Prompt(f"Soup {n}")] * 3, [[]] * 3, Sampling(20, 0)) for n in range(5)])
+    assert 20 <= len(passes) <= 25
+
+
+def test_in_a_crowd_the_handles_text_and_the_unsteered_one_are_finished_first(study):
+    setup = Setup(study.model, study.dataset, given=finish(concept_steering(study)))
+    handle = setup.given.strengths[3]
+    asked = [Request(setup, Prompt(f"Soup {n}"), Sampling(8, 0), strength=handle) for n in range(8)]
+    seen = []
+    results = together([texts(request) for request in asked], lambda number, at: number or seen.append(at.partial))
+    ahead = next(rows for rows in seen if rows and len(rows[3].tokens) == 8)
+    assert [at for at, row in enumerate(ahead) if len(row.tokens) > 1] == [2, 3, 4, 10]
+    edits = [setup.given.edits(strength) for strength in setup.given.strengths]
+    assert tokens(results[0]) == tokens(finish(study.model.generate([asked[0].prompt] * 21, edits, Sampling(8, 0))))
+
+
+def test_a_fault_in_one_request_fails_no_other(tiny):
+    model = load(locate(tiny("llama")))
+    request = [Prompt("The soup")], [[]], Sampling(6, 0)
+    ended = {}
+    queue = FairQueue(lambda kind, number, content: ended.update({number: (kind, content)}))
+    broken = Edit(1, np.ones(WIDTH, np.float32), -1)
+    gather = model.gather
+
+    def sabotaged(rows, lengths):
+        edits = gather(rows, lengths)
+        if rows[0]:
+            edits.apply = None
+        return edits
+
+    model.gather = sabotaged
+    queue.add(0, "ann", model.generate_steps(*request))
+    queue.add(1, "ben", model.generate_steps(request[0], [[broken]], request[2]))
+    while queue:
+        queue.step()
+    assert (ended[0][0], ended[1][0]) == ("done", "failed")
+    assert tokens(ended[0][1]) == tokens(finish(model.generate_steps(*request)))
+
+
+@pytest.mark.parametrize("vocabulary", [7, 64, 600, 50_257])
+def test_the_likeliest_tokens_are_those_of_topk(vocabulary):
+    logits = torch.randn(5, vocabulary, generator=torch.Generator().manual_seed(0))
+    logits[0, -5:] += 9
+    scores, found = likeliest(logits, 40)
+    assert torch.equal(found, logits.topk(min(40, vocabulary)).indices)
+    assert torch.equal(scores, logits.gather(1, found))
