@@ -79,6 +79,7 @@ def launch(options: Options) -> None:
 
 
 def _serve(host: str, port: int, hosting: Hosting) -> None:
+    from click import Abort
     from streamlit.web.cli import main
 
     # These are flags, and not only in config.toml, so that no other Streamlit setting on the computer overrides them.
@@ -93,10 +94,9 @@ def _serve(host: str, port: int, hosting: Hosting) -> None:
     }
     if hosting.addresses and hosting.addresses[0].startswith("https:"):  # Uploads then work inside a frame too.
         flags |= {"server.xsrfCookieSameSite": "none", "server.xsrfCookiePartitioned": True}
-    main(
-        ["run", str(APP_ROOT / "app.py"), *(f"--{name}={value}" for name, value in flags.items())],
-        standalone_mode=False,
-    )
+    arguments = ["run", str(APP_ROOT / "app.py"), *(f"--{name}={value}" for name, value in flags.items())]
+    with contextlib.suppress(Abort):  # Ctrl+C.
+        main(arguments, standalone_mode=False)
 
 
 def _public_address(url: str) -> str:

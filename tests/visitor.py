@@ -6,6 +6,7 @@ It speaks Streamlit's own protocol, and follows each progress bar's socket as `p
 import asyncio
 import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from urllib.parse import urlencode
 
@@ -121,3 +122,9 @@ def first_word(shown):
 
 def all_texts(shown):
     return first_word(shown) and not shown["slider"]["writing"]
+
+
+def run(visit):
+    """On a thread of its own, since Playwright's loop may be running on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, asyncio.wait_for(visit, 300)).result()

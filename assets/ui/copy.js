@@ -1,12 +1,14 @@
-export default function ({ parentElement }) {
+// Copies `data.text`, or else the page's link.
+export default function ({ data, parentElement }) {
   const button = parentElement.querySelector("button");
+  const label = (button.textContent = data?.label ?? "Copy link");
   button.setAttribute("aria-live", "polite");
   button.onclick = () => {
-    const link = withWhatIsTyped(location.href);
-    const copied = copy(link);
-    if (!copied) window.prompt("Copy this link:", link);
-    button.textContent = copied ? "Copied" : "Copy link";
-    setTimeout(() => (button.textContent = "Copy link"), 2000);
+    const text = data?.text ?? withWhatIsTyped(location.href);
+    const copied = copy(text);
+    if (!copied) window.prompt("Copy this:", text);
+    button.textContent = copied ? "Copied" : label;
+    setTimeout(() => (button.textContent = label), 2000);
   };
 }
 
@@ -22,9 +24,6 @@ function copy(text) {
   focused.focus();
   return copied;
 }
-
-// For Streamlit's own buttons, on code and on the methods text.
-navigator.clipboard ??= { writeText: async (text) => copy(text) || window.prompt("Copy this:", text) };
 
 // The address follows the server, which has not yet heard of the text in a field that was left for this button.
 const LONGEST = 2000;

@@ -131,7 +131,7 @@ def _connect() -> Any:
         reason = str(error).strip().partition("\n")[0][:200]
         raise LabError(
             f"The Ray cluster at {address()} could not be joined ({reason}). Run Linear Lab on its head, with the "
-            "same versions of Python and Ray."
+            "same versions of Python and Ray, and with the cluster's token."
         ) from error
     here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
     desk = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1, max_concurrency=4, scheduling_strategy=here)

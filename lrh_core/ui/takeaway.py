@@ -86,13 +86,20 @@ def _not_in_link(others: Sequence[str]) -> list[str]:
     return [what for what, lacks in lacking.items() if lacks]
 
 
+def _to_copy(content: str, language: str | None, label: str) -> None:
+    """Streamlit's own button is off with its data export, and would not work over plain HTTP."""
+    st.code(content, language, wrap_lines=language is None)
+    with st.container(width=150):
+        components.mount("copy", {"label": label, "text": content}, key="copy-text")
+
+
 def _code() -> None:
     request = results.on_screen()
     if request is None:
         text.small("There is no code yet, since this page has no result to show.")
         return
     snippet = Snippet(request)
-    st.code(snippet.code, "python")
+    _to_copy(snippet.code, "python", "Copy the code")
     beside = " Put these files beside it." if snippet.files else ""
     text.small(f"Run it with a Python in which Linear Lab is installed, such as the one in its .venv folder.{beside}")
     with st.container(horizontal=True):
@@ -110,7 +117,7 @@ def _methods(study: Study) -> None:
     request = shown if isinstance(shown, probe.Request) else probe.Request(_probed(study))
     further = [*results.seen(study).values(), *([shown] if shown else ())]
     paragraphs = methods_text.write(request, jobs.wait("methods", probe.run, request), further)
-    st.code("\n\n".join(paragraphs), None, wrap_lines=True)
+    _to_copy("\n\n".join(paragraphs), None, "Copy the text")
     text.small("To cite Linear Lab itself, see CITATION.cff in its folder.")
 
 

@@ -1,15 +1,17 @@
 """The join code, the teacher's pages, allowances, and what is left when a class ends."""
 
-import asyncio
 import re
 import signal
+import socket
 import subprocess
 from contextlib import ExitStack
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx2
 import psutil
 import pytest
+import streamlit
 from playwright.sync_api import expect
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
@@ -19,7 +21,7 @@ from lrh_core.export.tables import to_csv
 from lrh_core.ui.session import allowance
 from tests.browser import actions as do
 from tests.server import ELSEWHERE, ROOT, find_tool, free_port, running
-from tests.visitor import Visitor, all_texts
+from tests.visitor import Visitor, all_texts, run
 
 pytestmark = pytest.mark.browser
 CODE = "Blue <b>7"
@@ -102,6 +104,20 @@ def test_joining_never_leads_to_another_site(hall, to):
     assert client(hall).post("/join", data={"code": CODE, "to": to}).headers["location"] == "/"
 
 
+def test_a_script_is_whole_for_the_next_visitor_though_the_first_left_while_it_came(hall):
+    one = client(hall, code=CODE)
+    script = max(
+        Path(streamlit.__file__).with_name("static").glob("static/js/*.js"), key=lambda path: path.stat().st_size
+    )
+    path = f"/static/js/{script.name}"
+    with socket.create_connection(("127.0.0.1", hall.port)) as hasty:
+        cookie = f"Cookie: lab_visitor={one.cookies['lab_visitor']}"
+        hasty.sendall(f"GET {path} HTTP/1.1\r\nHost: a\r\n{cookie}\r\nAccept-Encoding: gzip\r\n\r\n".encode())
+    for _ in range(2):
+        answer = one.get(path)
+        assert (answer.headers["content-encoding"], answer.content) == ("gzip", script.read_bytes())
+
+
 def test_guessing_is_held_back_for_its_own_address_alone(hall):
     guesser = client(hall, "10.0.0.2")
     for number in range(allowance.WRONG_CODES.amount):
@@ -125,6 +141,9 @@ def test_the_teacher_sees_the_class_and_the_code_and_a_visitor_does_not(visit, h
     page.goto(f"{hall.address}/projector")
     expect(page.get_by_text(CODE, exact=True)).to_be_visible()
     assert page.get_by_role("img").evaluate("picture => picture.naturalWidth")
+    scanned = page.get_by_role("link").get_attribute("href")
+    assert client(hall).get(scanned, follow_redirects=True).status_code == 200
+    assert "another class" in client(hall).get(scanned + "0").text
 
 
 def test_uploads_have_a_quota_and_the_page_says_so(visit, hall):
@@ -158,8 +177,8 @@ def test_heavy_use_is_held_back_but_not_what_is_stored_nor_anyone_else(hall):
         return ""
 
     ann, ben = (f"lab_visitor={client(hall, code=CODE).cookies['lab_visitor']}" for _ in range(2))
-    assert "others need a turn too" in asyncio.run(hurry(ann))
-    assert not asyncio.run(ask(ben, "The bread"))
+    assert "others need a turn too" in run(hurry(ann))
+    assert not run(ask(ben, "The bread"))
 
 
 def test_the_copy_buttons_work_over_plain_http(visit, hall):
@@ -173,8 +192,7 @@ def test_the_copy_buttons_work_over_plain_http(visit, hall):
         return page.evaluate("document.activeElement.value")
 
     do.press(page, "Show the code")
-    page.get_by_test_id("stCode").hover()
-    page.get_by_role("button", name="Copy to clipboard").click()
+    do.press(page, "Copy the code")
     assert "import lrh_core" in pasted()
     do.press(page, "Copy link")
     assert pasted() == page.url
@@ -194,7 +212,7 @@ def test_a_visitors_texts_leave_the_cache_with_the_class_unless_kept(tiny, tmp_p
     (tmp_path / "cache" / "warmed.npz").touch()
     flags = "--classroom", "--host", "127.0.0.1", "--model", tiny("llama")
     with running(tmp_path, *flags, environment=SECRET) as server:
-        asyncio.run(write(server.port))
+        run(write(server.port))
         assert holds_results()
         started = server.processes
         if ending == "kept":
@@ -203,7 +221,7 @@ def test_a_visitors_texts_leave_the_cache_with_the_class_unless_kept(tiny, tmp_p
         else:
             server.process.send_signal(signal.SIGKILL if ending == "killed" else signal.SIGTERM)
         assert all(one.status() == psutil.STATUS_ZOMBIE for one in psutil.wait_procs(started, timeout=60)[1])
-        assert "Traceback" not in server.log.read_text()
+        assert "Traceback" not in server.log.read_text(), server.log.read_text()
     if ending == "killed":
         with running(tmp_path, "--model", tiny("llama")):
             pass
@@ -271,5 +289,5 @@ def test_it_works_behind_nginx_with_tls_under_a_path_in_two_processes(visit, tin
         do.press(desk, "End it now")
         for server in servers:
             server.process.wait(60)
-            assert "Traceback" not in server.log.read_text()
+            assert "Traceback" not in server.log.read_text(), server.log.read_text()
     assert not list((tmp_path / "home" / "cache").rglob("*.npz"))

@@ -1,6 +1,7 @@
 """Ray looks for outside addresses when it starts, so it only ever runs in namespaces that have no way out."""
 
 import os
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -80,5 +81,6 @@ def test_a_real_cluster_gives_the_local_results_while_workers_leave_and_join(spa
     finish(download(DEFAULT_MODEL))
     with tempfile.TemporaryDirectory() as scratch:
         variables = os.environ | {"RAY_TMPDIR": scratch, "RAY_USAGE_STATS_ENABLED": "0", "HF_HUB_OFFLINE": "1"}
+        variables |= {"RAY_AUTH_MODE": "token", "RAY_AUTH_TOKEN": secrets.token_hex()}
         command = ["ip", "netns", "exec", spaces[0], sys.executable, "-m", "tests.runtime.on_cluster", *spaces[1:]]
         assert subprocess.run(command, cwd=ROOT, env=variables, timeout=1200).returncode == 0

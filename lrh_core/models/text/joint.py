@@ -60,7 +60,7 @@ class NextToken:
 
 
 def _ration(steps: Sequence[NextToken]) -> dict[NextToken, range]:
-    """The rows of one pass: first words, then everyone's front rows, then whole requests. The leader always has some."""
+    """The rows of one pass: first words, then all front rows, then whole requests. The leader always has some."""
     if not steps[0].request.written[0]:
         steps = [step for step in steps if not step.request.written[0]]
         return {step: step.rows for step in steps[: max(1, ROWS_A_PASS // len(steps[0].rows))]}

@@ -3,6 +3,8 @@
 A first visit fetches about ninety of them. Served from disk, they cost more than all its pages, and fill the Wi-Fi.
 """
 
+import asyncio
+
 from starlette.datastructures import Headers
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -28,7 +30,8 @@ class Remembered:
             async def note(message: Message) -> None:
                 messages.append(message)
 
-            await self._compressing(scope, receive, note)
+            # It is not told if the visitor leaves, or it would stop, and half a file would be kept for everyone.
+            await self._compressing(scope, asyncio.Future, note)
             if messages[0]["status"] != 200 or len(self._answers) >= _MOST_FILES:
                 for message in messages:
                     await send(message)

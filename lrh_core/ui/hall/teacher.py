@@ -116,10 +116,13 @@ async def _projector(request: Request) -> Response:
     if not _is_teacher(request):
         return _sign_in()
     host = hosting.current()
-    square = segno.make(gate.join_link(), micro=False).svg_data_uri(light="white", omitsize=True)
-    code = host.join_code and f'<p>and type the code</p><p class="lab-code">{escape(host.join_code)}</p>'
-    visitors = sum(report["visitors"] for report in classroom.reports())
-    address = escape(host.addresses[0].removeprefix("http://"))
+    link = gate.join_link()
     return pages.page(
-        "Join the class", "projector", square=square, address=address, code=code, visitors=f"{visitors:,}"
+        "Join the class",
+        "projector",
+        link=escape(link),
+        square=segno.make_qr(link).svg_data_uri(light="white", omitsize=True),
+        address=escape(host.addresses[0].removeprefix("http://")),
+        code=host.join_code and f'<p>and type the code</p><p class="lab-code">{escape(host.join_code)}</p>',
+        visitors=f"{sum(report['visitors'] for report in classroom.reports()):,}",
     )

@@ -8,14 +8,15 @@ from lrh_core import warming
 from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.errors import LabError
 from lrh_core.models.model_pool import import_steps
+from lrh_core.runtime import cluster
 from lrh_core.ui.shell import jobs, models, navigation, selection
 
 _BEFORE_STEERING = ("", "data", "probe", "project")
 
 
 def start(page: str) -> None:
-    """Nothing is downloaded, and nothing starts once the visitor has pressed Stop."""
-    if jobs.stopped_anything() or not navigation.needs_model(page):
+    """Nothing is downloaded, and nothing starts once the visitor has pressed Stop. A cluster's head stays light."""
+    if cluster.address() or jobs.stopped_anything() or not navigation.needs_model(page):
         return
     with suppress(LabError):
         model = models.on_disk()
