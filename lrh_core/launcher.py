@@ -5,6 +5,7 @@ import errno
 import os
 import re
 import socket
+import sys
 import threading
 import time
 import webbrowser
@@ -20,6 +21,7 @@ from lrh_core.paths import APP_ROOT
 from lrh_core.runtime import cluster
 
 _FIRST_PORT = 8501
+_SOCKETS = 10_240
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 _EVERYWHERE = ("0.0.0.0", "::")
 
@@ -50,6 +52,7 @@ def launch(options: Options) -> None:
     if shared or options.models:
         _fetch(hosting.models if shared else options.models)
     if shared:
+        _allow_many_sockets()
         classroom.join()
         code = classroom.made_up_code() if options.join_code == "" else options.join_code or ""
         hosting = replace(hosting, addresses=(public,) if public else _addresses(host, port), join_code=code)
@@ -97,6 +100,17 @@ def _serve(host: str, port: int, hosting: Hosting) -> None:
     arguments = ["run", str(APP_ROOT / "app.py"), *(f"--{name}={value}" for name, value in flags.items())]
     with contextlib.suppress(Abort):  # Ctrl+C.
         main(arguments, standalone_mode=False)
+
+
+def _allow_many_sockets() -> None:
+    """A Mac starts with room for 256, and each visitor holds up to four."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 < soft < _SOCKETS:
+            with contextlib.suppress(OSError, ValueError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, _SOCKETS) if hard > 0 else _SOCKETS, hard))
 
 
 def _public_address(url: str) -> str:

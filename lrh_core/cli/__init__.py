@@ -9,8 +9,6 @@ from collections.abc import Sequence
 from lrh_core.cli.arguments import parser
 from lrh_core.cli.terminal import printable
 from lrh_core.errors import LabError, explain
-from lrh_core.models.hub import precision
-from lrh_core.runtime import cluster
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -22,9 +20,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     log.disabled = not os.environ.get("LRH_DEBUG")
     try:
         options = parser().parse_args(arguments)
-        for variable, flag in {precision.VARIABLE: "precision", cluster.VARIABLE: "ray"}.items():
+        for variable, flag in {"LRH_PRECISION": "precision", "LRH_RAY_ADDRESS": "ray"}.items():
             if value := getattr(options, flag, None):
-                os.environ[variable] = value
+                os.environ[variable] = value  # Helper processes must know too.
         if options.command == "app":
             from lrh_core import launcher
 

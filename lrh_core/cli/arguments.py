@@ -7,7 +7,6 @@ from typing import Any, NoReturn
 from lrh_core.errors import LabError
 from lrh_core.extras import EXTRAS
 from lrh_core.models.hub.catalog import DEFAULT_MODEL
-from lrh_core.models.hub.precision import PRECISIONS
 
 
 class _Parser(argparse.ArgumentParser):
@@ -141,7 +140,9 @@ def parser() -> argparse.ArgumentParser:
     lesson.add_argument("--json", action="store_true", help="print only JSON")
     for name, subparser in commands.choices.items():
         if name != "install":
-            subparser.add_argument("--precision", choices=list(PRECISIONS), help="default: float32, if that fits")
+            subparser.add_argument(
+                "--precision", choices=("float32", "bfloat16"), help="default: float32, if that fits"
+            )
     return top
 
 

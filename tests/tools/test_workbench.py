@@ -43,6 +43,7 @@ class Planted:
 
     name: str = "planted"
     revision: str = "abc123"
+    precision: str = "float32"
     blocks: int = 2
     fingerprint: tuple = ("planted",)
 

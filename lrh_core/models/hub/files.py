@@ -8,10 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from safetensors import SafetensorError, safe_open
-
 from lrh_core.errors import LabError
-from lrh_core.models.hub import precision
 
 VOCABULARIES = (
     "tokenizer.json",
@@ -61,6 +58,8 @@ class ModelFiles:
         count = 0
         for path in weight_files(self.folder):
             if path.suffix == ".safetensors":
+                from safetensors import safe_open
+
                 with safe_open(path, "numpy") as tensors:
                     names = tensors.keys()
                     count += sum(math.prod(tensors.get_slice(name).get_shape()) for name in names)
@@ -124,6 +123,8 @@ def _lacking(folder: Path) -> str | None:
 
 
 def _describe(name: str, folder: Path, revision: str) -> ModelFiles:
+    from lrh_core.models.hub import precision
+
     files, parameters = _read(name, folder, revision)
     return replace(files, precision=precision.choose(parameters))
 
@@ -131,6 +132,8 @@ def _describe(name: str, folder: Path, revision: str) -> ModelFiles:
 @functools.lru_cache(maxsize=64)
 def _read(name: str, folder: Path, revision: str) -> tuple[ModelFiles, int]:
     """Every page asks, at every click."""
+    from safetensors import SafetensorError
+
     config = _json(folder / "config.json")
     config = config.get("text_config") or config
     counts = (config.get(key) for key in ("num_hidden_layers", "n_layer", "n_layers", "num_layers"))

@@ -49,7 +49,7 @@ def file_uploader(label: str, **options: Any) -> None:
 def once(name: str, action: Callable[[], object]) -> dict[str, Any]:
     """Arguments for a button whose action must not be repeated.
 
-    Streamlit may deliver one click again with the next poll or event. After the first, this is another button.
+    Streamlit may deliver one click again with the next redrawing or event. After the first, this is another button.
     """
     counter = f"{name}-clicks"
     clicks = st.session_state.get(counter, 0)
