@@ -1,5 +1,6 @@
 import time
 from dataclasses import replace
+from itertools import product
 from types import SimpleNamespace
 
 import psutil
@@ -126,10 +127,10 @@ def test_those_who_have_not_begun_are_told_when_they_will_by_the_pace_of_the_res
     for job in waiting:
         engine._take("progress", job.number, Progress(QUEUED))
     assert engine.seconds_to_start(waiting[-1]) is None
-    for job in waiting[:4]:
-        engine._take("progress", job.number, Progress("Writing"))
-        now += 2
-    assert [engine.seconds_to_start(waiting[at]) for at in (3, 4, 13)] == [None, 2, 20]
+    for fraction, job in product((0.25, 0.5, 0.75), waiting[:4]):
+        now += 1
+        engine._take("progress", job.number, Progress("Writing", fraction))
+    assert [engine.seconds_to_start(waiting[at]) for at in (3, 4, 13)] == [None, 4, 40]
 
 
 @pytest.mark.parametrize("victim", ["engine", "umap"])

@@ -19,7 +19,6 @@ T = TypeVar("T")
 _REMEMBERED = 300
 _PACE_SECONDS = 20
 _SETTLED_SECONDS = 1
-_STARTS = 20
 _DIED = (
     "The part of Linear Lab that runs the model stopped, most likely because memory ran out. "
     "Close other programs or choose a smaller model, and try again."
@@ -92,8 +91,10 @@ class Engine:
         self._slots: dict[tuple[str, str], Job[Any]] = {}
         self._places: dict[int, int] = {}
         self._visitors = 0
-        self._starts: deque[float] = deque(maxlen=_STARTS)
-        """When jobs lately left the queue of those that have not begun."""
+        self._work = 0.0
+        """How many jobs' worth has been done."""
+        self._done: deque[tuple[float, float]] = deque(maxlen=_PACE_SECONDS)
+        """That, about once a second."""
         self.deaths = 0
 
     def request(
@@ -151,14 +152,13 @@ class Engine:
             return list(self._slots)
 
     def seconds_to_start(self, job: Job[Any]) -> float | None:
-        """For a job that has not begun, by the pace at which those before it did."""
-        starts = tuple(self._starts)
-        if job.progress.stage != QUEUED or len(starts) < 3:
+        """For a job that has not begun: as long as it has lately taken to do as many jobs as wait up to it."""
+        done = tuple(self._done)
+        if job.progress.stage != QUEUED or len(done) < _PACE_SECONDS / 2 or done[-1][1] <= done[0][1]:
             return None
-        earlier = sum(
-            other.progress.stage == QUEUED and other.number <= job.number for other in list(self._running.values())
-        )
-        return earlier * (time.monotonic() - starts[0]) / len(starts)
+        queued = (other for other in list(self._running.values()) if other.progress.stage == QUEUED)
+        earlier = sum(other.number <= job.number for other in queued)
+        return earlier * (time.monotonic() - done[0][0]) / (done[-1][1] - done[0][1])
 
     def place(self, job: Job[Any]) -> tuple[int, int]:
         """The job's place in the queue, from 1, and how many visitors are in it."""
@@ -222,10 +222,9 @@ class Engine:
         if kind == "places":
             self._places, self._visitors = content
             if not self._visitors:
-                self._starts.clear()
+                self._done.clear()
         elif job and kind == "progress":
-            if job.progress.stage == QUEUED != content.stage:
-                self._starts.append(time.monotonic())
+            self._note_work((content.fraction or 0) - (job.progress.fraction or 0))
             job.update(content)
         elif job:
             del self._running[number]
@@ -240,3 +239,9 @@ class Engine:
                 if len(self._finished) > _REMEMBERED:
                     self._finished.popitem(last=False)
             job.end()
+
+    def _note_work(self, share: float) -> None:
+        now = time.monotonic()
+        self._work += max(0.0, share)
+        if not self._done or now - self._done[-1][0] >= 1:
+            self._done.append((now, self._work))

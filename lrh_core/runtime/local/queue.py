@@ -101,6 +101,7 @@ class FairQueue:
         claim = ready[visitor]
         start = self._clock()
         others = [other.job for other in ready.values() if other.urgency <= claim.urgency]
+        others.sort(key=lambda job: job.number)  # The oldest ride along first, so that the queue moves steadily.
         jobs = [claim.job] if claim.job.progress.next_step is None else self._share(claim.job, others)
         going = {job: self._advance(job) for job in jobs}
         seconds = self._clock() - start

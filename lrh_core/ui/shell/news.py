@@ -60,7 +60,7 @@ class Watch:
         if job.seconds_left is not None:
             details.append(f"about {duration(job.seconds_left)} left")
         elif start is not None:
-            details.append(f"yours starts in about {duration(start)}")
+            details.append(f"yours starts in roughly {duration(start)}")
         elif job.age >= 2:
             details.append(f"{duration(job.age)} so far")
         if visitors > 1:

@@ -11,7 +11,8 @@ from lrh_core.tools.read.run import Turn
 from lrh_core.tools.steer import run as steer
 from lrh_core.tools.steer import view
 from lrh_core.tools.steer.effect import Effect
-from lrh_core.tools.steer.steering import Intervention
+from lrh_core.tools.steer.slider_data import opening_strength
+from lrh_core.tools.steer.steering import Intervention, Steering
 from lrh_core.tools.study import Study
 from lrh_core.ui import next_steps
 from lrh_core.ui.blocks import figures, text
@@ -40,7 +41,7 @@ def show(study: Study, details: DeltaGenerator) -> None:
     asked = st.container()
 
     with live:
-        writing = jobs.request("sweep", steer.texts, replace(request, strength=state.choices().steering.strength))
+        writing = jobs.request("sweep", steer.texts, replace(request, strength=_handle(request, steering)))
 
     def draw_verdict(measured: Effect) -> None:
         figures.draw([view.verdict(measured, steering)])
@@ -87,3 +88,11 @@ def show(study: Study, details: DeltaGenerator) -> None:
                 saving.direction_panel(study, steering, effect.safe_range)
             else:
                 text.small("To save or export this direction, go back to the usual way of steering, under Advanced.")
+
+
+def _handle(request: steer.Request, steering: Steering) -> float:
+    """Where it stands, or is about to be placed."""
+    if (strength := state.choices().steering.strength) is not None:
+        return strength
+    known = steer.effect(replace(request.setup, mix=()), request.prompt.chat).stored()
+    return opening_strength(steering, known.safe_range if known else None)
