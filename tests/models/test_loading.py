@@ -110,3 +110,13 @@ def test_a_card_that_torch_has_no_code_for_is_passed_over(monkeypatch):
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (10, 10))
     monkeypatch.setattr(torch, "ones", no_kernel)
     assert choose_device(5) == "cpu"
+
+
+def test_weights_that_go_straight_to_a_device_are_the_same(tiny):
+    """Under this name the processor is loaded onto as a graphics card is."""
+    files = locate(tiny("llama"))
+    usual, placed = (
+        loading._module(files, loading._config(files), loading.AutoModelForCausalLM, device)[0]
+        for device in ("cpu", "cpu:0")
+    )
+    torch.testing.assert_close(placed.state_dict(), usual.state_dict(), rtol=0, atol=0)

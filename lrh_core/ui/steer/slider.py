@@ -54,7 +54,7 @@ def show(
 ) -> None:
     def draw(rows: Sequence[Written] | None) -> None:
         data = slider_data(steering, request.prompt, rows or (), safe_range, request.random)
-        data |= {"strength": strength(), "writing": not job.done, "job": job.number}
+        data |= {"strength": strength(), "writing": rows is None or rows is not job.result, "job": job.number}
         data |= {
             "tints": [list(zip(turn.pieces, map(depth, turn.readings[0].tolist()), strict=True)) for turn in read]
             or None
