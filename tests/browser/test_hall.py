@@ -63,6 +63,11 @@ def joined(visit, server, path=""):
     return page
 
 
+def opens(page, address):
+    handlers = "{onopen: () => tell(true), onerror: () => tell(false)}"
+    return page.evaluate(f"to => new Promise(tell => Object.assign(new WebSocket(to), {handlers}))", address)
+
+
 def test_without_the_code_no_page_upload_download_or_result_can_be_had(visit, hall):
     page = joined(visit, hall, "data")
     asked = []
@@ -75,6 +80,7 @@ def test_without_the_code_no_page_upload_download_or_result_can_be_had(visit, ha
     assert b"private 19" in do.download(page, "These examples")
     do.press(page, "Probe this concept")
     expect(page.get_by_test_id("verdict")).to_be_visible()
+    assert opens(page, f"ws://127.0.0.1:{hall.port}/news/any")
     for part in ("/upload_file/", "/media/", "/_stcore/stream", "/news/", "/static/"):
         assert any(part in address for _, address in asked), part
     odd = ("/join/../probe", "/_stcore/health/../metrics", "//probe", "/teacher", "/projector", "/_stcore/metrics")
@@ -284,7 +290,7 @@ def test_it_works_behind_nginx_with_tls_under_a_path_in_two_processes(visit, tin
         expect(page.get_by_test_id("verdict")).to_be_visible()
         page.reload()
         expect(page.get_by_test_id("verdict")).to_be_visible()
-        assert "/lab/news/" in (tmp_path / "log").read_text()
+        assert opens(page, f"wss://{ELSEWHERE}:{port}/lab/news/any")
         desk.get_by_text("End the class", exact=True).click()
         do.press(desk, "End it now")
         for server in servers:
