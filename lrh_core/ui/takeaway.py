@@ -34,7 +34,7 @@ class _Panel:
 def show(study: Study, others: Sequence[str] = ()) -> None:
     """`others` are the concepts that the page uses beside the sidebar's."""
     panels: dict[str, tuple[str, str, Callable[[], None]]] = {
-        "code": ("Show the code", "code", _code),
+        "code": ("Show the code", "code", partial(_code, study)),
         "report": ("Make a report", "description", partial(_report, study)),
         "methods": ("Methods text", "notes", partial(_methods, study)),
     }
@@ -93,13 +93,14 @@ def _to_copy(content: str, language: str | None, label: str) -> None:
         components.mount("copy", {"label": label, "text": content}, key="copy-text")
 
 
-def _code() -> None:
+def _code(study: Study) -> None:
     request = results.on_screen()
     if request is None:
         text.small("There is no code yet, since this page has no result to show.")
         return
     snippet = Snippet(request)
-    _to_copy(snippet.code, "python", "Copy the code")
+    setting = 'import os\n\nos.environ["LRH_PRECISION"] = "bfloat16"\n\n' if study.model.precision == "bfloat16" else ""
+    _to_copy(setting + snippet.code, "python", "Copy the code")
     beside = " Put these files beside it." if snippet.files else ""
     text.small(f"Run it with a Python in which Linear Lab is installed, such as the one in its .venv folder.{beside}")
     with st.container(horizontal=True):
