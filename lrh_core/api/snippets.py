@@ -12,6 +12,7 @@ from lrh_core.data.cells import fold
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.limits import SAMPLE_ROWS
 from lrh_core.data.saved.datasets import DATASETS, to_saved_file
+from lrh_core.models.hub import precision
 from lrh_core.tools import catalog, cues
 from lrh_core.tools.check import run as check
 from lrh_core.tools.compare import run as compare
@@ -45,7 +46,11 @@ class Snippet:
         imports = (
             ["import json", "from pathlib import Path", ""] if any("json.loads" in line for line in self._lines) else []
         )
-        self.code = "\n".join([*imports, "import lrh_core as lab", "", *self._lines])
+        held_as = request.study.model.precision
+        setting = (
+            [] if held_as == "float32" else ["import os", "", f'os.environ["{precision.VARIABLE}"] = "{held_as}"', ""]
+        )
+        self.code = "\n".join([*setting, *imports, "import lrh_core as lab", "", *self._lines])
 
     def _write(self, request: catalog.Request) -> None:
         study = request.study

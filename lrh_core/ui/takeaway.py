@@ -99,8 +99,7 @@ def _code(study: Study) -> None:
         text.small("There is no code yet, since this page has no result to show.")
         return
     snippet = Snippet(request)
-    setting = 'import os\n\nos.environ["LRH_PRECISION"] = "bfloat16"\n\n' if study.model.precision == "bfloat16" else ""
-    _to_copy(setting + snippet.code, "python", "Copy the code")
+    _to_copy(snippet.code, "python", "Copy the code")
     beside = " Put these files beside it." if snippet.files else ""
     text.small(f"Run it with a Python in which Linear Lab is installed, such as the one in its .venv folder.{beside}")
     with st.container(horizontal=True):

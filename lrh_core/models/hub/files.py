@@ -55,18 +55,7 @@ class ModelFiles:
     @property
     def parameters(self) -> int:
         """How many numbers the weights hold."""
-        count = 0
-        for path in weight_files(self.folder):
-            if path.suffix == ".safetensors":
-                from safetensors import safe_open
-
-                with safe_open(path, "numpy") as tensors:
-                    names = tensors.keys()
-                    count += sum(math.prod(tensors.get_slice(name).get_shape()) for name in names)
-            else:
-                half = "16" in str(_json(self.folder / "config.json").get("torch_dtype"))
-                count += path.stat().st_size // (2 if half else 4)
-        return count
+        return _count(self.folder, self.revision)
 
 
 def is_folder(name: str) -> bool:
@@ -125,25 +114,38 @@ def _lacking(folder: Path) -> str | None:
 def _describe(name: str, folder: Path, revision: str) -> ModelFiles:
     from lrh_core.models.hub import precision
 
-    files, parameters = _read(name, folder, revision)
-    return replace(files, precision=precision.choose(parameters))
+    files = _read(name, folder, revision)
+    return replace(files, precision=precision.choose(files.parameters))
 
 
 @functools.lru_cache(maxsize=64)
-def _read(name: str, folder: Path, revision: str) -> tuple[ModelFiles, int]:
+def _read(name: str, folder: Path, revision: str) -> ModelFiles:
     """Every page asks, at every click."""
-    from safetensors import SafetensorError
-
     config = _json(folder / "config.json")
     config = config.get("text_config") or config
     counts = (config.get(key) for key in ("num_hidden_layers", "n_layer", "n_layers", "num_layers"))
     settings = folder / "tokenizer_config.json"
     chats = (folder / "chat_template.jinja").is_file() or (settings.is_file() and _json(settings).get("chat_template"))
-    files = ModelFiles(name, folder, revision, next((n for n in counts if isinstance(n, int)), None), bool(chats))
+    return ModelFiles(name, folder, revision, next((n for n in counts if isinstance(n, int)), None), bool(chats))
+
+
+@functools.lru_cache(maxsize=64)
+def _count(folder: Path, _revision: str) -> int:
+    from safetensors import SafetensorError, safe_open
+
+    count = 0
     try:
-        return files, files.parameters
+        for path in weight_files(folder):
+            if path.suffix == ".safetensors":
+                with safe_open(path, "numpy") as tensors:
+                    names = tensors.keys()
+                    count += sum(math.prod(tensors.get_slice(name).get_shape()) for name in names)
+            else:
+                half = "16" in str(_json(folder / "config.json").get("torch_dtype"))
+                count += path.stat().st_size // (2 if half else 4)
     except (OSError, SafetensorError):
-        return files, 0  # Loading says what is wrong.
+        return 0  # Loading says what is wrong.
+    return count
 
 
 def _json(path: Path) -> dict[str, Any]:

@@ -61,17 +61,19 @@ def request(slot: str, function: Callable[..., Steps[T]], *arguments: Any, patie
     try:
         job = engine().request(_visitor(), slot, function, *arguments, urgency=urgency, charge=allowance.charge_job)
     except LabError as refusal:
-        text.problem(str(refusal))
-        st.button("Try again", key=f"retry-{slot}")
-        raise Pending from None
+        _offer_retry(slot, str(refusal))
     job.await_news(0 if patient else _GRACE_SECONDS)
     if job.lacks:
         _offer_extra(slot, job.lacks)
     if job.error:
-        text.problem(job.error)
-        st.button("Try again", key=f"retry-{slot}", on_click=engine().release, args=(_visitor(), slot))
-        raise Pending(job.progress.partial)
+        _offer_retry(slot, job.error, job.progress.partial)
     return job
+
+
+def _offer_retry(slot: str, problem: str, partial: Any = None) -> NoReturn:
+    text.problem(problem)
+    st.button("Try again", key=f"retry-{slot}", on_click=engine().release, args=(_visitor(), slot))
+    raise Pending(partial)
 
 
 def _offer_extra(slot: str, name: str) -> NoReturn:
@@ -138,6 +140,7 @@ def unfold(slot: str, function: Callable[[Any], Steps[T]], argument: Any, draw: 
         return result
 
     def redraw(partial: Any) -> None:
+        # Every report brings a new copy, so that identity alone would run the page again without end.
         if partial is not result and cache.key(partial) != cache.key(result):
             st.rerun()
 
