@@ -11,8 +11,8 @@ from benchmarks.measuring import markdown, rewrite
 from lrh_core.export import pictures
 from lrh_core.lessons import course, lesson_view, running
 from lrh_core.lessons.lesson import Lesson
+from lrh_core.models.choosing import download
 from lrh_core.models.hub.catalog import LISTED, title
-from lrh_core.models.language import download
 from lrh_core.runtime.steps import finish
 
 

@@ -37,6 +37,7 @@ def run(name: str) -> None:
             safe_range = "{:+g} to {:+g}".format(*effect.safe_range)
             rows.append((concept, result.steering.method, layers, safe_range, *shifts, effect.verdict))
             print(*rows[-1], result.steering.rivals, flush=True)
-        shutil.rmtree(folder, ignore_errors=True)
-        shutil.copytree(made.parent, folder)
+        for earlier in folder.glob("[0-9a-f]*"):
+            shutil.rmtree(earlier)
+        shutil.copytree(made, folder / made.name)
     print(markdown(_COLUMNS, rows))

@@ -10,7 +10,7 @@ from benchmarks.measuring import SHARED, markdown
 from lrh_core import api
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.load import load_dataset
-from lrh_core.methods.probing.words import word_counts, word_learner
+from lrh_core.methods.probing.baselines import word_counts, word_learner
 from lrh_core.models.language import download
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.steer import feature

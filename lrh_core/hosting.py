@@ -1,5 +1,6 @@
 """What the host chose at launch. It travels in the environment, since Streamlit starts the pages itself."""
 
+import contextlib
 import functools
 import json
 import os
@@ -7,8 +8,10 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from lrh_core.models.hub.catalog import DEFAULT_MODEL, LIGHTEST, LISTED, title
-from lrh_core.models.hub.files import is_folder
+from lrh_core.data.media.kinds import TEXT
+from lrh_core.errors import LabError
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, DEFAULTS, EVERY_LISTED, LIGHTEST, serves, title
+from lrh_core.models.hub.files import is_folder, locate
 
 _VARIABLE = "LRH_HOSTING"
 
@@ -28,10 +31,16 @@ class Hosting:
 
     @property
     def models(self) -> tuple[str, ...]:
-        """The models on offer, the default first. A classroom gets only those that the host named."""
+        """The language models on offer, the default first."""
+        return self.models_for(TEXT.name)
+
+    def models_for(self, role: str) -> tuple[str, ...]:
+        """A classroom gets only those that the host named for this role, or else its default alone."""
+        named = [name for name in self.chosen if _role(name) == role]
         if self.classroom:
-            return tuple(dict.fromkeys(self.chosen or [DEFAULT_MODEL]))
-        return tuple(dict.fromkeys([*self.chosen, *LISTED]))
+            return tuple(dict.fromkeys(named or [DEFAULTS[role]]))
+        listed = (name for name, model in EVERY_LISTED.items() if serves(model.role, role))
+        return tuple(dict.fromkeys([*named, *listed])) or (DEFAULTS[role],)
 
     @property
     def partners(self) -> tuple[str, ...]:
@@ -40,7 +49,7 @@ class Hosting:
 
     def public(self, model: str) -> str:
         """The model's name in a link. A classroom's visitors never see a path on the host's computer."""
-        return title(model) if self.classroom and model not in LISTED else model
+        return title(model) if self.classroom and model not in EVERY_LISTED else model
 
     def without_paths(self, message: str) -> str:
         for model in filter(is_folder, self.chosen if self.classroom else ()):
@@ -50,6 +59,15 @@ class Hosting:
 
     def announce(self) -> None:
         os.environ[_VARIABLE] = json.dumps(asdict(self))
+
+
+@functools.cache
+def _role(name: str) -> str:
+    """The host's models are fetched at launch."""
+    with contextlib.suppress(LabError):
+        if found := EVERY_LISTED.get(name) or locate(name):
+            return found.role
+    return TEXT.name
 
 
 def current() -> Hosting:

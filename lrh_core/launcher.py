@@ -50,7 +50,8 @@ def launch(options: Options) -> None:
         cluster.require_reachable()
     hosting = Hosting(shared, tuple(options.models))
     if shared or options.models:
-        _fetch(hosting.models if shared else options.models)
+        _fetch(options.models)
+        _fetch(hosting.models if shared else ())
     if shared:
         _allow_many_sockets()
         classroom.join()

@@ -7,11 +7,14 @@ from itertools import product
 from lrh_core.data.checkup import require_enough
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.media.kinds import PICTURE
 from lrh_core.lessons import course, running
 from lrh_core.methods import umap_process
+from lrh_core.models import choosing
+from lrh_core.models.diffusion import diffusion_model
 from lrh_core.models.hub import autoencoders
-from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
-from lrh_core.models.language import download, language_model
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, DRAWING_MODEL, LISTED, PICTURE_MODEL
+from lrh_core.models.language import language_model
 from lrh_core.models.protocol import Model
 from lrh_core.runtime.steps import Progress, Steps, titled
 from lrh_core.tools import cues
@@ -26,6 +29,8 @@ from lrh_core.tools.read import run as read
 from lrh_core.tools.steer import run as steer
 from lrh_core.tools.steer import words
 from lrh_core.tools.steer.finding import Method, concept_steering
+from lrh_core.tools.steer.pictures import run as draw
+from lrh_core.tools.steer.pictures.direction import Setup
 from lrh_core.tools.study import Study, describe
 
 
@@ -33,7 +38,7 @@ def warm_steps(model: str, datasets: Sequence[Dataset], seed: int = 0) -> Steps[
     for data in datasets:
         if not data.unwritten:
             require_enough(data)
-    loaded = yield from download(model)
+    loaded = yield from choosing.download(model)
     for number, data in enumerate(datasets, start=1):
         title = f"{data.name} ({number} of {len(datasets)}): "
         yield from titled(_warm(Study(loaded, data), seed), title)
@@ -59,6 +64,9 @@ def tour_steps(study: Study) -> Steps[None]:
     yield Progress("Starting")
     yield from probe.run(probe.Request(study))
     yield from project.run(project.Request(study, "direction", all_points=True))
+    if study.dataset.media:
+        yield from load_steps(study.model)
+        return
     setup = steer.Setup(study.language_model, study.dataset)
     if concept_steering(Study(study.model, study.dataset), method="auto").stored():
         setup = replace(setup, method="auto")
@@ -70,6 +78,15 @@ def tour_steps(study: Study) -> Steps[None]:
         yield from steer.effect(setup)
 
 
+def _warm_media(study: Study, seed: int) -> Steps[None]:
+    yield from erase.run(erase.Request(study, further=True))
+    if study.dataset.kind == PICTURE:
+        drawer = diffusion_model((yield from choosing.download(DRAWING_MODEL)))
+        setup = Setup(drawer, (yield from choosing.download(PICTURE_MODEL)), study.dataset)
+        for random in (False, True):
+            yield from draw.run(draw.Request(setup, seed, random))
+
+
 def _warm(study: Study, seed: int) -> Steps[None]:
     concept = study.dataset
     data = yield from with_examples(study.model, concept)
@@ -79,6 +96,9 @@ def _warm(study: Study, seed: int) -> Steps[None]:
     for view in sorted(project.VIEWS, key="umap".__eq__):
         yield from project.run(project.Request(study, view, all_points=True))
     yield from check.run(check.Request(study))
+    if data.media:
+        yield from _warm_media(study, seed)
+        return
     if study.model.name == DEFAULT_MODEL:
         yield from features.run(features.Request(study, (yield from autoencoders.find("", study.model.name))))
     yield from read.run(read.Request(study, cues.passage(data)))

@@ -1,4 +1,5 @@
 import os
+import shutil
 from functools import cache
 from pathlib import Path
 
@@ -32,9 +33,10 @@ def lrh_home(tmp_path, monkeypatch):
 def tiny(tmp_path_factory):
     """Gives the folder of a tiny random-weight model of the named architecture."""
     from tests.tiny import save_model
+    from tests.tiny_media import MEDIA, save_media_model
 
     root = tmp_path_factory.mktemp("models")
-    return cache(lambda architecture: str(save_model(architecture, root / f"tiny-{architecture}")))
+    return cache(lambda name: str((save_media_model if name in MEDIA else save_model)(name, root / f"tiny-{name}")))
 
 
 @pytest.fixture
@@ -68,6 +70,20 @@ def briefly_trained(app_home):
             if lesson.live:
                 finish(running.run(lesson.slug, (), 0, lesson.settings({})))
     tasks.forget()
+
+
+@pytest.fixture(scope="session")
+def tiny_hub(app_home, tiny):
+    """A cache of Hugging Face's in which tiny models stand under the names of those for pictures and sound."""
+    from lrh_core.models.hub.catalog import MEDIA_MODELS
+    from tests.tiny_media import STAND_INS, stand_in
+
+    for name in (name for name in MEDIA_MODELS if any(part in name for part in STAND_INS)):
+        store = app_home / "hub" / f"models--{name.replace('/', '--')}"
+        shutil.copytree(tiny(stand_in(name)), store / "snapshots" / ("0" * 40))
+        (store / "refs").mkdir()
+        (store / "refs" / "main").write_text("0" * 40)
+    return app_home / "hub"
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ const GLIDE_MS = 160;
 const PLAY_MS = 380;
 // Past this many points they are written straight into the pixels, which needs no graphics card to be smooth.
 const MANY = 2000;
+const LARGE = 96;
 
 export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".lab-scatter");
@@ -44,6 +45,9 @@ class Scatter {
     this.selected = new Set([...data.examples.keys()].filter((at) => marked.has(data.examples[at])));
     this.found.textContent = data.found ? `${data.found}: see below` : "";
     this.range.max = data.layers - 1;
+    this.range.closest(".lab-scrubber").hidden = data.layers === 1;
+    if (data.sheet?.address !== this.sheet?.src) this.sheet = data.sheet && Object.assign(new Image(), { src: data.sheet.address, onload: () => this.shown && this.draw() });
+    this.sound();
     this.low.textContent = data.ends ? `← ${data.ends[0]}` : "";
     this.high.textContent = data.ends ? `${data.ends[1]} →` : "";
     this.go(this.layer, 2 * GLIDE_MS);
@@ -65,8 +69,9 @@ class Scatter {
     const to = layOut(frame, data, this.kind, canvas.clientWidth, canvas.clientHeight);
     const share = frame.explained === null ? "" : ` This view holds ${Math.round(100 * frame.explained)}% of the variation.`;
     const outside = to.outside.size ? " Hollow points lie beyond the edge." : "";
-    const further = data.alone ? "" : ", click it for its neighbours, or drag a box around several";
-    this.caption.textContent = `${data.caption}${share}${outside} Point at an example to read it${further}.`;
+    const further = data.alone ? "" : data.sounds ? " and find its neighbours, or drag a box around several" : ", click it for its neighbours, or drag a box around several";
+    const meet = data.sounds ? "Click an example to hear it" : `Point at an example to ${data.sheet ? "enlarge" : "read"} it`;
+    this.caption.textContent = `${data.caption}${share}${data.sheet ? "" : outside} ${meet}${further}.`;
     this.glide(to, matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : milliseconds);
   }
 
@@ -93,6 +98,7 @@ class Scatter {
     const [ink, paper] = [style.color, style.getPropertyValue("--st-background-color") || "#fff"];
     const radius = Math.max(2.2, Math.min(5, 0.12 * Math.sqrt((canvas.clientWidth * canvas.clientHeight) / this.kind.length)));
     if (this.kind.length > MANY) this.stamp(pen);
+    else if (this.sheet?.complete && !shown.tile) this.thumbnails(pen, radius);
     else this.plot(pen, radius);
     if (shown.boundary) {
       pen.setLineDash([4, 5]);
@@ -105,7 +111,8 @@ class Scatter {
     if (shown.typed) star(pen, shown.typed, data.sentence, ink, paper, style.fontFamily);
     canvas.dataset.typed = shown.typed?.map(Math.round) ?? "";
     Object.assign(pen, { strokeStyle: ink, lineWidth: 1.5 });
-    if (this.hovered >= 0) {
+    if (this.hovered >= 0 && this.sheet?.complete) this.thumbnail(pen, this.hovered, LARGE);
+    else if (this.hovered >= 0) {
       trace(pen, "circle", shown.points[2 * this.hovered], shown.points[2 * this.hovered + 1], radius + 4);
       pen.stroke();
     }
@@ -123,6 +130,38 @@ class Scatter {
       return shown.outside.has(at) ? pen.stroke() : pen.fill();
     });
     pen.globalAlpha = 1;
+  }
+
+  // Each stands in a frame of its colour. Mixed by a large prime, as in `stamp`.
+  thumbnails(pen, radius) {
+    const { kind, selected } = this;
+    const side = Math.round(Math.max(16, Math.min(34, 1.6 * radius ** 2)));
+    for (let turn = 0; turn < kind.length; turn += 1) {
+      pen.globalAlpha = selected.size ? 0.15 : 1;
+      this.thumbnail(pen, (turn * 104729) % kind.length, side);
+    }
+    pen.globalAlpha = 1;
+    for (const at of selected) this.thumbnail(pen, at, side);
+    this.canvas.dataset.thumbnails = kind.length;
+  }
+
+  thumbnail(pen, at, side) {
+    const { side: cut, across } = this.data.sheet;
+    const within = (place, room) => Math.round(Math.max(2, Math.min(room - side - 2, place - side / 2)));
+    const [x, y] = [this.canvas.clientWidth, this.canvas.clientHeight].map((room, axis) => within(this.shown.points[2 * at + axis], room));
+    pen.fillStyle = this.kinds[this.kind[at]].colour;
+    pen.fillRect(x - 2, y - 2, side + 4, side + 4);
+    pen.drawImage(this.sheet, (at % across) * cut, Math.floor(at / across) * cut, cut, cut, x, y, side, side);
+  }
+
+  // Where the sounds are too many to send at once, the one that was clicked comes with the next data.
+  sound(example = this.awaited) {
+    const address = this.data.sounds?.[example];
+    this.awaited = address ? undefined : example;
+    if (!address) return;
+    (this.player ??= new Audio()).src = address;
+    this.canvas.dataset.played = example;
+    this.player.play().catch(() => {}); // Another click may have cut it short.
   }
 
   stamp(pen) {
@@ -195,6 +234,7 @@ class Scatter {
     this.canvas.setPointerCapture(event.pointerId);
     this.hover(event);
     this.pressed = this.hovered;
+    if (this.hovered >= 0) this.sound(this.data.examples[this.hovered]);
   }
 
   move(event) {
@@ -220,7 +260,10 @@ class Scatter {
   walk(event) {
     const { points } = this.shown;
     const way = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (event.key === "Enter" && this.hovered >= 0) this.report({ point: this.data.examples[this.hovered] });
+    if (event.key === "Enter" && this.hovered >= 0) {
+      this.sound(this.data.examples[this.hovered]);
+      this.report({ point: this.data.examples[this.hovered] });
+    }
     if (!way) return;
     const order = [...this.kind.keys()].sort((one, other) => points[2 * one] - points[2 * other]);
     const next = order.at(this.hovered < 0 ? Math.min(0, way) : (order.indexOf(this.hovered) + way) % order.length);
@@ -240,9 +283,10 @@ class Scatter {
     if (!tip.hidden) {
       const colour = this.data.recoloured ? ` · ${this.kinds[this.kind[this.hovered]].name}` : "";
       tip.textContent = `${this.data.labels[this.hovered]}${colour}\n${this.data.texts[this.hovered]}`;
-      const above = event.offsetY - tip.offsetHeight - 16;
+      const clear = this.sheet ? LARGE / 2 + 16 : 16;
+      const above = event.offsetY - tip.offsetHeight - clear;
       tip.style.left = `${Math.max(0, Math.min(event.offsetX - tip.offsetWidth / 2, canvas.clientWidth - tip.offsetWidth))}px`;
-      tip.style.top = `${above > 0 ? above : event.offsetY + 22}px`;
+      tip.style.top = `${above > 0 ? above : event.offsetY + clear + 6}px`;
     }
     this.draw();
   }

@@ -2,6 +2,7 @@
 
 from lrh_core.api.basics import probe, project, steer
 from lrh_core.api.deeper import anatomy, compare, erase, patch, read, score, transfer
+from lrh_core.api.drawing import draw
 from lrh_core.api.exporting import export_to
 from lrh_core.api.workbench import check, features, rank_labels
 
@@ -9,6 +10,7 @@ __all__ = [
     "anatomy",
     "check",
     "compare",
+    "draw",
     "erase",
     "export_to",
     "features",

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from lrh_core.api.studies import Data, Watch, dataset, examples_of, steering_method, study_of
+from lrh_core.api.studies import Data, Watch, examples_of, model_name, steering_method, study_of, text_dataset
 from lrh_core.data.load import read_file
 from lrh_core.errors import LabError
 from lrh_core.export.direction_files import import_direction
 from lrh_core.export.saved_directions import DIRECTIONS, load_direction
 from lrh_core.methods import umap_process
-from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.models.language import download
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import finish
@@ -65,7 +64,7 @@ class Steered:
 def probe(
     data: Data,
     *,
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     method: str = "logistic",
     pooling: str = "mean",
     untrained: bool = False,
@@ -92,7 +91,7 @@ def project(
     aligned: bool = False,
     all_points: bool = False,
     probe_method: str = "logistic",
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     pooling: str = "mean",
     seed: int = 0,
     progress: Watch = None,
@@ -131,23 +130,19 @@ def steer(
     random_direction: bool = False,
     tokens: int = Sampling.tokens,
     temperature: float = Sampling.temperature,
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     seed: int = 0,
     progress: Watch = None,
 ) -> Steered:
     """What the model writes after each prompt at each strength; by default, at the slider's 21."""
     sampling = Sampling(tokens, temperature, seed)
     asked = [Prompt(text, chat, tuple(history)) for text in ([prompts] if isinstance(prompts, str) else prompts)]
-    if not all(
-        math.isfinite(strength) and abs(strength) <= MAX_STRENGTH
-        for strength in (*strengths, *(concept[1] for concept in mix))
-    ):
-        raise LabError(f"A strength must be a number from -{MAX_STRENGTH} to {MAX_STRENGTH}. Try 0.3.")
-    mixed = tuple(steering.MixedConcept(dataset(concept[0]), float(concept[1]), *concept[2:]) for concept in mix)
+    check_strengths([*strengths, *(concept[1] for concept in mix)])
+    mixed = tuple(steering.MixedConcept(text_dataset(concept[0]), float(concept[1]), *concept[2:]) for concept in mix)
     intervention = Intervention(mode, positions)
-    data = dataset(data)
+    data = text_dataset(data, "Pictures are steered with `draw`.")
     method = steering_method(data, steer_method)
-    writer = finish(download(str(model)), progress)
+    writer = finish(download(model_name(data, model)), progress)
     setup = steering.Setup(writer, data, towards, layers_of(layer), intervention, mixed, method=method)
     if (named := feature.parse(direction)) and direction not in DIRECTIONS.names():
         setup = replace(setup, given=finish(feature.steering(writer, *named), progress))
@@ -178,6 +173,11 @@ def steer(
         steer_method=chosen.method,
         asked_shift=effect.asked_shift,
     )
+
+
+def check_strengths(strengths: Sequence[float]) -> None:
+    if not all(math.isfinite(strength) and abs(strength) <= MAX_STRENGTH for strength in strengths):
+        raise LabError(f"A strength must be a number from -{MAX_STRENGTH} to {MAX_STRENGTH}. Try 0.3.")
 
 
 def layers_of(layer: int | Sequence[int] | None) -> tuple[int, ...]:

@@ -2,20 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import cast
 
-from lrh_core.api.studies import Data, Watch, dataset, examples_of, study_of
+import numpy as np
+
+from lrh_core.api.studies import Data, Watch, dataset, examples_of, study_of, text_dataset
+from lrh_core.data.load import read_file
+from lrh_core.data.media.examples import Medium
+from lrh_core.data.readers.collection import read_one
 from lrh_core.errors import LabError, require_one_of
 from lrh_core.methods.erasure.evaluation import Erasure
 from lrh_core.methods.probing.capacity import Combined, Kept
 from lrh_core.methods.probing.transfer import Transfer
-from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.compare import run as comparing
 from lrh_core.tools.erase import patching
 from lrh_core.tools.erase import run as erasing
-from lrh_core.tools.read import attribution, scoring
+from lrh_core.tools.read import attribution, heat, scoring
 from lrh_core.tools.read import run as reading
+from lrh_core.tools.study import Study
 
 
 @dataclass(frozen=True)
@@ -50,11 +56,20 @@ def read(
     towards: str | None = None,
     layer: int | None = None,
     shuffled: bool = False,
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     progress: Watch = None,
 ) -> Read:
-    """Each token's reading along the probe's direction, and each turn's mean."""
-    request = reading.Request(study_of(data, model, progress), text, towards, conversation, shuffled, layer)
+    """Each token's reading along the probe's direction, and each turn's mean.
+
+    For pictures or sounds, `text` is a file. Its patches or moments are then the tokens, and each row of them a turn.
+    """
+    study = study_of(data, model, progress)
+    if study.dataset.media:
+        mapped = finish(heat.run(heat.Request(study, _example(study, text), towards, shuffled, layer)), progress)
+        grid = mapped.readings[mapped.probe.layer]
+        places = (Token(f"{row + 1},{at + 1}", float(value), row) for (row, at), value in np.ndenumerate(grid))
+        return Read(mapped.probe.layer, mapped.ends, tuple(places), tuple(grid.mean(axis=1).tolist()))
+    request = reading.Request(study, text, towards, conversation, shuffled, layer)
     result = finish(reading.run(request), progress)
     layer = result.probe.layer
     tokens = (
@@ -74,12 +89,15 @@ def score(
     layer: int | None = None,
     method: str = "logistic",
     pooling: str = "mean",
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     progress: Watch = None,
 ) -> scoring.Scored:
-    """The probe's guess for each new text."""
+    """The probe's guess for each new text, or for each file of a picture or a sound."""
     study = study_of(data, model, progress, pooling, method)
-    request = scoring.Request(study, (texts,) if isinstance(texts, str) else tuple(texts), layer)
+    given = (texts,) if isinstance(texts, str | Path) else texts
+    request = scoring.Request(
+        study, tuple(_example(study, each) if study.dataset.media else each for each in given), layer
+    )
     return finish(scoring.run(request), progress).scored
 
 
@@ -88,11 +106,13 @@ def anatomy(
     *,
     towards: str | None = None,
     layer: int | None = None,
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     progress: Watch = None,
 ) -> Anatomy:
     """The words that the direction favours, and the heads and neurons that write it."""
-    result = finish(attribution.run(attribution.Request(study_of(data, model, progress), towards, layer)), progress)
+    result = finish(
+        attribution.run(attribution.Request(study_of(text_dataset(data), model, progress), towards, layer)), progress
+    )
     words = result.words
     parts = result.parts
     if words is None or parts is None:
@@ -105,7 +125,7 @@ def erase(
     *,
     method: str = "leace",
     layer: int | None = None,
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     seed: int = 0,
     progress: Watch = None,
 ) -> Erasure:
@@ -115,10 +135,10 @@ def erase(
 
 
 def patch(
-    data: Data, target: str, source: str, *, kind: str = "state", model: str = DEFAULT_MODEL, progress: Watch = None
+    data: Data, target: str, source: str, *, kind: str = "state", model: str | None = None, progress: Watch = None
 ) -> patching.Patched:
     """How far each of the source's states, copied into the target, moves the next word."""
-    request = patching.Request(study_of(data, model, progress), target, source, kind)
+    request = patching.Request(study_of(text_dataset(data), model, progress), target, source, kind)
     return finish(patching.run(request), progress).patched
 
 
@@ -128,7 +148,7 @@ def transfer(
     layer: int | None = None,
     method: str = "logistic",
     pooling: str = "mean",
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     seed: int = 0,
     progress: Watch = None,
 ) -> Transfer:
@@ -149,7 +169,7 @@ def compare(
     layer: int | None = None,
     method: str = "logistic",
     pooling: str = "mean",
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     progress: Watch = None,
 ) -> comparing.Angles | Kept | Combined:
     """Cosines between "concepts", "layers" or "methods"; or scores with few directions "kept" or layers "combined"."""
@@ -157,3 +177,10 @@ def compare(
     study = study_of(data, model, progress, pooling, method)
     request = comparing.Request(study, what, tuple(examples_of(other, model, progress) for other in others), layer)
     return cast(comparing.Angles | Kept | Combined, finish(comparing.run(request), progress))
+
+
+def _example(study: Study, name: str | Path) -> Medium:
+    """One of the dataset's own by its name, or else a file."""
+    assert study.dataset.media
+    known = study.dataset.media.by_name.get(str(name))
+    return known or read_one(Path(name).name, read_file(Path(name).expanduser()), study.dataset.kind)

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from lrh_core import paths
 from lrh_core.api.basics import layers_of
-from lrh_core.api.studies import Data, Watch, dataset, steering_method, study_of
+from lrh_core.api.studies import Data, Watch, dataset, model_name, steering_method, study_of, text_dataset
 from lrh_core.errors import LabError
 from lrh_core.export import direction_files, findings
 from lrh_core.export.saved_directions import SavedDirection
-from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.models.language import download
 from lrh_core.models.values import Prompt
 from lrh_core.runtime.steps import finish
@@ -29,7 +28,7 @@ def export_to(
     layer: int | Sequence[int] | None = None,
     prompt: str | None = None,
     steer_method: Method | None = None,
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     seed: int = 0,
     progress: Watch = None,
 ) -> Path:
@@ -40,13 +39,15 @@ def export_to(
         raise LabError("The file's name must end in .gguf or .safetensors for a direction, or .html for a report.")
     if not os.access(path.parent, os.W_OK):
         raise LabError(f"The folder {path.parent} does not exist, or cannot be written to. Choose another.")
-    data = dataset(data)
-    writer = finish(download(str(model)), progress)
-    setup = steer.Setup(writer, data, towards, layers_of(layer), method=steering_method(data, steer_method))
+    data = dataset(data) if suffix == ".html" else text_dataset(data, "A report, in .html, works for all.")
+    request = None
+    if not data.media:
+        writer = finish(download(model_name(data, model)), progress)
+        setup = steer.Setup(writer, data, towards, layers_of(layer), method=steering_method(data, steer_method))
+        request = steer.default_request(setup, seed=seed)
     if suffix == ".html":
         study = study_of(data, model, progress, seed=seed)
-        request = steer.default_request(setup, seed=seed)
-        if prompt is not None:
+        if request and prompt is not None:
             request = replace(request, prompt=Prompt(prompt))
         asked = findings.Request(probe.Request(study), project.Request(study, "direction", all_points=True), request)
         content = findings.to_html(asked, finish(findings.run(asked), progress))

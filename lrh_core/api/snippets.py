@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from lrh_core import hosting
-from lrh_core.api import basics, deeper, workbench
+from lrh_core.api import basics, deeper, drawing, workbench
 from lrh_core.api.studies import steering_method
 from lrh_core.data.cells import fold
 from lrh_core.data.dataset import Dataset
@@ -22,9 +22,10 @@ from lrh_core.tools.features import run as features
 from lrh_core.tools.probe import ranking
 from lrh_core.tools.probe import run as probe
 from lrh_core.tools.project import run as project
-from lrh_core.tools.read import attribution, scoring
+from lrh_core.tools.read import attribution, heat, scoring
 from lrh_core.tools.read import run as read
 from lrh_core.tools.steer import run as steer
+from lrh_core.tools.steer.pictures import run as draw
 
 _LONGEST_CALL = 72
 
@@ -85,6 +86,16 @@ class Snippet:
                 self._print("'Layer', result.layer", "point in result.points", "point")
             case steer.Request():
                 self._steer(request, data)
+            case draw.Request(setup, seed, random):
+                self._call(drawing.draw, data, "drawn", towards=setup.towards, random_direction=random, seed=seed)
+                self._print("result.verdict, result.safe_range", "run in result.runs", "run.strength, run.image")
+            case heat.Request(_, example, towards, shuffled, layer):
+                name = example.name
+                if example not in study.dataset.examples:
+                    name = f"new-{example.kind.name}"
+                    self.files[name] = example.content
+                self._call(deeper.read, data, name, towards=towards, layer=layer, shuffled=shuffled)
+                self._print("result.layer", "place in result.tokens", 'f"{place.reading:+.2f}", place.text')
             case read.Request(_, text, towards, conversation, shuffled, layer):
                 self._call(
                     deeper.read, data, text, towards=towards, layer=layer, conversation=conversation, shuffled=shuffled
@@ -168,7 +179,7 @@ class Snippet:
     def _dataset(self, data: Dataset) -> str:
         if data.unwritten or (cues.built_in(data) and fold(data.name) not in map(fold, DATASETS.names())):
             return data.name
-        if data.source:
+        if data.source or data.media:
             name = f"examples{len(self.files) + 1}"
             self.files[f"{name}.json"] = to_saved_file(data)
             self._lines.append(f"{name} = lab.load_dataset('{name}.json')  # It holds your whole table.")

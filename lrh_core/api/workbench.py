@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from lrh_core.api.studies import Data, Watch, study_of
+from lrh_core.api.studies import Data, Watch, model_name, study_of, text_dataset
 from lrh_core.models.hub import autoencoders
-from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.runtime.steps import finish
 from lrh_core.tools.check import run as checking
 from lrh_core.tools.features import run as finding
@@ -15,7 +14,7 @@ from lrh_core.tools.probe import ranking
 def check(
     data: Data,
     *,
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     method: str = "logistic",
     pooling: str = "mean",
     seed: int = 0,
@@ -29,7 +28,7 @@ def rank_labels(
     data: Data,
     *,
     layer: int | None = None,
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     method: str = "logistic",
     pooling: str = "mean",
     progress: Watch = None,
@@ -44,10 +43,11 @@ def features(
     texts: str | Sequence[str] = (),
     towards: str | None = None,
     autoencoder: str | Path = "",
-    model: str = DEFAULT_MODEL,
+    model: str | None = None,
     progress: Watch = None,
 ) -> finding.Result:
     """The sparse autoencoder's features that make up the concept's direction, and those that fire on `texts`."""
-    files = finish(autoencoders.find(str(autoencoder), str(model)), progress)
+    data = text_dataset(data)
+    files = finish(autoencoders.find(str(autoencoder), model_name(data, model)), progress)
     texts = (texts,) if isinstance(texts, str) else tuple(texts)
     return finish(finding.run(finding.Request(study_of(data, model, progress), files, towards, texts)), progress)

@@ -6,7 +6,6 @@ from typing import Any, NoReturn
 
 from lrh_core.errors import LabError
 from lrh_core.extras import EXTRAS
-from lrh_core.models.hub.catalog import DEFAULT_MODEL
 
 
 class _Parser(argparse.ArgumentParser):
@@ -18,7 +17,7 @@ class _Parser(argparse.ArgumentParser):
 
 
 def parser() -> argparse.ArgumentParser:
-    top = _Parser(prog="lrh", description="Linear Lab: see that language models hold concepts as directions.")
+    top = _Parser(prog="lrh", description="Linear Lab: see that neural networks hold concepts as directions.")
     commands = top.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     app = commands.add_parser("app", help="open the app")
@@ -43,10 +42,11 @@ def parser() -> argparse.ArgumentParser:
     def command(name: str, summary: str, several: str | None = None) -> argparse.ArgumentParser:
         subparser = commands.add_parser(name, help=summary, description=summary)
         what = (
-            "a built-in concept, a file, a saved dataset, or your own words, as in word:pirates or 'word:calm vs angry'"
+            "a built-in concept; a table; a folder or ZIP of pictures or sounds; a .npy file; a saved dataset; "
+            "or your own words, as in word:pirates or 'word:calm vs angry'"
         )
         subparser.add_argument("data", metavar="DATA", nargs=several, help=what)
-        subparser.add_argument("--model", default=DEFAULT_MODEL, help="a Hugging Face name or a folder")
+        subparser.add_argument("--model", help="a Hugging Face name or a folder; default: one that suits the examples")
         subparser.add_argument("--seed", type=int, default=0)
         subparser.add_argument("--json", action="store_true", help="print only JSON")
         subparser.add_argument("--sample", type=int, metavar="N", help="use a stratified sample of N examples")
@@ -61,6 +61,12 @@ def parser() -> argparse.ArgumentParser:
         files.add_argument("--class-order", metavar="CLASS", nargs="+", help="every class, from the low end up")
         files.add_argument("--encoding", help="of a text file, such as utf-8 or cp1252; default: detected")
         files.add_argument("--sheet", help="a workbook's sheet")
+        files.add_argument(
+            "--labels", metavar="FILE", help="a separate table of labels, for pictures, sounds or vectors"
+        )
+        files.add_argument(
+            "--vector-columns", metavar="COLUMN", nargs="*", help="use these as ready vectors, as in 'dim*'; none: all"
+        )
         either = argparse.BooleanOptionalAction
         files.add_argument("--header", action=either, help="whether a row names the columns")
         files.add_argument("--numeric", action=either, help="whether the labels are amounts rather than classes")
@@ -83,16 +89,20 @@ def parser() -> argparse.ArgumentParser:
     for reader in (probe, check, project, transfer):
         reader.add_argument("--pooling", choices=("mean", "last"), default="mean")
 
-    steer = command("steer", "write text at each steering strength")
+    steer = command("steer", "write text, or draw pictures, at each steering strength")
     steer.add_argument("--prompt", nargs="+", action="extend", help="default: the concept's first suggestion")
     steer.add_argument("--chat", action="store_true", help="answer the prompt, rather than continue it")
-    steer.add_argument("--strength", type=float, nargs="+", action="extend", help="default: the slider's 21")
+    steer.add_argument("--strength", type=float, nargs="+", action="extend", help="default: the slider's")
     steer.add_argument("--tokens", type=int, default=32, help="how many to write")
     drawing = steer.add_mutually_exclusive_group()
     drawing.add_argument("--greedy", action="store_true", help="always take the likeliest token")
     drawing.add_argument("--temperature", type=float, default=0.7)
     steer.add_argument("--random-direction", action="store_true", help="the control")
     steer.add_argument("--direction", metavar="FILE", help="an exported or saved direction, or feature:NUMBER")
+    pictures = steer.add_argument_group("for pictures")
+    pictures.add_argument("--pictures", type=int, metavar="N", help="how many noises to draw from; default: 1")
+    pictures.add_argument("--out", metavar="DIR", help="the folder for the PNG files")
+    pictures.add_argument("--judge", metavar="MODEL", help="the model of pictures behind the verdict")
 
     features = command("features", "show the concept in a sparse autoencoder's features")
     features.add_argument("--autoencoder", default="", help="a folder or a Hugging Face name, in SAELens's format")

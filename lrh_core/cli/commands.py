@@ -4,10 +4,11 @@ import json
 import sys
 from argparse import Namespace
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import Path
 
 from lrh_core import api, extras
-from lrh_core.api.studies import examples_of
+from lrh_core.api.studies import examples_of, model_name
 from lrh_core.cli import lessons, workbench
 from lrh_core.cli.arguments import given
 from lrh_core.cli.terminal import Meter, Output, agrees, printable
@@ -15,9 +16,12 @@ from lrh_core.data.checkup import check_up
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.load import load_dataset
+from lrh_core.data.media.kinds import PICTURE
 from lrh_core.data.sampling import sample
+from lrh_core.errors import LabError
 from lrh_core.methods.erasure.evaluation import CONDITIONS
-from lrh_core.models.hub.files import locate
+from lrh_core.models import choosing
+from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.models.language import LanguageModel
 from lrh_core.runtime import cache
 from lrh_core.runtime.memory import readable_size
@@ -64,7 +68,7 @@ def _run(options: Namespace) -> None:
             if options.command != "data":
                 meter.clear()
                 _tell_what_changed(data)
-                _tell_rounding(options.model, meter)
+                _tell_rounding(model_name(data, options.model), meter)
     finally:
         meter.clear()
     print(json.dumps(result, allow_nan=False) if options.json else "\n".join(map(printable, lines)), flush=True)
@@ -72,7 +76,7 @@ def _run(options: Namespace) -> None:
 
 def _load(source: str, options: Namespace, meter: Meter) -> Dataset:
     columns = "text_column", "label_column", "group_column", "pair_column", "prompt_column"
-    names = *columns, "sheet", "header", "encoding", "numeric", "one_vs_rest", "class_order"
+    names = *columns, "sheet", "header", "encoding", "numeric", "one_vs_rest", "class_order", "labels", "vector_columns"
     data = load_dataset(source, **{name: getattr(options, name) for name in names})
     if data.unwritten:
         if options.command in ("steer", "export", "warm", "site"):
@@ -83,13 +87,14 @@ def _load(source: str, options: Namespace, meter: Meter) -> Dataset:
 
 def _tell_what_changed(data: Dataset) -> None:
     dropped = [f"Rows left out: {len(data.dropped):,}. `lrh data` lists them."] if data.dropped else []
+    dropped += [row.reason for row in data.dropped[:5] if data.media]
     for line in (*data.notes, *dropped):
         print(printable(line), file=sys.stderr)
 
 
 def _tell_rounding(name: str, meter: Meter) -> None:
-    if (files := locate(name)) and files.precision == "bfloat16":
-        measured = finish(rounding.rounding(LanguageModel(files)), meter)
+    if isinstance(model := choosing.on_disk(name), LanguageModel) and model.precision == "bfloat16":
+        measured = finish(rounding.rounding(model), meter)
         meter.clear()
         print(rounding.sentence(measured), file=sys.stderr)
 
@@ -98,6 +103,7 @@ def _data(data: Dataset, _: Namespace, __: Meter) -> Output:
     warnings = [finding.message for finding in check_up(data)]
     result = {
         "rows": len(data.texts),
+        **({"kind": data.kind.name} if data.media else {}),
         "classes": data.counts,
         "examples": [{"text": text, "label": label} for text, label in zip(data.texts, data.labels, strict=True)],
         "dropped": [asdict(row) for row in data.dropped],
@@ -121,7 +127,33 @@ def _project(data: Dataset, options: Namespace, meter: Meter) -> Output:
     ]
 
 
+def _draw(data: Dataset, options: Namespace, meter: Meter) -> Output:
+    if flag := next((name for name in ("prompt", "chat", "direction", "steer_method") if getattr(options, name)), None):
+        raise LabError(f"--{flag.replace('_', '-')} is for texts, and these are {data.kind.name}s. Leave it out.")
+    if options.out is None and data.kind == PICTURE:
+        raise LabError("Say which folder the pictures go to, with --out DIR.")
+    drawn = api.draw(
+        data,
+        options.out or "",
+        pictures=1 if options.pictures is None else options.pictures,
+        strengths=options.strength or (),
+        **given(options, "towards", "layer", "random_direction", "judge"),
+        progress=meter,
+    )
+    low, high = drawn.safe_range
+    return asdict(drawn), [
+        f"From {drawn.ends[0]} (-) to {drawn.ends[1]} (+) at {sentences.layer_list(drawn.layers)}: {drawn.verdict}. "
+        f"Safe from {low:+g} to {high:+g}, marked *.",
+        f"The judge's share moves by {points(drawn.shift)}; with random directions by {points(drawn.control_shift)}.",
+        *(f"{run.strength:+6.2f}{'*' if low <= run.strength <= high else ' '} {run.image}" for run in drawn.runs),
+    ]
+
+
 def _steer(data: Dataset, options: Namespace, meter: Meter) -> Output:
+    if data.media:
+        return _draw(data, options, meter)
+    if options.pictures is not None or options.out or options.judge:
+        raise LabError("--pictures, --out and --judge are for pictures, and these examples are texts. Leave them out.")
     steered = api.steer(
         data,
         options.prompt or suggested_prompts(data, options.chat)[0],
@@ -164,7 +196,7 @@ def _transfer(options: Namespace, meter: Meter) -> Output:
     meter.clear()
     for data in datasets:
         _tell_what_changed(data)
-    _tell_rounding(options.model, meter)
+    _tell_rounding(model_name(datasets[0], options.model), meter)
     names = [*table.datasets, "all the others"]
     width = max(map(len, names)) + 2
     lines = [
@@ -190,13 +222,13 @@ def _export(data: Dataset, options: Namespace, meter: Meter) -> Output:
 def _warm(options: Namespace, meter: Meter) -> Output:
     datasets = [_load(source, options, meter) for source in options.data] or list(map(load_concept, CONCEPTS))
     with cache.keeping():
-        finish(warm_steps(options.model, datasets, options.seed), meter)
+        for model, group in groupby(datasets, lambda data: model_name(data, options.model)):
+            finish(warm_steps(model, list(group), options.seed), meter)
         if options.lessons:
-            finish(warm_lessons_steps(options.model), meter)
+            finish(warm_lessons_steps(options.model or DEFAULT_MODEL), meter)
     names = [data.name for data in datasets]
-    return {"model": options.model, "datasets": names}, [
-        f"Ready to use offline: {options.model}, with {', '.join(names)}."
-    ]
+    model = model_name(datasets[0], options.model)
+    return {"model": model, "datasets": names}, [f"Ready to use offline: {model}, with {', '.join(names)}."]
 
 
 def _site(options: Namespace, meter: Meter) -> Output:
@@ -207,7 +239,13 @@ def _site(options: Namespace, meter: Meter) -> Output:
         _tell_what_changed(data)
     prompts = tuple(options.prompt or ())
     request = contents.Request(
-        datasets, prompts, not options.no_lessons, options.model, options.partner, options.source_url, options.seed
+        datasets,
+        prompts,
+        not options.no_lessons,
+        options.model or DEFAULT_MODEL,
+        options.partner,
+        options.source_url,
+        options.seed,
     )
     folder = Path(options.out).expanduser()
     files = finish(saving.into_folder(request, folder), meter)

@@ -8,8 +8,8 @@ from lrh_core.cli.terminal import Meter
 from lrh_core.errors import LabError
 from lrh_core.lessons import course, running
 from lrh_core.lessons.lesson import RULE, filled
+from lrh_core.models.choosing import download
 from lrh_core.models.hub.catalog import LISTED, title
-from lrh_core.models.language import download
 from lrh_core.runtime.steps import finish
 
 

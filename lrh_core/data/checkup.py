@@ -11,7 +11,7 @@ import numpy as np
 
 from lrh_core.data.cells import counted, listed, quoted
 from lrh_core.data.dataset import Dataset, text_key
-from lrh_core.data.limits import MAX_TOKENS, MIN_NUMERIC, MIN_PER_CLASS
+from lrh_core.data.limits import MAX_TOKENS, MIN_GROUPS, MIN_NUMERIC, MIN_PER_CLASS
 from lrh_core.data.openings import shared_openings
 from lrh_core.errors import LabError
 
@@ -38,7 +38,7 @@ class Finding:
 
 def check_up(dataset: Dataset) -> tuple[Finding, ...]:
     """Every finding, the most serious first. With a "stop", held-out scores cannot be computed."""
-    checks = (_size, _imbalance, _repeats, _giveaways, _lengths, _long_texts, _garbled)
+    checks = [_size, _imbalance, _repeats, *(() if dataset.media else (_giveaways, _lengths, _long_texts, _garbled))]
     findings = [finding for check in checks for finding in check(dataset)]
     return tuple(sorted(findings, key=lambda finding: ("stop", "warning", "note").index(finding.level)))
 
@@ -51,6 +51,14 @@ def require_enough(dataset: Dataset) -> None:
     """Raise a LabError that says what is missing, unless there is enough for five held-out folds."""
     if stops := [finding.message for finding in _size(dataset) if finding.level == "stop"]:
         raise LabError(" ".join(stops))
+
+
+def has_few_large_groups(dataset: Dataset) -> bool:
+    """As with four speakers, who each say every word many times."""
+    if dataset.numeric or not dataset.groups or dataset.split_groups.max() + 1 >= MIN_PER_CLASS:
+        return False
+    distinct = Counter(label for label, _ in set(zip(dataset.labels, map(text_key, dataset.examples), strict=True)))
+    return min(distinct.values()) >= 2 * MIN_PER_CLASS
 
 
 def _size(dataset: Dataset) -> Iterator[Finding]:
@@ -78,18 +86,25 @@ def _size_with_numbers(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _size_with_classes(dataset: Dataset) -> Iterator[Finding]:
+    noun = dataset.kind.name
     groups = dataset.split_groups
     targets = dataset.targets
     counts = {name: len(np.unique(groups[targets == at])) for at, name in enumerate(dataset.classes)}
     short = {name: count for name, count in counts.items() if count < MIN_PER_CLASS}
+    if len(counts) > 1 and min(counts.values()) >= MIN_GROUPS and has_few_large_groups(dataset):
+        message = (
+            f"There are only {groups.max() + 1} groups. Each is held out in turn, so the scores' ranges are rough."
+        )
+        yield Finding("few_groups", "note", message)
+        return
     if len(counts) == 1:
-        message = f"Every text has the same label, {quoted(dataset.classes[0])}, so there is no contrast."
-        yield Finding("one_class", "stop", f"{message} Add at least {MIN_PER_CLASS} texts of another class.")
+        message = f"Every {noun} has the same label, {quoted(dataset.classes[0])}, so there is no contrast."
+        yield Finding("one_class", "stop", f"{message} Add at least {MIN_PER_CLASS} {noun}s of another class.")
     if short:
         sizes = listed([f"{quoted(name)} has {count}" for name, count in short.items()])
         message = f"Each class needs at least {MIN_PER_CLASS} examples, so that some can be held back: {sizes}."
         if any(dataset.counts[name] > count for name, count in short.items()):
-            message += " Repeated or grouped texts count once."
+            message += f" Repeated or grouped {noun}s count once."
         pairs = len(counts) == 2 == len(short) and len(np.unique(groups)) == min(short.values())
         if pairs:
             message += f" That is {MIN_PER_CLASS} pairs: add {MIN_PER_CLASS - min(short.values())} or more."
@@ -126,8 +141,8 @@ def _imbalance(dataset: Dataset) -> Iterator[Finding]:
 
 def _repeats(dataset: Dataset) -> Iterator[Finding]:
     rows = defaultdict(list)
-    for row, text in enumerate(dataset.texts):
-        rows[text_key(text)].append(row)
+    for row, example in enumerate(dataset.examples):
+        rows[text_key(example)].append(row)
     repeated = [
         (same, {dataset.labels[row] for row in same})
         for same in rows.values()
@@ -139,15 +154,15 @@ def _repeats(dataset: Dataset) -> Iterator[Finding]:
             "duplicates",
             "warning" if extra >= 0.1 * len(dataset.texts) else "note",
             f"There {'is' if extra == 1 else 'are'} {counted(extra, 'duplicate')}, such as "
-            f"{quoted(dataset.texts[copies[0][0]], 60)}. A text is never tested against its own copy, but "
-            "copies add nothing new. You can delete them.",
+            f"{quoted(dataset.texts[copies[0][0]], 60)}. A {dataset.kind.name} is never tested against its own "
+            "copy, but copies add nothing new. You can delete them.",
         )
     if conflicts := [(same[0], labels) for same, labels in repeated if len(labels) > 1]:
         row, labels = conflicts[0]
         yield Finding(
             "conflict",
             "warning",
-            f"The same text has different labels in {counted(len(conflicts), 'case')}: "
+            f"The same {dataset.kind.name} has different labels in {counted(len(conflicts), 'case')}: "
             f"{quoted(dataset.texts[row], 60)} is labelled {listed(sorted(map(quoted, labels)))}. "
             "No model can get both right. Correct or delete such rows.",
         )

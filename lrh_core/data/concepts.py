@@ -13,6 +13,9 @@ from functools import cache
 from typing import Any
 
 from lrh_core.data.dataset import Card, Dataset
+from lrh_core.data.made import concepts as made
+from lrh_core.data.media.examples import Media
+from lrh_core.data.media.kinds import PICTURE, SOUND
 from lrh_core.errors import LabError
 from lrh_core.paths import ASSETS
 
@@ -20,15 +23,25 @@ RESERVED = ("sentiment", "truth", "formality", "tense", "language", "gender", "t
 """No saved dataset can have these names. Other built-in concepts give way to a file or saved dataset of theirs."""
 CONCEPTS: tuple[str, ...] = (*RESERVED, "pirate", "spooky", "era", "weather", "pets", "sense")
 
+MEDIA_CONCEPTS = {"vehicles": PICTURE, "shapes": PICTURE, "vowels": SOUND, "glide": SOUND}
+"""These have a card alone. `made/` has their examples."""
+
 _FOLDER = ASSETS / "concepts"
 
 
 @cache
 def load_concept(name: str) -> Dataset:
     """The built-in concept called `name`. The two texts of a pair are adjacent and share a group."""
+    if name in MEDIA_CONCEPTS:
+        items = made.examples(name)
+        named = tuple(item.name for item in items)
+        folders = tuple(each.partition("/")[0] for each in named)
+        return Dataset(
+            name, named, folders, tuple(dict.fromkeys(folders)), card=card_of(name), media=Media(tuple(items))
+        )
     if name not in CONCEPTS:
         raise LabError(f"There is no built-in concept called {name!r}. Choose one of: {', '.join(CONCEPTS)}.")
-    card = _read_card(name)
+    card = card_of(name)
     header, *rows = (line.split("\t") for line in _read(f"{name}.tsv").splitlines())
 
     if header != ["text", "label"]:
@@ -48,7 +61,8 @@ def load_concept(name: str) -> Dataset:
     return Dataset(name, texts, labels, classes=tuple(dict.fromkeys(labels)), card=card)
 
 
-def _read_card(name: str) -> Card:
+@cache
+def card_of(name: str) -> Card:
     fields: dict[str, Any] = tomllib.loads(_read(f"{name}.toml"))
     fields |= {key: tuple(value) for key, value in fields.items() if isinstance(value, list)}
     return Card(**fields)

@@ -1,14 +1,17 @@
-"""Labelled texts: the input of every analysis."""
+"""Labelled examples: the input of every analysis."""
 
 import hashlib
 import json
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
 from lrh_core.data.cells import squeezed
+from lrh_core.data.media.examples import Example, Media
+from lrh_core.data.media.kinds import TEXT, Kind
 from lrh_core.data.source import Source
 from lrh_core.errors import LabError
 
@@ -60,6 +63,8 @@ class Dataset:
     """For a typed concept: its word, or its two opposites with the low one first."""
     source: Source | None = field(default=None, compare=False, repr=False)
     """For a file's examples: its whole table."""
+    media: Media | None = field(default=None, repr=False)
+    """For pictures, sounds and ready vectors, whose names are then the `texts`."""
 
     def __post_init__(self) -> None:
         for name in ("texts", "labels", "classes", "groups"):
@@ -68,9 +73,23 @@ class Dataset:
             raise LabError("A dataset needs one label for each text, and one group for each if it has groups.")
         if self.source and len(self.source.rows) != len(self.texts):  # A program has replaced the examples.
             object.__setattr__(self, "source", None)
+        if self.media and not self.media.by_name.keys() >= set(self.texts):
+            raise LabError(f"This dataset's texts must be the names of its {self.kind.name}s.")
         named = (label for label in self.labels if self.classes or isinstance(label, str))
         if not set(map(str, named)) <= set(self.classes):
             raise LabError("Some labels are not among the classes. List every label in `classes`.")
+
+    @property
+    def kind(self) -> Kind:
+        return self.media.kind if self.media else TEXT
+
+    def named(self, texts: Iterable[str]) -> tuple[Example, ...]:
+        """What a model reads for these entries of the table."""
+        return tuple(map(self.media.by_name.__getitem__, texts) if self.media else texts)
+
+    @property
+    def examples(self) -> tuple[Example, ...]:
+        return self.named(self.texts)
 
     @property
     def numeric(self) -> bool:
@@ -110,7 +129,7 @@ class Dataset:
                 parent[row] = row = parent[parent[row]]
             return row
 
-        for keys in (self.groups, [text_key(text) for text in self.texts]):
+        for keys in (self.groups, list(map(text_key, self.examples))):
             first: dict[object, int] = {}
             for row, key in enumerate(keys):
                 low, high = sorted((root(row), root(first.setdefault(key, row))))
@@ -131,10 +150,11 @@ class Dataset:
             card.chat_prompts,
             *self.words,
             *(self.source.fingerprint if self.source else ()),
+            *([self.media.fingerprint] if self.media else ()),
         ]
         return hashlib.sha256(json.dumps(content).encode()).hexdigest()
 
 
-def text_key(text: str) -> str:
-    """Texts with the same key count as duplicates."""
-    return squeezed(text, str.casefold)
+def text_key(example: Example) -> str:
+    """Examples with the same key count as duplicates."""
+    return squeezed(example, str.casefold) if isinstance(example, str) else example.fingerprint

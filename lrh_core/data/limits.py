@@ -18,3 +18,18 @@ MIN_NUMERIC = 10
 MAX_TYPED_CHARACTERS = 120
 MAX_TYPED_LIST = 20_000
 """Characters of a list that is typed as a concept."""
+MIN_GROUPS = 3
+"""Fewer than five do if they are large, as speakers are. Each is then held out in turn."""
+
+MAX_FILES = 10_000
+MAX_COLLECTION_BYTES = 1024**3
+"""Of a folder, or of a ZIP once it is unpacked."""
+MAX_UPLOAD_MEGABYTES = 200
+MAX_PIXELS = 120_000_000
+MAX_PROPORTION = 20
+KEPT_SIDE = 512
+"""A picture whose shorter side is longer is reduced to this."""
+MAX_SECONDS = 30
+MIN_SECONDS = 0.05
+MAX_WIDTH = 16_384
+"""Numbers in a ready vector."""

@@ -1,4 +1,4 @@
-"""A dataset from whatever the user named: a built-in concept, a file or a saved dataset."""
+"""A dataset from whatever the user named: a built-in concept, a file, a folder or a saved dataset."""
 
 import difflib
 import os
@@ -6,16 +6,19 @@ import stat
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from lrh_core.data.cells import clean_cell, fold, loose, names, quoted
-from lrh_core.data.concepts import CONCEPTS, RESERVED, load_concept
+from lrh_core.data.collecting import collect
+from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, RESERVED, load_concept
 from lrh_core.data.dataset import Dataset
-from lrh_core.data.inference import whole_table
+from lrh_core.data.inference import labelling, whole_table
+from lrh_core.data.inference import vector_columns as vectors
 from lrh_core.data.inference.layout import guess_layout
 from lrh_core.data.inference.scales import reorder
 from lrh_core.data.limits import MAX_BYTES
 from lrh_core.data.readers.grid import check_size
-from lrh_core.data.saved.datasets import DATASETS, from_saved_file, load_saved_dataset
+from lrh_core.data.saved.datasets import DATASETS, OPENING, from_saved_file, load_saved_dataset
 from lrh_core.data.source import Changes, File
 from lrh_core.data.typed import PREFIX, typed_concept
 from lrh_core.errors import LabError
@@ -37,8 +40,10 @@ def load_dataset(
     prompt_column: str | int | Sequence[str | int] | None = None,
     one_vs_rest: str | None = None,
     class_order: Sequence[str] | None = None,
+    labels: str | Path | None = None,
+    vector_columns: str | Sequence[str] | None = None,
 ) -> Dataset:
-    """A string is tried as a file, a saved dataset and a concept, built in or typed; a Path is always a file.
+    """A string is tried as a file or folder, a saved dataset and a concept, built in or typed; a Path is always a file.
 
     The options apply to files only. Where the columns or the sheet are ambiguous, the error asks.
     """
@@ -50,37 +55,50 @@ def load_dataset(
             named = _by_name(source)
             if named is not None:
                 return named
-    file = File(path.name, read_file(path), sheet, header, encoding)
-    if saved := from_saved_file(file.content, path.name):
-        return saved
+    roles: dict[str, Any] = {"label": label_column, "group": group_column}
+    options: dict[str, Any] = roles | {"numeric": numeric, "one_vs_rest": one_vs_rest}
+    if collection := collect(path, None if labels is None else Path(labels).expanduser()):
+        tables = (replace(each, sheet=sheet, header=header, encoding=encoding) for each in collection.tables)
+        file = labelling.labelled(replace(collection, tables=tuple(tables)))
+    elif labels is not None:
+        raise LabError("A separate table of labels goes with pictures, sounds or a .npy file. Leave it out.")
+    else:
+        content = read_file(path)
+        if saved := from_saved_file(content, path.name):
+            return saved
+        file = _table_file(File(path.name, content, sheet, header, encoding), text_column, label_column, pair_column)
+        table = whole_table.read(file)
+        if vector_columns is not None or (text_column is None and pair_column is None and vectors.likely(table)):
+            wanted = [vector_columns] if isinstance(vector_columns, str) else vector_columns or ()
+            file = vectors.as_vectors(table, wanted, **roles)
+            options |= {role: table.find(column) for role, column in roles.items() if column}
     table = whole_table.read(file)
-    headings = {
-        loose(str(column))
-        for column in (text_column, label_column, pair_column)
-        if column and not str(column).isdigit()
-    }
-    if header is None and not table.has_header and headings & {loose(cell[:200]) for cell in table.rows[0]}:
-        file = replace(file, header=True)  # The user knows the first row as names.
+    if file.media:
+        guess = labelling.guess(file, **options)
+    else:
+        prompts = [prompt_column] if isinstance(prompt_column, str | int) else prompt_column
+        guess = guess_layout(table, text=text_column, pair=pair_column, prompts=prompts, **options)
+    if guess.question and len(table.columns) > 1:
+        flags = " and ".join(_FLAGS.get(field, f"--{field}-column") for field in guess.about)
+        paired = " For two columns of contrasting texts, use --text-column and --pair-column."
+        raise LabError(
+            f"{guess.question} Choose with {flags}.{'' if file.media or set(guess.about) <= set(_FLAGS) else paired}"
+        )
+    dataset = whole_table.build(file, guess.layout, path.resolve().name if path.is_dir() else path.stem, Changes())
+    return reorder(dataset, class_order) if class_order else dataset
+
+
+def _table_file(file: File, *named: str | int | None) -> File:
+    """With a header, if the user knows its first row as names."""
+    table = whole_table.read(file)
+    headings = {loose(str(column)) for column in named if column and not str(column).isdigit()}
+    if file.header is None and not table.has_header and headings & {loose(cell[:200]) for cell in table.rows[0]}:
+        file = replace(file, header=True)
         table = whole_table.read(file)
     if table.rival_sheets:
         sheets = names([str(table.sheet), *table.rival_sheets], "or", 20)
         raise LabError(f"Which sheet holds the examples: {sheets}? Choose with --sheet.")
-    guess = guess_layout(
-        table,
-        text=text_column,
-        label=label_column,
-        group=group_column,
-        pair=pair_column,
-        numeric=numeric,
-        prompts=[prompt_column] if isinstance(prompt_column, str | int) else prompt_column,
-        one_vs_rest=one_vs_rest,
-    )
-    if guess.question and len(table.columns) > 1:
-        flags = " and ".join(_FLAGS.get(field, f"--{field}-column") for field in guess.about)
-        paired = " For two columns of contrasting texts, use --text-column and --pair-column."
-        raise LabError(f"{guess.question} Choose with {flags}.{'' if set(guess.about) <= set(_FLAGS) else paired}")
-    dataset = whole_table.build(file, guess.layout, path.stem, Changes())
-    return reorder(dataset, class_order) if class_order else dataset
+    return file
 
 
 def _by_name(source: str) -> Dataset | None:
@@ -89,13 +107,13 @@ def _by_name(source: str) -> Dataset | None:
     similar = [name] if name in saved else [each for each in saved if fold(each) == fold(name)]
     if len(similar) == 1:
         return load_saved_dataset(similar[0])
-    if not similar and fold(name) in CONCEPTS:
+    if not similar and (fold(name) in CONCEPTS or (fold(name) in MEDIA_CONCEPTS and not os.path.lexists(source))):
         return load_concept(fold(name))
     if not similar and source[: len(PREFIX)].lower() == PREFIX:
         return typed_concept(source[len(PREFIX) :])
     if name and (os.path.lexists(source) or Path(source).suffix or len(Path(source).parts) > 1):
         return None
-    close = similar or difflib.get_close_matches(name[:200], [*CONCEPTS, *saved])
+    close = similar or difflib.get_close_matches(name[:200], [*CONCEPTS, *MEDIA_CONCEPTS, *saved])
     hint = f"Did you mean {names(close, 'or')}?" if close else f"The concepts are {', '.join(CONCEPTS)}."
     raise LabError(
         f"There is no file, built-in concept or saved dataset called {quoted(source)}. {hint} "
@@ -109,8 +127,9 @@ def read_file(path: Path) -> bytes:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
             raise LabError(f"{shown} is a folder. Choose one file inside it.")
-        check_size(status.st_size)
         with path.open("rb") as file:
+            if not file.peek().startswith(OPENING):  # A saved dataset has its pictures inside.
+                check_size(status.st_size)
             return file.read() if stat.S_ISREG(status.st_mode) else file.read(MAX_BYTES + 1)  # A pipe has no size.
     except (FileNotFoundError, NotADirectoryError, ValueError):
         raise LabError(f"There is no file {shown}. Check its name and its folder.") from None

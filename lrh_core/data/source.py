@@ -4,6 +4,8 @@ import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from lrh_core.data.media.examples import Media
+
 
 @dataclass(frozen=True)
 class File:
@@ -14,6 +16,8 @@ class File:
     sheet: str | None = None
     header: bool | None = None
     encoding: str | None = None
+    media: Media | None = None
+    """What its column of names stands for, if the examples are no texts."""
 
     @cached_property
     def fingerprint(self) -> tuple[object, ...]:

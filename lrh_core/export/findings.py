@@ -21,7 +21,7 @@ _PROBE = "Is the concept in the model?"
 _PROJECT = "What does it look like inside?"
 _STEER = "Can the direction change what it writes?"
 _INTRODUCTIONS = {
-    _PROBE: "A model works on a text in steps called layers. A probe tries to read the label from one layer, along "
+    _PROBE: "A model works in steps called layers. A probe tries to read the label from one layer, along "
     "a single direction.",
     _STEER: "Steering adds the concept's direction to the model's activations while it writes. These texts were "
     "written beforehand, one for each position of the slider, and were not filtered.",
@@ -32,13 +32,14 @@ _INTRODUCTIONS = {
 class Request:
     probe: probe.Request
     project: project.Request
-    steer: steer.Request
+    steer: steer.Request | None
     further: tuple[tuple[str, catalog.Request], ...] = ()
     """Each with its heading."""
 
     @property
     def sections(self) -> dict[str, catalog.Request]:
-        return {_PROBE: self.probe, _PROJECT: self.project, _STEER: self.steer, **dict(self.further)}
+        steering = {_STEER: self.steer} if self.steer else {}
+        return {_PROBE: self.probe, _PROJECT: self.project, **steering, **dict(self.further)}
 
 
 def run(request: Request) -> Steps[dict[str, Any]]:
@@ -65,7 +66,7 @@ def view(request: Request, results: dict[str, Any]) -> tuple[str, dict[str, list
         map(Note, methods_text.write(request.probe, results[_PROBE], list(request.sections.values())))
     )
     settings = _probe_settings(request.probe, results[_PROBE])
-    if _STEER in results:
+    if request.steer and _STEER in results:
         settings |= _steer_settings(request.steer, results[_STEER][0])
     study = request.probe.study
     heading = f"{study.dataset.card.title or study.dataset.name} in {title(study.model.name)}"

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from lrh_core.data.cells import counted, listed, quoted
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference import corrections, whole_table
-from lrh_core.data.limits import MAX_TOKENS, SAMPLE_ROWS
+from lrh_core.data.limits import KEPT_SIDE, MAX_SECONDS, MAX_TOKENS, SAMPLE_ROWS
+from lrh_core.data.media.kinds import PICTURE, SOUND, TEXT, VECTOR
 from lrh_core.data.sampling import sample_note
 from lrh_core.methods.probing import linear
-from lrh_core.methods.probing.folds import FOLDS
+from lrh_core.models.diffusion import DiffusionModel
 from lrh_core.models.hub.catalog import title
 from lrh_core.models.hub.files import is_folder
 from lrh_core.tools import catalog
@@ -38,6 +39,19 @@ _PROBES = {
     "lda": f"linear discriminant analysis (shrinkage {linear.SHRINKAGE:g})",
     "ridge": "ridge regression on standardised inputs",
 }
+_EACH = {
+    TEXT: f"text (up to {MAX_TOKENS} tokens)",
+    PICTURE: f"picture (its shorter side reduced to at most {KEPT_SIDE} pixels)",
+    SOUND: f"sound (up to {MAX_SECONDS} s, mono, 16 kHz)",
+}
+_POOLED = {
+    TEXT: ("the mean of its tokens' hidden states", "its last token's hidden state"),
+    PICTURE: (
+        "the mean over positions, averaged with the class token if the model has one",
+        "the class token, or the central position if the model has none",
+    ),
+    SOUND: ("the mean of its frames' hidden states", "its last frame's hidden state"),
+}
 _PICTURES = {
     "pca": "their first two principal components",
     "umap": "UMAP with cosine distance and 15 neighbours (McInnes et al., 2018)",
@@ -55,19 +69,23 @@ def write(request: probe.Request, result: probe.Result, further: Sequence[catalo
 def _reading(request: probe.Request) -> list[str]:
     study = request.study
     data = study.dataset
-    pooled = "the mean of its tokens' hidden states" if study.pooling == "mean" else "its last token's hidden state"
+    library, noise = "transformers library (Wolf et al., 2020)", ""
+    if isinstance(study.model, DiffusionModel):
+        library, noise = "diffusers library", f" at {study.model.noise:.0%} of its noise schedule"
     return [
         f"We analysed {sentences.dataset_summary(data).removesuffix('.')}{_labels(data)}.",
         *(
-            [f"{counted(len(data.dropped), 'row')} without a usable text or label were left out."]
+            [f"{counted(len(data.dropped), 'row')} without a usable {data.kind.name} or label were left out."]
             if data.dropped
             else ()
         ),
         *([note.replace("This is", "They are")] if (note := sample_note(data)) else ()),
         *([f"The examples are {data.card.labelling}."] if data.card.labelling else ()),
-        f"With Linear Lab and the transformers library (Wolf et al., 2020), each text (up to {MAX_TOKENS} tokens) was "
-        f"read by {_named(study.model.name)} (revision {study.model.revision[:40]}, {study.model.precision}), and "
-        f"represented at each layer by {pooled}.",
+        "Each example was a ready vector, which Linear Lab took as given."
+        if data.kind == VECTOR
+        else f"With Linear Lab and the {library}, each {_EACH[data.kind]} was "
+        f"read by {_named(study.model.name)} (revision {study.model.revision[:40]}, {study.model.precision}){noise}, "
+        f"and represented at each layer by {_POOLED[data.kind][study.pooling != 'mean']}.",
     ]
 
 
@@ -93,12 +111,12 @@ def _probing(request: probe.Request, result: probe.Result) -> list[str]:
     kappa = "" if result.kappa is None else f", and Cohen's kappa (Cohen, 1960) was {result.kappa:.2f}"
     said = [
         f"At each layer we trained a linear probe (Alain & Bengio, 2016), by {_PROBES[result.method]}, under "
-        f"{FOLDS}-fold cross-validation (seed {study.seed}) that kept grouped and repeated texts in one fold."
-        " The layer was chosen by nested cross-validation.",
+        f"{len(set(result.folds.tolist()))}-fold cross-validation (seed {study.seed}) that kept grouped and repeated "
+        f"{data.kind.name}s in one fold. The layer was chosen by nested cross-validation.",
         f"{metric} was {figure(result.score)} (95% bootstrap interval over groups {figure(result.low)} to "
         f"{figure(result.high)}; chance {figure(result.chance)}){kappa}.",
-        f"On the same folds, word counts scored {figure(result.word_baseline)} and text length "
-        f"{figure(result.baselines.length)}.",
+        f"On the same folds, {data.kind.baseline.lower()} scored {figure(result.word_baseline)} and "
+        f"{data.kind.name} {data.kind.size} {figure(result.baselines.length)}.",
     ]
     if others := whole_table.other_columns(data):
         name, best = max(result.baselines.scores, key=lambda column: column[1])
@@ -119,7 +137,11 @@ def _further(request: catalog.Request) -> str:
     match request:
         case project.Request(study, method):
             sampled = len(study.dataset.texts) > SAMPLE_ROWS and method != "direction"
-            return f"Texts were drawn by {_PICTURES[method]}" + f", fitted to {SAMPLE_ROWS:,} of them" * sampled + "."
+            return (
+                f"{study.dataset.kind.name.title()}s were drawn by {_PICTURES[method]}"
+                + f", fitted to {SAMPLE_ROWS:,} of them" * sampled
+                + "."
+            )
         case check.Request(study):
             scaled = "" if study.dataset.numeric else ", calibrated by temperature scaling (Guo et al., 2017)"
             return f"Labels were checked against the mean held-out output of the best five layers' probes{scaled}."

@@ -8,7 +8,11 @@ from collections.abc import Iterable, Sequence
 from html import escape
 from numbers import Real
 
+from lrh_core.data.media.pictures import Picture
+from lrh_core.data.media.sounds import Clip
 from lrh_core.data.numbers import is_number
+from lrh_core.views import media
+from lrh_core.views.sentences import shortened
 
 # Spreadsheets skip leading spaces, and East Asian versions accept full-width signs. A sign alone is no formula.
 _FORMULA = re.compile(r"\s*+(?:[=@\uff1d\uff20]|[+\-\uff0b\uff0d]++)\s*+\S")
@@ -29,12 +33,23 @@ def to_csv(columns: Sequence[object], rows: Iterable[Sequence[object]]) -> bytes
 
 
 def to_html(columns: Sequence[str], rows: Iterable[Sequence[object]], name: str) -> str:
+    """Long cells are shortened."""
     head = "".join(f'<th scope="col">{escape(column)}</th>' for column in columns)
-    body = "".join(f"<tr>{''.join(f'<td>{escape(str(cell))}</td>' for cell in row)}</tr>" for row in rows)
+    body = "".join(f"<tr>{''.join(f'<td>{example_html(cell)}</td>' for cell in row)}</tr>" for row in rows)
     return (
         f'<div class="lab-table" role="region" tabindex="0" aria-label="{escape(name)}">'
         f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table></div>"
     )
+
+
+def example_html(cell: object) -> str:
+    """A picture or a sound stands beside its name."""
+    name = escape(shortened(cell))
+    if isinstance(cell, Picture):
+        return f'<span class="lab-example"><img alt="" src="{media.thumbnail(cell)}">{name}</span>'
+    if isinstance(cell, Clip):
+        return f'<span class="lab-example"><audio controls src="{media.sound_address(cell)}"></audio>{name}</span>'
+    return name
 
 
 def _cell(value: object) -> object:

@@ -13,6 +13,7 @@ PATH = {
     "Shapes": ("space-time", "circles", "inner-product"),
     "Maps between spaces": ("relations", "shortcuts", "alignment"),
     "Limits": ("erasure", "conversation", "one-or-many", "cylinder"),
+    "Pictures and sound": ("composition", "diffusion", "dissection", "sounds", "fakes", "lidar"),
     "Small networks, trained here": ("othello", "origins"),
     "When directions form, and when they do not": ("truth-toy", "frequency", "onion"),
 }

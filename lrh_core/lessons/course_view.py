@@ -43,6 +43,7 @@ def _card(lesson: Lesson, picture: bytes | None) -> dict[str, object]:
     return {
         "question": lesson.question,
         "minutes": lesson.minutes,
-        "model": title(lesson.model) if lesson.model else "a small network" if lesson.live else "no language model",
+        "model": " and ".join(map(title, filter(None, (lesson.model, *lesson.uses))))
+        or ("a small network" if lesson.live else "no language model"),
         "picture": picture and base64.b64encode(picture).decode(),
     }

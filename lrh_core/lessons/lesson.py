@@ -144,6 +144,8 @@ class Lesson:
     controls: tuple[Control, ...] = ()
     model: str | None = None
     """The recommended one. None needs no model."""
+    uses: tuple[str, ...] = ()
+    """Models of pictures or sound, which `run` is given after any language model."""
     partner: bool = False
     """It runs a second model too."""
     live: bool = False

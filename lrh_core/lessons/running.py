@@ -7,17 +7,23 @@ from lrh_core.errors import LabError
 from lrh_core.lessons import course
 from lrh_core.lessons.lesson import Lesson
 from lrh_core.lessons.shared.versions import lesson_task
+from lrh_core.models.choosing import download
 from lrh_core.models.hub.catalog import LIGHTEST, LISTED, title
-from lrh_core.models.language import LanguageModel, download
+from lrh_core.models.language import language_model
+from lrh_core.models.pretrained import Pretrained
+from lrh_core.models.protocol import Model
 from lrh_core.runtime.steps import Steps
 
 
 @lesson_task
-def run(slug: str, models: tuple[LanguageModel, ...], seed: int, settings: tuple[tuple[str, str], ...]) -> Steps[Any]:
-    """`models` holds as many as the lesson takes: none, one, or one and its partner."""
+def run(slug: str, models: tuple[Model, ...], seed: int, settings: tuple[tuple[str, str], ...]) -> Steps[Any]:
+    """`models` holds as many as the lesson takes: its language model and partner, if any, and those that it uses."""
     if not 0 <= seed < 2**31:
         raise LabError(f"The seed must be a whole number from 0 to {2**31 - 1}.")
-    return course.lesson(slug).code.run(*models, seed, **dict(settings))
+    lesson = course.lesson(slug)
+    for model in models[: len(models) - len(lesson.uses)]:
+        language_model(model)
+    return lesson.code.run(*models, seed, **dict(settings))
 
 
 def as_first_shown(lesson: Lesson, names: Sequence[str], seed: int = 0) -> Steps[Any]:
@@ -33,7 +39,7 @@ def model_names(lesson: Lesson, chosen: str, offered: Sequence[str], second: str
     names = [chosen] if lesson.model else []
     if lesson.partner:
         names.append(second or partner(chosen, offered))
-    return names
+    return [*names, *lesson.uses]
 
 
 def partner(model: str, offered: Sequence[str]) -> str:
@@ -44,9 +50,11 @@ def partner(model: str, offered: Sequence[str]) -> str:
     return min(others, key=lambda name: (name in LISTED, name != LIGHTEST))
 
 
-def too_small(lesson: Lesson, name: str, model: LanguageModel | None) -> str | None:
+def too_small(lesson: Lesson, name: str, model: Model | None) -> str | None:
     """A sentence, if the model is clearly smaller than the one that the lesson was made for."""
-    size = LISTED[name].parameters if name in LISTED else model.files.parameters if model else None
+    size = (
+        LISTED[name].parameters if name in LISTED else model.files.parameters if isinstance(model, Pretrained) else None
+    )
     if lesson.model is None or size is None or size >= 0.8 * LISTED[lesson.model].parameters:
         return None
     return (

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
+
 from lrh_core.methods.shapes import Axes, Vector
 
 
@@ -26,3 +28,10 @@ class Edit:
     """Take the whole state away, so that it becomes `vector`."""
     keeps_norm: bool = False
     """Afterwards, scale the state back to the length that it had."""
+
+    def applied(self, x: np.ndarray) -> np.ndarray:
+        """To every state, for a model that has no tokens. Narrower states take the leading part."""
+        width = x.shape[-1]
+        if self.reads is not None:
+            x = x - x @ self.reads[:, :width].T @ (self.reads if self.writes is None else self.writes)[:, :width]
+        return x + self.vector[:width]

@@ -1,15 +1,16 @@
 """A Hugging Face language model as a `GenerativeModel`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from lrh_core.data.media.kinds import TEXT, Kind
 from lrh_core.errors import LabError
 from lrh_core.methods.activations import Activations
 from lrh_core.methods.edits import Edit
 from lrh_core.models import model_pool
 from lrh_core.models.hub.downloads import download_steps
-from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.pretrained import Pretrained
 from lrh_core.models.protocol import Model
 from lrh_core.models.values import ModelInfo, Prompt, Sampling, Written
 from lrh_core.runtime.steps import Steps
@@ -19,31 +20,10 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class LanguageModel:
-    files: ModelFiles
-
+class LanguageModel(Pretrained):
     @property
-    def name(self) -> str:
-        return self.files.name
-
-    @property
-    def revision(self) -> str:
-        return self.files.revision
-
-    @property
-    def precision(self) -> str:
-        return self.files.precision
-
-    @property
-    def blocks(self) -> int | None:
-        return self.files.blocks
-
-    @property
-    def fingerprint(self) -> tuple[str, ...]:
-        return self.files.fingerprint
-
-    def untrained(self) -> "LanguageModel":
-        return LanguageModel(replace(self.files, untrained=True))
+    def reads(self) -> Kind:
+        return TEXT
 
     def describe(self) -> Steps[ModelInfo]:
         return (yield from self.load()).info
@@ -72,10 +52,15 @@ class LanguageModel:
 
 
 def download(name: str) -> Steps[LanguageModel]:
-    return LanguageModel((yield from download_steps(name)))
+    files = yield from download_steps(name)
+    if files.role != TEXT.name:
+        raise LabError(f"This needs a language model, and {name} is not one. Choose another model.")
+    return LanguageModel(files)
 
 
 def language_model(model: Model) -> LanguageModel:
+    if model.reads != TEXT:
+        raise LabError(f"This works on texts, and these examples are {model.reads.name}s. Choose a concept in words.")
     if not isinstance(model, LanguageModel):
         raise LabError(f"This needs a language model, and {model.name} is not one. Choose another model.")
     return model

@@ -1,28 +1,26 @@
 """The models that are in memory. One copy of each serves everyone.
 
-Only the latest model is kept, and any that a running job still uses. A classroom keeps the host's whole list.
-An untrained copy is never kept.
+Only the latest model of each role is kept, and any that a running job still uses. A classroom keeps the host's whole
+list. An untrained copy is never kept.
 """
 
 import importlib
 import threading
 import weakref
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any
 
 from lrh_core import hosting
+from lrh_core.data.media.kinds import TEXT
 from lrh_core.errors import LabError
 from lrh_core.models.hub.catalog import title
 from lrh_core.models.hub.files import ModelFiles
 from lrh_core.runtime import memory
 from lrh_core.runtime.steps import Progress, Steps
 
-if TYPE_CHECKING:
-    from lrh_core.models.text.transformer import Transformer
-
 _lock = threading.Lock()
-_in_use: "weakref.WeakValueDictionary[ModelFiles, Transformer]" = weakref.WeakValueDictionary()
-_kept: "dict[ModelFiles, Transformer]" = {}
+_in_use: "weakref.WeakValueDictionary[ModelFiles, Any]" = weakref.WeakValueDictionary()
+_kept: dict[ModelFiles, Any] = {}
 
 
 def import_steps(stage: str = "Starting") -> Steps[None]:
@@ -36,17 +34,17 @@ def import_steps(stage: str = "Starting") -> Steps[None]:
         importlib.import_module(module)
 
 
-def load_steps(files: ModelFiles) -> "Steps[Transformer]":
+def load_steps(files: ModelFiles) -> Steps[Any]:
+    """A `Transformer` for text, and otherwise a `Network`."""
     if files not in _in_use:
         yield from import_steps(f"Loading {title(files.name)}")
-    from lrh_core.models.text.loading import load
-
+    load = importlib.import_module(f"lrh_core.models.{'text' if files.role == TEXT.name else 'media'}.loading").load
     here = files if files in _in_use or files.folder.is_dir() else (yield from _fetch_here(files))
 
     with _lock:
         model = _in_use.get(files)
         others = [other for other in _kept if other.name != files.name or other.revision != files.revision]
-        others = [] if hosting.current().classroom else others
+        others = [] if hosting.current().classroom else [other for other in others if other.role == files.role]
         for other in others:
             del _kept[other]
         if others:

@@ -1,8 +1,9 @@
 """What the tools ask of any kind of model. `tests/models/test_protocol.py` checks each kind."""
 
 from collections.abc import Sequence
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
+from lrh_core.data.media.kinds import Kind
 from lrh_core.methods.activations import Activations
 from lrh_core.methods.edits import Edit
 from lrh_core.models.values import ModelInfo, Prompt, Sampling, Written
@@ -15,6 +16,9 @@ class Model(Protocol):
 
     @property
     def name(self) -> str: ...
+
+    @property
+    def reads(self) -> Kind: ...
 
     @property
     def revision(self) -> str: ...
@@ -36,9 +40,12 @@ class Model(Protocol):
     def describe(self) -> Steps[ModelInfo]: ...
 
     def encode(
-        self, examples: Sequence[str], poolings: Sequence[str], edits: Sequence[Edit] = ()
+        self, examples: Sequence[Any], poolings: Sequence[str], edits: Sequence[Edit] = ()
     ) -> Steps[tuple[Activations, ...]]:
-        """Every layer's activations, once for each pooling. No example's depend on the others."""
+        """Every layer's activations, once for each pooling. No example's depend on the others.
+
+        A layer that is narrower than the widest is filled up with zeros.
+        """
 
 
 @runtime_checkable

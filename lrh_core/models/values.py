@@ -104,6 +104,24 @@ class Written:
 
 
 @dataclass(frozen=True, eq=False)
+class Seen:
+    """One picture or sound, place by place. A sound has one row, and a column for each moment."""
+
+    layers: tuple[Float[np.ndarray, "_row _column _width"], ...]
+    """Each one's mean over its places is the example's mean-pooled activation."""
+    pixels: np.ndarray | None
+    """A picture as the model's processor cropped it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Push:
+    """What is added to one layer of a diffusion model while it draws. An axis of length 1 stands for all."""
+
+    layer: int
+    values: Float[np.ndarray, "picture row column width"]
+
+
+@dataclass(frozen=True, eq=False)
 class Contributions:
     """What each part of a model adds to a weighted sum of texts' readings along one direction."""
 

@@ -18,11 +18,13 @@ from lrh_core.tools.probe import run as probe
 from lrh_core.tools.probe import view as probe_view
 from lrh_core.tools.project import run as project
 from lrh_core.tools.project import view as project_view
-from lrh_core.tools.read import attribution, scoring
+from lrh_core.tools.read import attribution, heat, scoring
 from lrh_core.tools.read import run as read
 from lrh_core.tools.read import view as read_view
 from lrh_core.tools.steer import run as steer
 from lrh_core.tools.steer import view as steer_view
+from lrh_core.tools.steer.pictures import run as draw
+from lrh_core.tools.steer.pictures import view as draw_view
 from lrh_core.views.blocks import Block
 
 Request = (
@@ -32,7 +34,9 @@ Request = (
     | features.Request
     | project.Request
     | steer.Request
+    | draw.Request
     | read.Request
+    | heat.Request
     | scoring.Request
     | attribution.Request
     | erase.Request
@@ -53,7 +57,9 @@ TOOLS: dict[type, Tool] = {
     features.Request: Tool(features.run, features_view.view),
     project.Request: Tool(project.run, project_view.view),
     steer.Request: Tool(steer.run_with_control, steer_view.view),
+    draw.Request: Tool(draw.run, draw_view.view),
     read.Request: Tool(read.run, read_view.view),
+    heat.Request: Tool(heat.run, read_view.heat_view),
     scoring.Request: Tool(scoring.run, read_view.scoring_view),
     attribution.Request: Tool(attribution.run, read_view.attribution_view),
     erase.Request: Tool(erase.run, erase_view.view),

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.methods.directions import contrast
 from lrh_core.paths import ASSETS
@@ -57,7 +57,10 @@ def unrelated_topics() -> tuple[str, ...]:
 
 
 def built_in(data: Dataset) -> bool:
-    return data.name in CONCEPTS and data.fingerprint == load_concept(data.name).fingerprint
+    return (
+        data.name in (MEDIA_CONCEPTS if data.media else CONCEPTS)
+        and data.fingerprint == load_concept(data.name).fingerprint
+    )
 
 
 def _written(data: Dataset) -> dict[str, Any]:

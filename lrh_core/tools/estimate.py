@@ -9,19 +9,28 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from lrh_core.data.limits import MAX_TOKENS
-from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
-from lrh_core.models.language import LanguageModel
+from lrh_core.data.media.examples import Example
+from lrh_core.data.media.kinds import PICTURE, SOUND
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, EVERY_LISTED
+from lrh_core.models.pretrained import Pretrained
+from lrh_core.models.protocol import Model
 
 _CHARACTERS_A_TOKEN = 4.2
+_TOKENS = {PICTURE: 257, SOUND: 500}
+"""As many as would cost each kind's default model the same."""
 _USEFUL_CORES = 4
 _OPERATIONS_A_PARAMETER = 2.6
 """A multiplication and an addition for each token, and a share for attention and the probes."""
 
 
-def reading_seconds(name: str, model: LanguageModel | None, texts: Sequence[str]) -> float:
-    """For reading and probing the texts on this computer's processor."""
-    tokens = sum(min(MAX_TOKENS, len(text) / _CHARACTERS_A_TOKEN + 1) for text in texts)
-    parameters = model.files.parameters if model else LISTED.get(name, LISTED[DEFAULT_MODEL]).parameters
+def reading_seconds(name: str, model: Model | None, texts: Sequence[Example]) -> float:
+    """For reading and probing the examples on this computer's processor."""
+    tokens = sum(
+        min(MAX_TOKENS, len(text) / _CHARACTERS_A_TOKEN + 1) if isinstance(text, str) else _TOKENS.get(text.kind, 0)
+        for text in texts
+    )
+    listed = EVERY_LISTED.get(name, EVERY_LISTED[DEFAULT_MODEL])
+    parameters = model.files.parameters if isinstance(model, Pretrained) else listed.parameters
     return tokens * parameters * _OPERATIONS_A_PARAMETER / _operations_a_second()
 
 

@@ -6,17 +6,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 from jaxtyping import Float
 
+from lrh_core.data.cells import quoted
 from lrh_core.data.checkup import require_enough
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference.corrections import uncorrected
 from lrh_core.data.inference.whole_table import reading_order
 from lrh_core.data.limits import SAMPLE_ROWS
+from lrh_core.data.media.examples import Example
 from lrh_core.errors import LabError, require_one_of
 from lrh_core.methods.activations import POOLINGS, Activations, Subset
 from lrh_core.methods.probing import linear
+from lrh_core.methods.probing.baselines import baseline_predictions
 from lrh_core.methods.probing.folds import assign_folds
 from lrh_core.methods.probing.probes import ABSENT, ProbeReport, Reliability, probe_layers
-from lrh_core.methods.probing.words import word_predictions
+from lrh_core.models.hub.catalog import title
 from lrh_core.models.language import LanguageModel, language_model
 from lrh_core.models.protocol import Model
 from lrh_core.models.values import ModelInfo
@@ -38,6 +41,11 @@ class Study:
     def __post_init__(self) -> None:
         require_one_of("pooling", self.pooling, POOLINGS)
         require_one_of("method", self.method, list(linear.METHODS))
+        if self.model.reads != self.dataset.kind:
+            raise LabError(
+                f"{quoted(self.dataset.name)} holds {self.dataset.kind.name}s, and {title(self.model.name)} "
+                f"is for {self.model.reads.name}s. Leave the choice of model to Linear Lab, or choose other examples."
+            )
         if not 0 <= self.seed < 2**32:
             raise LabError(f"The seed must be a whole number from 0 to {2**32 - 1}.")
 
@@ -53,7 +61,7 @@ class Study:
     def activations(self) -> Steps[Activations]:
         require_enough(self.dataset)
         texts, places = reading_order(self.dataset)
-        read = yield from _activations(self.model, texts, self.pooling)
+        read = yield from self._read(texts)
         if not places:
             return read
         return replace(
@@ -66,17 +74,18 @@ class Study:
         unlabelled = self.dataset.source.unlabelled
         texts, places = reading_order(self.dataset)
         if all(row in places for row, _ in unlabelled):
-            values = (yield from _activations(self.model, texts, self.pooling)).values
+            values = (yield from self._read(texts)).values
             return np.stack([values[layer][[places[row] for row, _ in unlabelled]] for layer in layers])
         parts = []
         for first in range(0, len(unlabelled), SAMPLE_ROWS):
             some = tuple(text for _, text in unlabelled[first : first + SAMPLE_ROWS])
             span = first / len(unlabelled), (first + len(some)) / len(unlabelled)
-            read = yield from part(
-                _activations(self.model, some, self.pooling), "Reading the rows with no label", *span
-            )
+            read = yield from part(self._read(some), "Reading the rows with no label", *span)
             parts.append(read.values[list(layers)])
         return np.concatenate(parts, axis=1)
+
+    def _read(self, texts: Sequence[str]) -> Steps[Activations]:
+        return _activations(self.model, self.dataset.named(texts), self.pooling)
 
     def folds(self) -> Steps[np.ndarray]:
         """Corrections move no example to another fold, so that scores before and after can be compared."""
@@ -91,7 +100,7 @@ class Study:
         report = yield from probe_layers(
             activations.values, data.targets, folds, data.split_groups, by_words, self.method, self.seed
         )
-        return replace(report, cut=activations.cut)
+        return replace(report, cut=activations.cut, kind=data.kind.name)
 
     def layer(self, chosen: int | None) -> Steps[int]:
         """The chosen layer, checked; by default the probe's best."""
@@ -103,7 +112,7 @@ class Study:
         report = yield from without_partial(self.probe())
         row = report.layers[shown_layer(report, chosen)]
         could_be_luck = report.verdict == ABSENT or row.low <= report.chance
-        return Reliability(row.layer, row.score, report.word_baseline, self.dataset.numeric, could_be_luck)
+        return Reliability(row.layer, row.score, report.word_baseline, self.dataset.numeric, could_be_luck, report.kind)
 
 
 def shown_layer(report: ProbeReport, chosen: int | None) -> int:
@@ -123,14 +132,14 @@ def describe(model: Model) -> Steps[ModelInfo]:
 
 
 @task
-def _activations(model: Model, texts: tuple[str, ...], pooling: str) -> Steps[Activations]:
+def _activations(model: Model, texts: tuple[Example, ...], pooling: str) -> Steps[Activations]:
     info = yield from describe(model)
     size = 4 * (info.blocks + 1) * len(texts) * info.width
     memory.require(int(size * 1.2), f"Reading {len(texts):,} examples", "Use a sample, or a smaller model.")
     poolings = POOLINGS if size <= _BOTH_POOLINGS_BYTES else (pooling,)
     by_pooling = dict(zip(poolings, (yield from model.encode(texts, poolings)), strict=True))
     if not all(np.isfinite(layer).all() for layer in by_pooling[pooling].values):
-        raise LabError("This model's numbers overflow on these texts. Choose another model.")
+        raise LabError("This model's numbers overflow on these examples. Choose another model.")
     for other in set(poolings) - {pooling}:
         _activations(model, texts, other).store(by_pooling[other])
     return by_pooling[pooling]
@@ -145,4 +154,4 @@ def _folds(dataset: Dataset, seed: int) -> Steps[np.ndarray]:
 @task
 def _word_baseline(dataset: Dataset, seed: int) -> Steps[np.ndarray]:
     folds = yield from _folds(uncorrected(dataset), seed)
-    return (yield from word_predictions(dataset.texts, dataset.targets, folds))
+    return (yield from baseline_predictions(dataset.examples, dataset.targets, folds))

@@ -4,10 +4,10 @@ from functools import cache
 
 import streamlit as st
 
-from lrh_core.data.concepts import CONCEPTS, load_concept
-from lrh_core.models.hub.catalog import title
+from lrh_core.data.concepts import CONCEPTS, card_of
+from lrh_core.models.hub.catalog import DRAWING_MODEL, title
 from lrh_core.tools.steer import shipped, showcase
-from lrh_core.tools.steer.run import Request
+from lrh_core.tools.steer.pictures import shipped as drawn
 from lrh_core.ui.blocks import components, controls, downloads, text
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts, navigation
@@ -16,11 +16,11 @@ from lrh_core.views.blocks import Note, Widget
 
 def choose() -> None:
     """A chip, or words of the visitor's own, which need the model and so lead to Steer."""
-    chips = list(dict.fromkeys([*showcase.CHIPS, _shown()]))
+    chips = list(dict.fromkeys([*showcase.CHIPS, drawn.CONCEPT, _shown()]))
     controls.pills(
         "A built-in concept",
         chips,
-        format_func=lambda name: load_concept(name).card.title,
+        format_func=lambda name: showcase.PICTURE_CHIP if name == drawn.CONCEPT else card_of(name).title,
         required=True,
         label_visibility="collapsed",
         **state.widget("chip", _shown(), concepts.choose),
@@ -34,19 +34,21 @@ def choose() -> None:
 
 
 def slider() -> None:
-    request, widget, note = _showcase(_shown())
+    model, widget, note = _showcase(_shown())
     components.mount(widget.name, {**widget.data, "opening": _shown()})
-    st.session_state["subject"] = f"{request.setup.dataset.card.title} in {title(request.setup.model.name)}"
+    st.session_state["subject"] = f"{card_of(_shown()).title} in {title(model)}"
     text.small(note.text)
     downloads.menu("slider", downloads.to_show("slider", lambda: widget))
 
 
 @cache
-def _showcase(concept: str) -> tuple[Request, Widget, Note]:
+def _showcase(concept: str) -> tuple[str, Widget, Note]:
+    if concept == drawn.CONCEPT:
+        return DRAWING_MODEL, *drawn.showcase()
     request = shipped.request(concept)
-    return request, *showcase.view(request, shipped.result(request))
+    return request.setup.model.name, *showcase.view(request, shipped.result(request))
 
 
 def _shown() -> str:
     concept = state.choices().shared.concept
-    return concept if concept in CONCEPTS else showcase.CHIPS[0]
+    return concept if concept in (*CONCEPTS, drawn.CONCEPT) else showcase.CHIPS[0]

@@ -10,6 +10,7 @@ from lrh_core import hosting
 from lrh_core.data.cells import quoted
 from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.dataset import OTHERS
+from lrh_core.data.media.kinds import TEXT
 from lrh_core.errors import LabError
 from lrh_core.methods.erasure import evaluation
 from lrh_core.methods.probing import probes
@@ -65,7 +66,7 @@ def after_probing(report: probes.ProbeReport) -> None:
             _show([_built_up("The curve is nearly flat: the words give the concept away before any layer has run.")])
         return
     steps = [_add_examples()]
-    if state.choices().shared.pooling == "mean":
+    if state.choices().shared.pooling == "mean" and report.kind == TEXT.name:
         advice = "A text's last token can hold what its average hides."
         steps.append(_Step(advice, "Read the last token", partial(state.choose, pooling="last")))
     _show([*steps, *_larger_model()])
@@ -87,7 +88,8 @@ def after_comparing(result: compare.Result) -> None:
         case Kept() if not result.enough:
             _show([_PROBE])
         case (probes.ProbeReport() as trained, untrained, *_) if not verdicts.training_helped(trained, untrained):
-            _show([_add_examples(), _built_up("Training shows best where the words alone give nothing away.")])
+            in_words = _built_up("Training shows best where the words alone give nothing away.")
+            _show([_add_examples(), *[in_words] * (trained.kind == TEXT.name)])
 
 
 def _built_up(advice: str) -> _Step:
@@ -99,7 +101,11 @@ def _add_examples() -> _Step:
 
 
 def _larger_model() -> list[_Step]:
-    if state.choices().shared.model != DEFAULT_MODEL or _LARGER not in hosting.current().models:
+    if (
+        concepts.kind() != TEXT
+        or state.choices().shared.model != DEFAULT_MODEL
+        or _LARGER not in hosting.current().models
+    ):
         return []
     advice = f"A larger model knows more. It is a download of {LISTED[_LARGER].download_bytes // 10**6} MB, once."
     return [_Step(advice, "Use the larger model", partial(state.choose, model=_LARGER))]

@@ -21,7 +21,7 @@ from lrh_core.ui import website
 from lrh_core.ui.blocks import components, controls, figures, tables, text
 from lrh_core.ui.session import state
 from lrh_core.ui.session.links import too_long
-from lrh_core.ui.shell import concepts, frame, jobs, results, saving, selection
+from lrh_core.ui.shell import concepts, frame, jobs, models, results, saving, selection
 from lrh_core.ui.steer import steer_choices
 from lrh_core.ui.tools import project_controls
 
@@ -74,13 +74,14 @@ def _not_in_link(others: Sequence[str]) -> list[str]:
     used = [choices.shared.concept, *others, *(name for name, _, _ in choices.steering.mix)]
     lacking = {
         "your own examples, only their name": any(name.startswith((concepts.OWN, concepts.SAVED)) for name in used),
-        "a model in a folder": is_folder(hosting.current().public(choices.shared.model)),
+        "a model in a folder": is_folder(hosting.current().public(models.chosen())),
         "a saved or imported direction": choices.steering.direction is not None
         and not feature.parse(choices.steering.direction),
         "a selection of points": (st.session_state["page"] == "project" and bool(figures.picked().get("examples")))
         or (choices.read.reading == "features" and bool(state.lasting("to-fire", list))),
         "the earlier turns of a chat": choices.writing.chat and bool(steer_choices.exchanges()),
         "a file to score": choices.read.reading == "file" and bool(state.lasting("to-score", list)),
+        "a new picture or sound": choices.read.example in state.lasting("to-read", dict),
         "a very long text": too_long(choices),
     }
     return [what for what, lacks in lacking.items() if lacks]
@@ -140,7 +141,7 @@ def _report(study: Study) -> None:
     request = findings.Request(
         probe.Request(study, selection.layer()),
         project_controls.request(study),
-        steer_choices.request(study, saving.direction(study.language_model.files)),
+        None if study.dataset.media else steer_choices.request(study, saving.direction(study.language_model.files)),
         tuple(results.seen(study).items()),
     )
     computed = jobs.wait("report", findings.run, request)
@@ -148,7 +149,7 @@ def _report(study: Study) -> None:
 
     def make() -> bytes:
         """The strength is read at the click, since the slider moves without this panel being drawn again."""
-        steer = replace(request.steer, strength=choices.steering.strength)
+        steer = request.steer and replace(request.steer, strength=choices.steering.strength)
         return findings.to_html(replace(request, steer=steer), computed)
 
     text.file_button("Download the report", "linear-lab-report.html", make, type="primary")

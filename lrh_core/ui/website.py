@@ -2,25 +2,29 @@
 
 import streamlit as st
 
+from lrh_core.data.media.kinds import TEXT
 from lrh_core.export.site import contents, saving
 from lrh_core.tools import cues
 from lrh_core.tools.study import Study
 from lrh_core.ui.blocks import text
 from lrh_core.ui.session import state
-from lrh_core.ui.shell import concepts, jobs
+from lrh_core.ui.shell import concepts, jobs, models
 
 
 def panel(study: Study) -> None:
     data = concepts.dataset()
     writing = state.choices().writing
     prompts = (writing.prompt,) if writing.prompt and writing.prompt.strip() and not writing.chat else ()
-    model = study.model.name
+    model = models.chosen(TEXT.name) if data.media else study.model.name
     own = "" if cues.built_in(data) else " Your examples will be inside it, so mind who can see it."
+    shown = (
+        "a page for this concept" if data.media else f"the slider with this concept{' and your prompt' * bool(prompts)}"
+    )
     text.small(
-        f"A website that needs no install: the slider with this concept{' and your prompt' * bool(prompts)}, and a "
+        f"A website that needs no install: {shown}, and a "
         f"page for each built-in concept. The first one takes several minutes, so stay on this page.{own}"
     )
-    lessons = st.toggle("With the course, which takes longer and may download 1 GB of models", key="site-lessons")
+    lessons = st.toggle("With the course, which takes longer and may download 1.5 GB of models", key="site-lessons")
     wanted = data.fingerprint, prompts, lessons, model
     agreed: list[object] = state.remember("website", wanted, list)
     if not agreed:

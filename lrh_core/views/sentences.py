@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from lrh_core.data.cells import counted
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.limits import MAX_TOKENS
+from lrh_core.data.media.kinds import KINDS
 from lrh_core.methods.probing import probes
 from lrh_core.views.blocks import Note
 
@@ -21,7 +22,8 @@ def reliability(probe: probes.Reliability) -> Note:
     scores = f"At layer {probe.layer}, the probe scores {shown(probe.score, probe.numeric)}"
     if probe.could_be_luck:
         return Note(f"{scores}, which could be luck. Do not trust what follows.", warns=True)
-    return Note(f"{scores} on examples it never saw. Counting words gets {shown(probe.word_baseline, probe.numeric)}.")
+    rival = f"{KINDS[probe.kind].trying.capitalize()} gets {shown(probe.word_baseline, probe.numeric)}"
+    return Note(f"{scores} on examples it never saw. {rival}.")
 
 
 def flattered(first: float, now: float, corrected: int, numeric: bool) -> Note:

@@ -70,9 +70,11 @@ def captions(dataset: Dataset, view: str, shown: int, colours: str) -> dict[str,
     elif view == "umap":
         caption = (
             "UMAP puts similar examples close together, without using labels. It bends the space, so there is no "
-            "arrow, and the gaps between clusters mean little. A typed sentence goes among its nearest examples."
+            "arrow, and the gaps between clusters mean little."
         )
-        caption += " The texts of a pair share their subject, so they often sit together." if dataset.groups else ""
+        if not dataset.media:
+            caption += " A typed sentence goes among its nearest examples."
+            caption += " The texts of a pair share their subject, so they often sit together." if dataset.groups else ""
     elif many:
         caption = "The LDA plane is the view that parts the classes best. It was learned without the points shown."
         caption += " Here they are stacked along its left-to-right axis." if view == "histogram" else ""

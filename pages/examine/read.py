@@ -2,23 +2,28 @@
 
 import streamlit as st
 
+from lrh_core.data.media.kinds import PICTURE, SOUND
 from lrh_core.tools.read import attribution
 from lrh_core.ui import takeaway
 from lrh_core.ui.session.choices import READINGS
-from lrh_core.ui.shell import frame, navigation, results, selection
-from lrh_core.ui.tools import feature_controls, file_scoring, read_controls
+from lrh_core.ui.shell import concepts, frame, navigation, results, selection
+from lrh_core.ui.tools import feature_controls, file_scoring, heat_controls, read_controls
 
+splits = {
+    PICTURE: "A model splits a picture into **patches**. A patch's",
+    SOUND: "A model splits a sound into **moments**. A moment's",
+}.get(concepts.kind(), "A model splits a text into **tokens**: words and pieces of words. A token's")
 selection.header(
-    "Where does the model see it?",
-    "A model splits a text into **tokens**: words and pieces of words. "
-    "A token's **reading** is how far along the probe's direction it lies.",
+    "Where does the model see it?", f"{splits} **reading** is how far along the probe's direction it lies."
 )
 study = selection.study()
-view = selection.choice("What to read", "reading", READINGS)
-heading = f"Read: {READINGS[view].lower()}"
+view = "" if study.dataset.media else selection.choice("What to read", "reading", READINGS)
+heading = f"Read: {READINGS.get(view, f'a {study.dataset.kind.name}').lower()}"
 
 with st.container(), frame.section():
-    if view == "file":
+    if study.dataset.media:
+        results.show(heat_controls.request(study.for_steering), heading)
+    elif view == "file":
         file_scoring.show(study, heading)
     elif view == "features":
         feature_controls.show(study.for_steering, heading)

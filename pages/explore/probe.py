@@ -2,14 +2,17 @@
 
 import streamlit as st
 
+from lrh_core.data.media.kinds import VECTOR
 from lrh_core.ui import takeaway
-from lrh_core.ui.shell import frame, navigation, selection
+from lrh_core.ui.shell import concepts, frame, navigation, selection
 from lrh_core.ui.tools import probe_controls
 
 selection.header(
     "Is the concept in the model?",
-    "A model works on a text in steps called **layers**, each giving a list of numbers called **activations**. "
-    "A **probe** tries to read the label from them along a single direction.",
+    "A **probe** tries to read the label from your vectors along a single direction."
+    if concepts.kind() == VECTOR
+    else f"A model works on a {concepts.kind().name} in steps called **layers**, each giving a list of numbers "
+    "called **activations**. A **probe** tries to read the label from them along a single direction.",
 )
 study = selection.study()
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from lrh_core.data.media.kinds import PICTURE, TEXT
 from lrh_core.ui import takeaway
 from lrh_core.ui.shell import frame, navigation, selection
 from lrh_core.ui.tools import project_controls
@@ -14,5 +15,8 @@ study = selection.study()
 project_controls.choose_view(study)
 with st.container(), frame.section():
     project_controls.show(project_controls.request(study))
-navigation.onward("Next: steer the model", "steer")
+if study.dataset.kind in (TEXT, PICTURE):
+    navigation.onward("Next: steer the model", "steer")
+else:
+    navigation.onward("Next: erase the concept", "erase")
 takeaway.show(study)

@@ -1,26 +1,44 @@
-"""Does pushing along the direction change what the model writes?"""
+"""Does pushing along the direction change what the model writes or draws?"""
 
 import streamlit as st
 
+from lrh_core.data.media.kinds import PICTURE, TEXT
 from lrh_core.ui import takeaway
-from lrh_core.ui.shell import frame, navigation, saving, selection
-from lrh_core.ui.steer import steer_controls, steer_view
+from lrh_core.ui.blocks import text
+from lrh_core.ui.shell import concepts, frame, navigation, saving, selection
+from lrh_core.ui.steer import drawing, steer_controls, steer_view
 
+kind = concepts.kind()
+makes = "draws" if kind == PICTURE else "writes"
 selection.header(
-    "Can the direction change what it writes?",
-    "**Steering** adds the concept's direction to the model's activations while it writes.",
+    f"Can the direction change what it {makes}?",
+    f"**Steering** adds the concept's direction to the model's activations while it {makes}.",
 )
-study = selection.study(needs_examples=False).for_steering
-
-top = st.container()
-mixer = st.container()
-below = st.container()
-with top, frame.section():
-    steer_view.show(study, below)
-with mixer, frame.section():
-    steer_controls.mixer()
-steer_controls.advanced(study)
-saving.import_panel(study.language_model.files)
-st.caption("Small models write odd, false and sometimes offensive things, steered or not. Nothing here is filtered.")
-navigation.onward("Next: read a text", "read")
-takeaway.show(study)
+if kind == PICTURE:
+    study = selection.study().for_steering
+    with st.container(), frame.section():
+        drawing.show(study)
+    st.caption("The default model learned from tiny pictures of animals and vehicles, and can draw little else.")
+    navigation.onward("Next: read a picture", "read")
+    takeaway.show(study)
+elif kind == TEXT:
+    study = selection.study(needs_examples=False).for_steering
+    top = st.container()
+    mixer = st.container()
+    below = st.container()
+    with top, frame.section():
+        steer_view.show(study, below)
+    with mixer, frame.section():
+        steer_controls.mixer()
+    steer_controls.advanced(study)
+    saving.import_panel(study.language_model.files)
+    st.caption(
+        "Small models write odd, false and sometimes offensive things, steered or not. Nothing here is filtered."
+    )
+    navigation.onward("Next: read a text", "read")
+    takeaway.show(study)
+else:
+    text.box(
+        "note", f"No model here makes {kind.name}s. To steer, choose a concept of texts or pictures in the sidebar."
+    )
+    navigation.onward("Next: erase the concept", "erase")

@@ -7,7 +7,7 @@ from lrh_core.ui.data import concept_card, own_data
 from lrh_core.ui.shell import concepts, frame, saving, selection
 
 st.title("Which concept shall we look for?", anchor=False)
-st.markdown("A concept is given as examples: texts, each with a label. Bring your own, or choose a built-in one.")
+st.markdown("A concept is given as labelled texts, pictures or sounds. Bring your own, or choose a built-in one.")
 
 with st.container(), frame.section():
     own_data.show()

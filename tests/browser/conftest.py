@@ -18,12 +18,12 @@ def browser():
 
 
 @pytest.fixture(scope="package")
-def app(tiny, app_home):
+def app(tiny, app_home, tiny_hub):
     """The app with a tiny model as its default, and a stand-in for the Hub."""
     from tests.hub import serving
 
     with serving(tiny("gpt2")) as (hub, asked):
-        variables = {"HF_ENDPOINT": hub, "HF_HUB_CACHE": str(app_home / "hub")}
+        variables = {"HF_ENDPOINT": hub, "HF_HUB_CACHE": str(tiny_hub)}
         models = [flag for name in ("llama", "bert", "wordy") for flag in ("--model", tiny(name))]
         with running(app_home, *models, environment=variables) as server:
             server.asked_of_hub = asked

@@ -19,7 +19,7 @@ def shown(page):
     expect(page.get_by_test_id("problem")).to_have_count(0)
 
 
-EVERY_KIND_OF_PICTURE = ("sentiment", "space-time", "relations", "alignment", "origins")
+EVERY_KIND_OF_PICTURE = ("sentiment", "space-time", "relations", "alignment", "origins", "sounds")
 
 
 @pytest.mark.parametrize(

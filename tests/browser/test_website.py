@@ -28,7 +28,7 @@ class Quiet(SimpleHTTPRequestHandler):
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory, tiny, app_home, briefly_trained):
+def site(tmp_path_factory, tiny, app_home, briefly_trained, tiny_hub):
     """Every lesson, two of the built-in concepts and a teacher's file, in a subfolder of a plain file server."""
     root = tmp_path_factory.mktemp("www")
     own = root / "Café #1.csv"
@@ -37,6 +37,7 @@ def site(tmp_path_factory, tiny, app_home, briefly_trained):
     folder = root / "my class" / "site"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LRH_HOME", str(app_home))
+        patch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tiny_hub))
         patch.setattr("lrh_core.export.site.contents.CONCEPTS", ("sentiment", "formality"))
         patch.setattr("lrh_core.tools.steer.showcase.CHIPS", ("sentiment",))
         models = ["--model", tiny("wordy"), "--partner", tiny("llama")]

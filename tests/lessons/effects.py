@@ -104,3 +104,31 @@ def _ending(training, measure, value):
     scores = training.scores.copy()
     scores[-1, :, measure] = value
     return replace(training, scores=scores)
+
+
+def composition(found, effect):
+    return replace(found, found=0 * found.found + 0.02 + 0.9 * effect)
+
+
+def diffusion(found, effect):
+    return replace(found, measured=replace(found.measured, overlap=found.measured.other + 0.4 * effect))
+
+
+def dissection(found, effect):
+    overlaps = np.full(found.overlaps.shape, 0.3)
+    overlaps[:, 0] += 0.2 * effect
+    return replace(found, overlaps=overlaps)
+
+
+def sounds(found, effect):
+    noise = np.random.default_rng(0).random(found.likeness.shape)
+    return replace(found, likeness=0 * found.likeness + noise + effect * np.eye(len(noise))[:, None])
+
+
+def fakes(found, effect):
+    return replace(found, same=0 * found.same + 0.5 + 0.45 * effect)
+
+
+def lidar(found, effect):
+    accuracy = np.linspace(0.2, 0.9, len(found.layers))
+    return replace(found, accuracy=accuracy, lidar=accuracy if effect else abs(accuracy - 0.55))

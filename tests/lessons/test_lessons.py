@@ -13,15 +13,17 @@ from lrh_core.export import pictures
 from lrh_core.lessons import course, lesson_view, running
 from lrh_core.lessons.lesson import NOT_REPLICATED, REPLICATED, filled
 from lrh_core.lessons.shared import statements, tables
+from lrh_core.methods.probing.baselines import baseline_predictions
 from lrh_core.methods.probing.folds import assign_folds
 from lrh_core.methods.probing.scores import score
-from lrh_core.methods.probing.words import word_predictions
+from lrh_core.models.choosing import on_disk
 from lrh_core.models.hub.files import locate
 from lrh_core.models.language import LanguageModel
 from lrh_core.runtime import tasks
 from lrh_core.runtime.steps import finish
 from lrh_core.views.blocks import Figure, Note, Table, Tokens, Widget
 from tests.lessons import effects
+from tests.tiny_media import stand_in
 
 every_lesson = pytest.mark.parametrize("lesson", list(map(course.lesson, course.SLUGS)), ids=course.SLUGS)
 
@@ -37,6 +39,7 @@ def run(tiny):
         models = tuple(
             LanguageModel(locate(tiny(name))) for name in (model, "llama")[: bool(lesson.model) + lesson.partner]
         )
+        models += tuple(on_disk(tiny(stand_in(name))) for name in lesson.uses)
         return running.run(lesson.slug, models, 0, lesson.settings(given))
 
     return steps
@@ -165,9 +168,9 @@ def test_city_statements_are_balanced_and_true_to_the_table():
     assert all(plain[text.replace(" is not in ", " is in ")] != label for text, label in negated.items())
     assert {(city, right) for city, _, right in cities} <= {row[:2] for row in tables.rows("cities")}
     data = statements.about_cities()
-    assert score(finish(word_predictions(data.texts, data.targets, assign_folds(data))), data.targets) == pytest.approx(
-        0.5, abs=0.05
-    )
+    assert score(
+        finish(baseline_predictions(data.texts, data.targets, assign_folds(data))), data.targets
+    ) == pytest.approx(0.5, abs=0.05)
 
 
 def test_the_command_lists_and_runs_lessons(tiny, capsys):

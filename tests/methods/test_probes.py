@@ -4,8 +4,8 @@ import pytest
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.load import load_dataset
 from lrh_core.methods.probing import linear, probes, scores
+from lrh_core.methods.probing.baselines import baseline_predictions
 from lrh_core.methods.probing.folds import assign_folds, training_rows
-from lrh_core.methods.probing.words import word_predictions
 from lrh_core.runtime.steps import finish
 from tests.references import sklearn_score
 
@@ -115,5 +115,5 @@ def test_counting_words_finds_a_giveaway_and_nothing_else():
     targets = np.arange(100) % 2
     folds = np.arange(100) // 20
     giveaway = [f"item{row} {'好坏'[label]}" for row, label in enumerate(targets)]
-    assert scores.score(finish(word_predictions(giveaway, targets, folds)), targets) == 1
-    assert scores.score(finish(word_predictions([text[:-1] for text in giveaway], targets, folds)), targets) == 0.5
+    assert scores.score(finish(baseline_predictions(giveaway, targets, folds)), targets) == 1
+    assert scores.score(finish(baseline_predictions([text[:-1] for text in giveaway], targets, folds)), targets) == 0.5

@@ -7,11 +7,12 @@ import numpy as np
 import pytest
 
 from lrh_core.data.concepts import load_concept
+from lrh_core.data.media.kinds import TEXT, Kind
+from lrh_core.data.sampling import sample
 from lrh_core.errors import LabError
 from lrh_core.methods.activations import POOLINGS, Activations
 from lrh_core.methods.edits import Edit
-from lrh_core.models.hub.files import locate
-from lrh_core.models.language import LanguageModel
+from lrh_core.models import choosing
 from lrh_core.models.protocol import GenerativeModel, Model
 from lrh_core.models.values import ModelInfo, Prompt, Sampling
 from lrh_core.runtime.steps import Progress, finish
@@ -34,6 +35,7 @@ class ByteCounts:
     precision: str = "float32"
     blocks: int = 2
     seed: int = 0
+    reads: Kind = TEXT
 
     @property
     def fingerprint(self):
@@ -62,13 +64,22 @@ class ByteCounts:
         return tuple(Activations(np.stack(layers), norms, self.name, pooling, 0) for pooling in poolings)
 
 
-@pytest.fixture(params=["llama", "bert", "byte-counts"])
+@pytest.fixture(params=["llama", "bert", "byte-counts", "dinov2", "resnet", "unet", "wav2vec2", "whisper"])
 def model(request, tiny):
-    return ByteCounts() if request.param == "byte-counts" else LanguageModel(locate(tiny(request.param)))
+    return ByteCounts() if request.param == "byte-counts" else choosing.on_disk(tiny(request.param))
 
 
-def encoded(model, examples=EXAMPLES, edits=()):
-    return finish(model.encode(examples, ["mean"], edits))[0].values
+def concept(model):
+    name = {"text": "tense", "picture": "shapes", "sound": "glide"}[model.reads.name]
+    return load_concept(name) if name == "tense" else sample(load_concept(name), 40)
+
+
+def examples_for(model):
+    return EXAMPLES if model.reads == TEXT else concept(model).examples[:3]
+
+
+def encoded(model, examples=None, edits=()):
+    return finish(model.encode(examples or examples_for(model), ["mean"], edits))[0].values
 
 
 def test_it_is_a_value_that_can_go_to_another_process(model):
@@ -81,13 +92,13 @@ def test_it_is_a_value_that_can_go_to_another_process(model):
 def test_it_gives_every_layer_for_each_pooling(model):
     info = finish(model.describe())
     assert model.blocks in (None, info.blocks)
-    for pooling, activations in zip(POOLINGS, finish(model.encode(EXAMPLES, POOLINGS)), strict=True):
+    for pooling, activations in zip(POOLINGS, finish(model.encode(examples_for(model), POOLINGS)), strict=True):
         assert (activations.pooling, activations.values.dtype) == (pooling, np.float32)
         assert activations.values.shape == (info.blocks + 1, len(EXAMPLES), info.width)
 
 
 def test_no_example_depends_on_the_others(model):
-    alone = np.concatenate([encoded(model, [example]) for example in EXAMPLES], axis=1)
+    alone = np.concatenate([encoded(model, [example]) for example in examples_for(model)], axis=1)
     assert encoded(model) == pytest.approx(alone, abs=1e-4)
 
 
@@ -96,7 +107,8 @@ def test_an_edit_acts_from_its_layer_on_and_leaves_nothing_behind(model):
     vector = np.linspace(-1, 1, before.shape[2], dtype=np.float32)
     after = encoded(model, edits=[Edit(1, vector)])
     assert after[0] == pytest.approx(before[0], abs=1e-5)
-    assert after[1] == pytest.approx(before[1] + vector, abs=1e-4)
+    width = np.flatnonzero(after[1].any(axis=0))[-1] + 1
+    assert after[1] - before[1] == pytest.approx(np.tile(vector * (np.arange(len(vector)) < width), (3, 1)), abs=1e-4)
     assert after[2] != pytest.approx(before[2], abs=1e-2)
     assert np.array_equal(encoded(model), before)
 
@@ -117,16 +129,17 @@ def test_it_writes_each_row_as_if_alone_or_says_that_it_cannot(model):
         with pytest.raises(LabError, match="write"):
             finish(model.generate(prompts, [()] * 3, Sampling(6)))
     else:
-        with pytest.raises(LabError, match="needs a language model"):
-            finish(read.run(read.Request(Study(model, load_concept("tense")), "It rained.")))
+        with pytest.raises(LabError, match=r"needs a language model|works on texts"):
+            finish(read.run(read.Request(Study(model, concept(model)), "It rained.")))
 
 
 def test_the_tools_take_it(model):
-    study = Study(model, load_concept("tense"))
+    study = Study(model, concept(model))
     layers = finish(model.describe()).blocks + 1
     assert len(finish(probe.run(probe.Request(study))).layers) == layers
     assert len(finish(project.run(project.Request(study))).projection.frames) == layers
-    assert finish(project.place(study, "pca", "It rained.")).shape == (layers, 2)
+    assert finish(project.place(study, "pca", examples_for(model)[0])).shape == (layers, 2)
     erased = finish(erase.run(erase.Request(study, layer=1, openings=("It was",))))
-    assert erased.scores.own_rows.score == pytest.approx(0.5, abs=0.1) and erased.recovery.shape == (3, layers - 1)
+    assert erased.scores.own_rows.score == pytest.approx(erased.scores.chance, abs=0.15)
+    assert erased.recovery.shape == (3, layers - 1)
     assert finish(compare.run(compare.Request(study, "layers"))).cosines.shape == (layers, layers)

@@ -13,6 +13,7 @@ from lrh_core.data.inference.pairs import twin
 from lrh_core.data.inference.scales import order_classes
 from lrh_core.data.labels import are_quantities, label_key, merge_spellings
 from lrh_core.data.limits import MAX_CLASSES, SAMPLE_ROWS
+from lrh_core.data.media.examples import Media
 from lrh_core.data.numbers import ERRORS, MISSING, Exact, mostly_numbers, read_numbers
 from lrh_core.data.readers.conversations import with_prompts
 from lrh_core.data.readers.grid import check_shape, check_size
@@ -51,9 +52,13 @@ def build_dataset(file: File, table: Table, layout: Layout, name: str) -> Datase
         dataset = _with_classes(name, examples, dropped, notes, order=(first, second))
     elif label:
         kind = "numbers" if layout.numeric else "classes"
-        notes.append(f"The texts come from {quoted(text)} and the labels from {quoted(label)}, as {kind}.")
+        if file.media:
+            notes += [*file.media.notes, f"The labels come from {quoted(label)}, as {kind}."]
+        else:
+            notes.append(f"The texts come from {quoted(text)} and the labels from {quoted(label)}, as {kind}.")
         labels, order = (table.column(label), ()) if layout.numeric else _classes(table, label, layout, notes)
         examples = list(map(_Example, table.row_numbers, texts, labels, groups))
+        examples = _readable(examples, file.media, dropped) if file.media else examples
         if layout.numeric:
             dataset = _with_numbers(name, examples, dropped, notes, table.decimal)
             dataset = replace(dataset, card=replace(dataset.card, ends=(f"low {label}", f"high {label}")))
@@ -72,7 +77,20 @@ def build_dataset(file: File, table: Table, layout: Layout, name: str) -> Datase
     unlabelled = tuple((each.row, each.text) for each in examples if each.text and each.row in left_out)
     # Reading them must not make a few labelled rows of a huge table slow.
     alongside = tuple(row for row, _ in unlabelled) if len(unlabelled) <= max(len(rows), SAMPLE_ROWS) else ()
-    return replace(dataset, source=Source(file, layout, rows, unlabelled, alongside))
+    if file.media:
+        file_names = {row: f"{quoted(name, 100)}: " for row, name in unlabelled}
+        named = (replace(each, reason=file_names.get(each.row, "") + each.reason) for each in dataset.dropped)
+        dataset = replace(dataset, dropped=tuple(named))
+    return replace(dataset, source=Source(file, layout, rows, unlabelled, alongside), media=file.media)
+
+
+def _readable(examples: list[_Example], media: Media, dropped: list[Dropped]) -> list[_Example]:
+    faults = dict(media.faults)
+    for each in examples:
+        if each.text not in media.by_name:
+            reason = f"{quoted(each.text, 100)} {faults.get(each.text)}." if each.text else "It names no file."
+            dropped.append(Dropped(each.row, reason))
+    return [each for each in examples if each.text in media.by_name]
 
 
 def dataset_from_lists(name: str, lists: Mapping[str, str], *, paired: bool = False) -> Dataset:

@@ -34,8 +34,9 @@ class Covariate:
 
 
 def length(dataset: Dataset) -> Covariate:
-    """In characters."""
-    return of_amounts(LENGTH, np.array([len(text) for text in dataset.texts], dtype=np.float64))
+    """In characters, pixels or seconds."""
+    sizes = [len(example) if isinstance(example, str) else example.size for example in dataset.examples]
+    return of_amounts(LENGTH, np.array(sizes, dtype=np.float64))
 
 
 def columns(dataset: Dataset, names: Sequence[str]) -> list[Covariate]:

@@ -42,7 +42,8 @@ def source_of(dataset: Dataset) -> Source:
     columns = {"text": dataset.texts, "label": dataset.labels, **({"group": dataset.groups} if dataset.groups else {})}
     records = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     layout = Layout("text", "label", group="group" if dataset.groups else None, numeric=dataset.numeric)
-    return Source(File("examples.json", json.dumps(records, default=float).encode()), layout, dataset.rows)
+    media = dataset.media and replace(dataset.media, column="text")
+    return Source(File("examples.json", json.dumps(records, default=float).encode(), media=media), layout, dataset.rows)
 
 
 def table_of(dataset: Dataset) -> Table:

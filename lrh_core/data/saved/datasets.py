@@ -4,18 +4,35 @@ import base64
 from dataclasses import asdict, replace
 from typing import Any
 
-from pydantic import BaseModel, FiniteFloat
+from pydantic import BaseModel, Field, FiniteFloat
 
 from lrh_core.data.cells import fold, quoted
 from lrh_core.data.concepts import RESERVED
 from lrh_core.data.dataset import Card, Dataset, Dropped
+from lrh_core.data.media.examples import Media, ReadyVector
+from lrh_core.data.media.pictures import Picture
+from lrh_core.data.media.sounds import Clip
 from lrh_core.data.saved.files import SavedFiles
 from lrh_core.data.saved.names import clean_name
 from lrh_core.data.source import Source
 from lrh_core.errors import LabError
 
-DATASETS = SavedFiles("dataset", version=2)
-_OPENING = b'{"format": "linear-lab-dataset"'
+DATASETS = SavedFiles("dataset", version=3)
+OPENING = b'{"format": "linear-lab-dataset"'
+
+
+class _StoredMedia(BaseModel):
+    kind: str
+    items: tuple[tuple[str, str, FiniteFloat], ...] = Field(min_length=1)
+    """Each one's name, its content in Base64, and its size."""
+    column: str
+    faults: tuple[tuple[str, str], ...]
+    notes: tuple[str, ...]
+
+    def restored(self) -> Media:
+        made: Any = {each.kind.name: each for each in (Picture, Clip, ReadyVector)}[self.kind]
+        items = (made(name, base64.b64decode(content, validate=True), size) for name, content, size in self.items)
+        return Media(tuple(items), self.column, self.faults, self.notes)
 
 
 class _StoredDataset(BaseModel):
@@ -29,6 +46,8 @@ class _StoredDataset(BaseModel):
     notes: tuple[str, ...]
     source: Source | None = None
     """Version 1 has none. The file's content is in Base64."""
+    media: _StoredMedia | None = None
+    """From version 3 on."""
 
 
 def save_dataset(dataset: Dataset, name: str, *, overwrite: bool = False) -> Dataset:
@@ -52,12 +71,16 @@ def to_saved_file(dataset: Dataset) -> bytes:
 
 def from_saved_file(content: bytes, name: str) -> Dataset | None:
     """None if it is some other file."""
-    return DATASETS.decode(content, name, _restore) if content.startswith(_OPENING) else None
+    return DATASETS.decode(content, name, _restore) if content.startswith(OPENING) else None
 
 
 def _stored(dataset: Dataset) -> dict[str, Any]:
     stored = {field: value for field, value in asdict(dataset).items() if field != "words"}
+    if dataset.media:
+        items = [(item.name, base64.b64encode(item.content).decode(), item.size) for item in dataset.media.items]
+        stored["media"] |= {"kind": dataset.kind.name, "items": items}
     if dataset.source:
+        del stored["source"]["file"]["media"]
         stored["source"]["file"]["content"] = base64.b64encode(dataset.source.file.content).decode()
     return stored
 
@@ -67,7 +90,11 @@ def _restore(stored: Any) -> Dataset:
         source["file"]["content"] = base64.b64decode(source["file"]["content"], validate=True)
         if len(source["rows"]) != len(stored["texts"]):
             raise ValueError("inconsistent table")
+    checked = _StoredDataset.model_validate(stored)
+    media = checked.media.restored() if checked.media else None
+    table = checked.source and replace(checked.source, file=replace(checked.source.file, media=media))
+    fields: dict[str, Any] = dict(checked, media=media, source=table)
     try:
-        return Dataset(**dict(_StoredDataset.model_validate(stored)))
+        return Dataset(**fields)
     except LabError as error:
         raise ValueError("inconsistent dataset") from error

@@ -6,11 +6,13 @@ from typing import Any
 from lrh_core.data.checkup import require_enough
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.media.kinds import VECTOR
 from lrh_core.errors import LabError
 from lrh_core.export import findings
 from lrh_core.lessons import course, running
 from lrh_core.lessons.lesson import Lesson
-from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
+from lrh_core.models import choosing
+from lrh_core.models.hub.catalog import DEFAULT_MODEL, DEFAULTS, LISTED
 from lrh_core.models.language import LanguageModel, download
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.runtime.steps import Steps, titled
@@ -18,6 +20,7 @@ from lrh_core.tools import cues
 from lrh_core.tools.examples import with_examples
 from lrh_core.tools.probe import run as probe
 from lrh_core.tools.project import run as project
+from lrh_core.tools.read import heat
 from lrh_core.tools.read import run as read
 from lrh_core.tools.steer import run as steer
 from lrh_core.tools.steer import showcase
@@ -63,7 +66,7 @@ class Concept:
 
     @property
     def title(self) -> str:
-        data = self.request.steer.setup.dataset
+        data = self.request.probe.study.dataset
         return data.card.title or data.name
 
 
@@ -94,7 +97,7 @@ def run(request: Request) -> Steps[Result]:
     total = len(datasets) + len(lessons)
     result = Result([], [])
     for number, data in enumerate(datasets.values(), start=1):
-        concept = _concept(request, model, data, data.fingerprint in chips)
+        concept = _of_media(request, data) if data.media else _concept(request, model, data, data.fingerprint in chips)
         result.concepts.append((yield from titled(concept, f"{data.name} ({number} of {total}): ")))
     for number, lesson in enumerate(lessons, start=len(datasets) + 1):
         result.lessons.append((yield from titled(_lesson(request, lesson), f"{lesson.title} ({number} of {total}): ")))
@@ -114,6 +117,17 @@ def _concept(site: Request, model: LanguageModel, data: Dataset, on_home: bool) 
     projecting = project.Request(study, "direction", all_points=True)
     request = findings.Request(probe.Request(study), projecting, asked[0], ((_READ, reading),))
     return Concept(request, (yield from findings.run(request)), sliders)
+
+
+def _of_media(site: Request, data: Dataset) -> Steps[Concept]:
+    """With the default model for its kind, and no chip on Home."""
+    assert data.media
+    study = Study((yield from choosing.download(DEFAULTS[data.kind.name])), data, seed=site.seed)
+    further = () if data.kind == VECTOR else ((_READ, heat.Request(study, data.media.by_name[data.texts[0]])),)
+    request = findings.Request(
+        probe.Request(study), project.Request(study, "direction", all_points=True), None, further
+    )
+    return Concept(request, (yield from findings.run(request)), [])
 
 
 def _lesson(request: Request, lesson: Lesson) -> Steps[Taught]:

@@ -13,6 +13,7 @@ from lrh_core.lessons import course_view, lesson_view
 from lrh_core.models.hub.catalog import title
 from lrh_core.runtime.steps import Progress, Steps
 from lrh_core.tools.steer import showcase
+from lrh_core.tools.steer.pictures import shipped
 from lrh_core.views.blocks import Block, Heading, Note, Prose, Widget
 from lrh_core.views.sentences import shortened
 
@@ -59,7 +60,8 @@ class _Site:
             ]
             return [_switch("prompt", "The start of a text", views)]
 
-        chips = _switch("concept", "Concept", [(each.title, prompts(each)) for each in concepts if each.sliders])
+        views = [(each.title, prompts(each)) for each in concepts if each.sliders]
+        chips = _switch("concept", "Concept", [*views, (showcase.PICTURE_CHIP, list(shipped.showcase()))])
         links = "".join(
             f'<li><a href="{name}">{escape(concept.title)}</a></li>'
             for name, concept in zip(names, concepts, strict=True)
@@ -80,7 +82,8 @@ class _Site:
         heading, sections, settings = findings.view(concept.request, concept.results)
         renderer = Renderer(live=True, level=3)
         notes = renderer.html([Note(note) for note in concept.request.probe.study.dataset.notes])
-        self._add(name, heading, notes + single_files.findings(renderer, sections, settings), renderer, self._model)
+        model = [concept.request.probe.study.model.name]
+        self._add(name, heading, notes + single_files.findings(renderer, sections, settings), renderer, model)
 
     def lesson(self, taught: contents.Taught) -> None:
         lesson = taught.lesson

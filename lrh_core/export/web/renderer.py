@@ -25,7 +25,6 @@ from lrh_core.views.blocks import (
     Verdict,
     Widget,
 )
-from lrh_core.views.sentences import shortened
 
 
 @dataclass
@@ -60,7 +59,7 @@ class Renderer:
             case Tokens():
                 return tokens.to_html(block)
             case Table(title, columns, rows):
-                return tables.to_html(columns, [list(map(shortened, row)) for row in rows], title)
+                return tables.to_html(columns, rows, title)
             case Download(name, table):
                 return f"<p>{_link(name, table)}</p>"
             case Heading(text, minor):

@@ -44,7 +44,7 @@ def _whole(title: str, body: str, renderer: Renderer, kind: str) -> bytes:
         title,
         f"<main>{body}</main>" + "".join(f"<script>{script}</script>" for script in scripts),
         f"<style>{assets.style(renderer.widgets)}</style>",
-        f"default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src {allowed}",
+        f"default-src 'none'; img-src data:; media-src data:; style-src 'unsafe-inline'; script-src {allowed}",
         kind,
     )
 

@@ -10,9 +10,9 @@ from lrh_core.data.dataset import Dataset
 from lrh_core.lessons.shared import tables
 from lrh_core.methods import projections
 from lrh_core.methods.probing import linear, scores
+from lrh_core.methods.probing.baselines import word_counts, word_learner
 from lrh_core.methods.probing.folds import training_rows
 from lrh_core.methods.probing.transfer import Transfer
-from lrh_core.methods.probing.words import word_counts, word_learner
 from lrh_core.models.language import LanguageModel
 from lrh_core.runtime.steps import Steps
 from lrh_core.tools.compare import run as comparing

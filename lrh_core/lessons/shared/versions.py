@@ -18,6 +18,8 @@ def lesson_task(function: Callable[P, Steps[T]]) -> Callable[P, Call[T]]:
 @cache
 def _fingerprint() -> str:
     lessons = Path(__file__).parents[1]
-    files = sorted(path for suffix in ("tsv", "json", "safetensors") for path in lessons.glob(f"*/*.{suffix}"))
+    files = sorted(
+        path for suffix in ("tsv", "json", "safetensors", "jpg", "ogg") for path in lessons.glob(f"*/*.{suffix}")
+    )
     concepts = "".join(load_concept(name).fingerprint for name in CONCEPTS)
     return hashlib.sha256(b"".join(map(Path.read_bytes, files)) + concepts.encode()).hexdigest()

@@ -6,6 +6,7 @@ from itertools import combinations
 import numpy as np
 from jaxtyping import Float, Real
 
+from lrh_core.data.media.kinds import TEXT
 from lrh_core.methods.activations import LayerStates
 from lrh_core.methods.probing import linear, scores
 from lrh_core.methods.probing.folds import FOLDS, training_rows
@@ -35,6 +36,7 @@ class Reliability:
     word_baseline: float
     numeric: bool
     could_be_luck: bool
+    kind: str = TEXT.name
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,8 @@ class ProbeReport:
     """The predictions behind `score`."""
     cut: int = 0
     """How many texts were longer than the token cap."""
+    kind: str = TEXT.name
+    """Of example. It says which rival `word_baseline` is the score of."""
 
 
 def probe_layers(
@@ -70,7 +74,7 @@ def probe_layers(
     method: str = "logistic",
     seed: int = 0,
 ) -> Steps[ProbeReport]:
-    """Probe every layer. `by_words` holds the word-count control's held-out predictions."""
+    """Probe every layer. `by_words` holds the baseline's held-out predictions."""
     numeric = targets.dtype.kind == "f"
     method = "ridge" if numeric else method
     classes = 1 if numeric else int(targets.max()) + 1

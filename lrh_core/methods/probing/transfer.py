@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from lrh_core.data.dataset import text_key
+from lrh_core.data.media.examples import Example
 from lrh_core.methods.probing import linear, scores
-from lrh_core.methods.probing.words import word_counts, word_learner
+from lrh_core.methods.probing.baselines import Baseline
 from lrh_core.methods.shapes import Numbering, States
 from lrh_core.runtime.steps import Progress, Steps
 
@@ -22,7 +23,7 @@ class Examples:
 
     name: str
     ends: tuple[str, str]
-    texts: Sequence[str]
+    texts: Sequence[Example]
     x: States
     sides: Numbering
     folds: Numbering
@@ -87,10 +88,10 @@ class _Pooled:
         self._groups = groups * len(sets) + self.owner
         numbers: dict[str, int] = {}
         self._texts = np.array([numbers.setdefault(text_key(text), len(numbers)) for text in texts])
-        self._counts = word_counts(texts)
+        self._baseline = Baseline(texts)
 
     def held_out(self, source: np.ndarray, tested: np.ndarray, method: str) -> tuple[np.ndarray, np.ndarray] | None:
-        """The probe's outputs and the word counts' guesses for the tested rows.
+        """The probe's outputs and the baseline's guesses for the tested rows.
 
         Where the two share texts, as a dataset does with itself, each fold is tested by probes that saw neither
         its texts nor their twins.
@@ -106,5 +107,5 @@ class _Pooled:
                 return None
             probes = linear.fit(method, self._x[train], sides[None])
             outputs[rows] = probes.outputs(self._x[rows])[:, 0]
-            by_words[rows] = word_learner(sides).fit(self._counts[train], sides).predict(self._counts[rows])
+            by_words[rows] = self._baseline.guesses(train, sides, rows)
         return outputs[tested], by_words[tested]

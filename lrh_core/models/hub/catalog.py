@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from lrh_core.models.hub.files import is_folder
+from lrh_core.data.media.kinds import PICTURE, SOUND, TEXT, VECTOR
+from lrh_core.models.hub.files import DRAWING, is_folder
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,7 @@ class Listed:
     download_bytes: int
     parameters: int
     good_for: str
+    role: str = TEXT.name
 
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -32,10 +34,52 @@ LISTED = {
         "Pythia 160M", 377_000_000, 162_000_000, "Built for research, with public training data. No chat."
     ),
 }
+PICTURE_MODEL = "facebook/dinov2-small"
+SOUND_MODEL = "openai/whisper-tiny"
+DRAWING_MODEL = "google/ddpm-cifar10-32"
+NO_MODEL = "no model"
+MEDIA_MODELS = {
+    PICTURE_MODEL: Listed(
+        "DINOv2 small", 88_000_000, 22_000_000, "Learned from pictures with no labels. Good for most.", PICTURE.name
+    ),
+    "google/vit-base-patch16-224": Listed(
+        "ViT base", 346_000_000, 87_000_000, "Learned to name 1,000 kinds of object. Slower.", PICTURE.name
+    ),
+    "microsoft/resnet-18": Listed(
+        "ResNet-18", 47_000_000, 12_000_000, "The fastest. A small convolutional network.", PICTURE.name
+    ),
+    "microsoft/resnet-50": Listed(
+        "ResNet-50", 102_000_000, 26_000_000, "The classic convolutional network.", PICTURE.name
+    ),
+    "openai/clip-vit-base-patch32": Listed(
+        "CLIP base", 605_000_000, 151_000_000, "Learned to match pictures with their captions.", PICTURE.name
+    ),
+    DRAWING_MODEL: Listed(
+        "DDPM CIFAR-10", 143_000_000, 36_000_000, "Draws tiny pictures of animals and vehicles from noise.", DRAWING
+    ),
+    SOUND_MODEL: Listed(
+        "Whisper tiny", 151_000_000, 38_000_000, "Learned to write down speech in many languages.", SOUND.name
+    ),
+    "facebook/wav2vec2-base-960h": Listed(
+        "wav2vec 2.0 base", 378_000_000, 94_000_000, "Learned from English speech. Quicker on short clips.", SOUND.name
+    ),
+}
+EVERY_LISTED = LISTED | MEDIA_MODELS
+DEFAULTS = {
+    TEXT.name: DEFAULT_MODEL,
+    PICTURE.name: PICTURE_MODEL,
+    SOUND.name: SOUND_MODEL,
+    DRAWING: DRAWING_MODEL,
+    VECTOR.name: NO_MODEL,
+}
+
+
+def serves(role: str, wanted: str) -> bool:
+    return role == wanted or (role, wanted) == (DRAWING, PICTURE.name)
 
 
 def title(name: str) -> str:
     """A short name to show. A folder goes by its last part, so that no visitor sees the host's paths."""
-    if name in LISTED:
-        return LISTED[name].title
+    if name in EVERY_LISTED:
+        return EVERY_LISTED[name].title
     return (PurePath(name).name or name) if is_folder(name) else name

@@ -12,7 +12,7 @@ from lrh_core.errors import LabError
 from lrh_core.models.hub import precision
 from lrh_core.models.hub.advice import advice
 from lrh_core.models.hub.catalog import title
-from lrh_core.models.hub.files import VOCABULARIES, WEIGHTS, ModelFiles, locate
+from lrh_core.models.hub.files import PROCESSORS, SCHEDULER, UNET, VOCABULARIES, WEIGHTS, ModelFiles, locate
 from lrh_core.models.hub.resuming import RemoteFile, fetch
 from lrh_core.runtime.memory import readable_size
 from lrh_core.runtime.steps import Progress, Steps
@@ -53,9 +53,10 @@ def look_up(name: str) -> Offer:
 
     with advice(name):
         info = HfApi().model_info(name, files_metadata=True, timeout=_SECONDS)
-        sizes = {file.rfilename: file.size for file in info.siblings or () if "/" not in file.rfilename}
-        first = next((file for file in WEIGHTS if file in sizes), None)
-        if first is None or "config.json" not in sizes:
+        sizes = {file.rfilename: file.size for file in info.siblings or ()}
+        inside = "" if "config.json" in sizes else f"{UNET}/"
+        first = next((inside + file for file in WEIGHTS if inside + file in sizes), None)
+        if first is None or f"{inside}config.json" not in sizes:
             raise LabError(
                 f"{name} is not stored in the form that Linear Lab reads (config.json with safetensors or PyTorch "
                 "weights). If it is a GGUF, ONNX or adapter version, choose the original model."
@@ -64,7 +65,7 @@ def look_up(name: str) -> Offer:
         shards = [file for file in sizes if file.startswith(f"{stem}-") and file.endswith(f".{suffix}")]
         weights = [*shards, first] if first.endswith(".json") else [first]
         if info.gated:
-            get_hf_file_metadata(hf_hub_url(name, "config.json"), timeout=_SECONDS)
+            get_hf_file_metadata(hf_hub_url(name, f"{inside}config.json"), timeout=_SECONDS)
         hashes = {file.rfilename: file.lfs.sha256 for file in info.siblings or () if file.lfs}
         # The weights come last, so that a model whose weights are there has everything else too.
         files = tuple(
@@ -73,7 +74,7 @@ def look_up(name: str) -> Offer:
                 sizes[file] or get_hf_file_metadata(hf_hub_url(name, file), timeout=_SECONDS).size or 0,
                 hashes.get(file),
             )
-            for file in ["config.json", *_TOKENIZER_FILES, *weights]
+            for file in [f"{inside}config.json", *_TOKENIZER_FILES, *PROCESSORS, SCHEDULER, *weights]
             if file in sizes
         )
     parameters = info.safetensors.total if info.safetensors else sum(file.size for file in files) // 2

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from lrh_core.data.media.kinds import PICTURE, SOUND, TEXT
 from lrh_core.errors import LabError
 
 VOCABULARIES = (
@@ -25,7 +26,21 @@ WEIGHTS = (
     "model.safetensors.index.json",
     "pytorch_model.bin",
     "pytorch_model.bin.index.json",
+    "diffusion_pytorch_model.safetensors",
+    "diffusion_pytorch_model.bin",
 )
+PROCESSORS = ("preprocessor_config.json", "processor_config.json", "scheduler_config.json")
+UNET = "unet"
+SCHEDULER = "scheduler/scheduler_config.json"
+"""A diffusers pipeline may keep its parts in these two places."""
+
+DRAWING = "drawing"
+ROLES = {
+    **dict.fromkeys(("dinov2", "vit", "clip", "clip_vision_model", "resnet"), PICTURE.name),
+    **dict.fromkeys(("whisper", "wav2vec2"), SOUND.name),
+    "UNet2DModel": DRAWING,
+}
+"""What each architecture is for, if not text. One that draws pictures also reads them."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +53,7 @@ class ModelFiles:
     untrained: bool = False
     """Stands for a copy of the model with fresh random weights: a control."""
     precision: str = "float32"
+    role: str = TEXT.name
 
     @property
     def fingerprint(self) -> tuple[str, ...]:
@@ -50,7 +66,7 @@ class ModelFiles:
         config = _json(self.folder / "config.json")
         text = config.get("text_config") or config
         widths = (text.get(key) for key in ("hidden_size", "n_embd", "n_embed", "d_model", "dim"))
-        return str(config.get("model_type")), next((width for width in widths if isinstance(width, int)), None)
+        return _architecture(config), next((width for width in widths if isinstance(width, int)), None)
 
     @property
     def parameters(self) -> int:
@@ -73,6 +89,7 @@ def locate(name: str) -> ModelFiles | None:
         raise LabError("The model's name is empty. Give a name such as openai-community/gpt2, or a folder.")
     if is_folder(name):
         folder = Path(name).expanduser().resolve()
+        folder = folder / UNET if (folder / UNET).is_dir() else folder
         if lacking := _lacking(folder):
             raise LabError(
                 f"No model was found in {folder}: it has no {lacking}. "
@@ -85,6 +102,7 @@ def locate(name: str) -> ModelFiles | None:
 
     try:
         config = try_to_load_from_cache(name, "config.json")
+        config = config if isinstance(config, str) else try_to_load_from_cache(name, f"{UNET}/config.json")
     except ValueError:
         raise LabError(
             f"'{name}' is neither a folder nor a model's name. Copy the name from the model's page on "
@@ -92,7 +110,8 @@ def locate(name: str) -> ModelFiles | None:
         ) from None
     if not isinstance(config, str) or _lacking(Path(config).parent):
         return None
-    return _describe(name, Path(config).parent, Path(config).parent.name)
+    folder = Path(config).parent
+    return _describe(name, folder, (folder.parent if folder.name == UNET else folder).name)
 
 
 def weight_files(folder: Path) -> list[Path]:
@@ -108,25 +127,41 @@ def _lacking(folder: Path) -> str | None:
     weights = weight_files(folder)
     if not weights or not all(path.is_file() for path in weights):
         return "complete weights file, such as model.safetensors"
-    return None if any((folder / name).is_file() for name in VOCABULARIES) else "tokenizer.json"
+    if any((folder / name).is_file() for name in (*VOCABULARIES, *PROCESSORS, f"../{SCHEDULER}")):
+        return None
+    role = ROLES.get(_architecture(_json(folder / "config.json")))
+    return "tokenizer.json" if role is None else PROCESSORS[-1 if role == DRAWING else 0]
+
+
+def _architecture(config: dict[str, Any]) -> str:
+    return str(config.get("model_type") or config.get("_class_name"))
 
 
 def _describe(name: str, folder: Path, revision: str) -> ModelFiles:
     from lrh_core.models.hub import precision
 
     files = _read(name, folder, revision)
-    return replace(files, precision=precision.choose(files.parameters))
+    return replace(files, precision=precision.choose(files.parameters)) if files.role == TEXT.name else files
 
 
 @functools.lru_cache(maxsize=64)
 def _read(name: str, folder: Path, revision: str) -> ModelFiles:
     """Every page asks, at every click."""
     config = _json(folder / "config.json")
+    if role := ROLES.get(_architecture(config)):
+        return ModelFiles(name, folder, revision, _media_blocks(config), chats=False, role=role)
     config = config.get("text_config") or config
     counts = (config.get(key) for key in ("num_hidden_layers", "n_layer", "n_layers", "num_layers"))
     settings = folder / "tokenizer_config.json"
     chats = (folder / "chat_template.jinja").is_file() or (settings.is_file() and _json(settings).get("chat_template"))
     return ModelFiles(name, folder, revision, next((n for n in counts if isinstance(n, int)), None), bool(chats))
+
+
+def _media_blocks(config: dict[str, Any]) -> int | None:
+    config = config.get("vision_config") or config
+    if "down_block_types" in config:
+        return 2 * len(config["down_block_types"]) + 1
+    return len(config.get("depths", ())) or config.get("encoder_layers") or config.get("num_hidden_layers")
 
 
 @functools.lru_cache(maxsize=64)

@@ -13,9 +13,10 @@ _UNLABELLED_SHOWN = 6
 
 
 def view(request: Request, result: Result) -> list[Block]:
-    rows = [(each.row, each.text, each.label, guessed(each)) for each in result.suspects[:_SHOWN]]
-    listed = Table("The likeliest mistakes", ("Row", "Text", "Label", "Guess"), rows)
-    return [*verdict(request, result), listed, *unlabelled(result)]
+    data = request.study.dataset
+    rows = [(each.row, *data.named([each.text]), each.label, guessed(each)) for each in result.suspects[:_SHOWN]]
+    listed = Table("The likeliest mistakes", ("Row", data.kind.name.title(), "Label", "Guess"), rows)
+    return [*verdict(request, result), listed, *unlabelled(request, result)]
 
 
 def verdict(request: Request, result: Result) -> list[Block]:
@@ -35,11 +36,12 @@ def verdict(request: Request, result: Result) -> list[Block]:
     return blocks
 
 
-def unlabelled(result: Result) -> list[Block]:
+def unlabelled(request: Request, result: Result) -> list[Block]:
+    data = request.study.dataset
     every = Download("labels-to-check", _table("Every doubted label", result.suspects))
     if not result.unlabelled:
         return [every]
-    rows = [(each.row, each.text, guessed(each)) for each in result.unlabelled[:_UNLABELLED_SHOWN]]
+    rows = [(each.row, *data.named([each.text]), guessed(each)) for each in result.unlabelled[:_UNLABELLED_SHOWN]]
     calibrated = (
         "The confidence is calibrated on your labelled rows: of the guesses at 80%, about 80 in 100 are right. "
         "That holds only if these rows are like those."
@@ -47,7 +49,7 @@ def unlabelled(result: Result) -> list[Block]:
     return [
         every,
         Heading(f"Guesses for {counted(len(result.unlabelled), 'row')} with no label"),
-        Table("The first rows with no label", ("Row", "Text", "Guess"), rows),
+        Table("The first rows with no label", ("Row", data.kind.name.title(), "Guess"), rows),
         *([Note(calibrated)] if result.unlabelled[0].confidence is not None else ()),
         Download("guesses-for-unlabelled-rows", _table("Every guess", result.unlabelled)),
     ]

@@ -17,10 +17,11 @@ _OTHERS = "All the others"
 _DASHES = ([1, 0], [9, 3], [5, 3], [11, 3, 3, 3], [14, 5])
 
 
-def transfer(result: Transfer, words: bool = False) -> Figure:
-    table, last = (result.word_scores, result.word_leave_one_out) if words else (result.scores, result.leave_one_out)
+def transfer(result: Transfer, baseline: str = "") -> Figure:
+    """The probe's scores, or those of the baseline that has this name."""
+    table, last = (result.word_scores, result.word_leave_one_out) if baseline else (result.scores, result.leave_one_out)
     names = [*result.datasets, *([_OTHERS] if len(result.datasets) > 2 else [])]
-    title = "Word counts, the control" if words else f"The probe at layer {result.layer}"
+    title = f"{baseline}, the control" if baseline else f"The probe at layer {result.layer}"
     return _trained_and_tested(title, np.array([*table, last][: len(names)], dtype=float), names, result, 0.5, "score")
 
 

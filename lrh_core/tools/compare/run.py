@@ -9,6 +9,7 @@ from jaxtyping import Float
 
 from lrh_core.data.checkup import has_enough
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.media.kinds import VECTOR
 from lrh_core.errors import LabError, require_one_of
 from lrh_core.methods import projections
 from lrh_core.methods.directions import Contrast, contrast, unit
@@ -89,7 +90,7 @@ def _transfer(
         rows = np.flatnonzero(between.sides >= 0)
         x = (yield from set_study.activations()).values[chosen][rows]
         folds = (yield from set_study.folds())[rows]
-        texts = [data.texts[row] for row in rows]
+        texts = data.named(data.texts[row] for row in rows)
         sets.append(Examples(name, between.ends, texts, x, between.sides[rows], folds, data.split_groups[rows]))
     return (yield from measure_transfer(chosen, sets, study.method, study.seed))
 
@@ -106,6 +107,8 @@ def angles(study: Study, between: str, datasets: tuple[Dataset, ...] = (), layer
 def _angles(
     study: Study, between: str, datasets: tuple[Dataset, ...], names: tuple[str, ...], layer: int | None
 ) -> Steps[Angles]:
+    if between == "layers" and study.model.blocks == 0:
+        raise LabError("Ready vectors have a single layer. Compare concepts or methods instead.")
     chosen = yield from _common_layer(study, datasets, layer)
     draws = np.random.default_rng(study.seed)
     directions = []
@@ -152,10 +155,10 @@ def combined(study: Study) -> Steps[capacity.Combined]:
 
 def usual_others(dataset: Dataset, candidates: Mapping[str, Dataset]) -> list[str]:
     """Those that are worth comparing with unasked: large enough, and not the same texts again."""
-    seen = [set(dataset.texts)]
+    seen = [set(dataset.examples)]
     names = []
     for name, candidate in candidates.items():
-        texts = set(candidate.texts)
+        texts = set(candidate.examples)
         if has_enough(candidate) and all(2 * len(texts & other) <= min(len(texts), len(other)) for other in seen):
             seen.append(texts)
             names.append(name)
@@ -177,6 +180,11 @@ def _common_layer(study: Study, datasets: Sequence[Dataset], layer: int | None) 
 def _names(datasets: Sequence[Dataset]) -> tuple[str, ...]:
     if not 2 <= len(datasets) <= MOST_DATASETS:
         raise LabError(f"Choose from 2 to {MOST_DATASETS} datasets to compare.")
+    if (
+        len({(data.kind, data.kind == VECTOR and data.media and len(data.media.items[0].content)) for data in datasets})
+        > 1
+    ):
+        raise LabError("Only examples of one kind can be compared, and only vectors of one width. Choose others.")
     uses = Counter(data.name for data in datasets)
     return tuple(data.name + (f" ({at})" if uses[data.name] > 1 else "") for at, data in enumerate(datasets, start=1))
 

@@ -5,6 +5,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 
+from lrh_core.data.media.kinds import TEXT
 from lrh_core.methods.probing import probes
 from lrh_core.methods.probing.capacity import Combined, Kept
 from lrh_core.methods.probing.transfer import Transfer
@@ -28,7 +29,7 @@ def transfer_verdict(result: Transfer) -> tuple[str, str]:
         if result.scores[one][other] is not None
     ]
     if not pairs:
-        return "There is no telling.", "These datasets share so many texts that none are left to learn from."
+        return "There is no telling.", "These datasets share so many examples that none are left to learn from."
     carried = carried_over(result)
     scored = sorted(
         (result.scores[one][other] or 0.0, result.datasets[one], result.datasets[other]) for one, other in pairs
@@ -66,7 +67,8 @@ def models_verdict(reports: Mapping[str, probes.ProbeReport], main: str, control
         headline = "The trained model is ahead, but with so few examples that could be luck."
     else:
         headline = "An untrained copy does as well, or better."
-    return headline, f"Held-out scores: {every}. Whatever the untrained copy reads was in the words already."
+    given = "words" if reports[main].kind == TEXT.name else f"{reports[main].kind}s"
+    return headline, f"Held-out scores: {every}. Whatever the untrained copy reads was in the {given} already."
 
 
 def kept_verdict(result: Kept, numeric: bool) -> tuple[str, str]:

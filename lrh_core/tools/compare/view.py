@@ -1,5 +1,6 @@
 """Each comparison as blocks."""
 
+from lrh_core.data.media.kinds import Kind
 from lrh_core.methods.probing.capacity import Combined, Kept
 from lrh_core.methods.probing.probes import ProbeReport
 from lrh_core.methods.probing.transfer import Transfer
@@ -15,7 +16,7 @@ def view(request: Request, result: Result) -> list[Block]:
     match result:
         case Transfer():
             built_in = all(map(cues.built_in, request.datasets))
-            return located(_transfer(result, built_in), f"layer {result.layer}")
+            return located(_transfer(result, built_in, request.study.dataset.kind), f"layer {result.layer}")
         case Angles():
             return located(
                 _angles(result, request.what), "all layers" if request.what == "layers" else f"layer {result.layer}"
@@ -27,7 +28,7 @@ def view(request: Request, result: Result) -> list[Block]:
     return _models(request, result)
 
 
-def _transfer(result: Transfer, built_in: bool) -> list[Block]:
+def _transfer(result: Transfer, built_in: bool, kind: Kind) -> list[Block]:
     headline, reason = verdicts.transfer_verdict(result)
     if built_in:
         reason += " These are different concepts, so about 50% is right. For the real test, add a file of your own."
@@ -38,12 +39,12 @@ def _transfer(result: Transfer, built_in: bool) -> list[Block]:
         "a dataset's own probe ranks in its top fifth are in the other probe's top fifth too. Luck gives 20%. "
         "With classes of equal size, getting only the labels right gives 40%."
     )
-    by_words = Chart("transfer-by-words", charts.transfer(result, words=True))
+    by_words = Chart("transfer-by-words", charts.transfer(result, kind.baseline))
     return [
         Verdict("note", headline, reason),
         Columns([Chart("transfer", charts.transfer(result)), by_words]),
         Note(
-            "Each cell is the share right on texts that the probe never saw. "
+            f"Each cell is the share right on {kind.name}s that the probe never saw. "
             f"The ends are matched like this: {matched}."
         ),
         Columns([Chart("overlap", charts.overlap(result)), overlap]),
@@ -68,7 +69,7 @@ def _models(request: Request, so_far: tuple[ProbeReport, ...]) -> list[Block]:
     return [
         *verdict,
         Chart("models", charts.models(reports, control)),
-        Note("The untrained copy has the same shape and random weights. It has never read a word."),
+        Note("The untrained copy has the same shape and random weights. It has never been shown anything."),
     ]
 
 

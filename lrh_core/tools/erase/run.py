@@ -40,6 +40,8 @@ class Request:
     layer: int | None = None
     openings: tuple[str, ...] = ()
     """For the model to continue. Without any, only the scores are computed."""
+    further: bool = False
+    """All the rest too, for a model that continues nothing."""
 
     def __post_init__(self) -> None:
         require_one_of("way to erase", self.method, list(erasers.METHODS))
@@ -61,9 +63,11 @@ def run(request: Request) -> Steps[Result]:
     study = request.study
     erasing = Erasing(study, (yield from study.layer(request.layer)), request.method)
     result = Result((yield from erasing.scores()))
-    if not request.openings:
+    if not (request.openings or request.further):
         return result
     result = replace(result, pictures=(yield from showing(result, erasing.pictures())))
+    if study.model.blocks == 0:
+        return result
     result = replace(result, recovery=(yield from showing(result, erasing.recovery())))
     if not (yield from showing(result, describe(study.model))).writes:
         return result
@@ -120,7 +124,9 @@ class Erasing:
         curves = []
         for done, eraser in enumerate((None, *both)):
             if eraser:
-                steps = study.model.encode([data.texts[row] for row in rows], ["mean"], [eraser.edit(self.layer)])
+                steps = study.model.encode(
+                    data.named(data.texts[row] for row in rows), ["mean"], [eraser.edit(self.layer)]
+                )
                 values = (yield from part(steps, stage, (done - 1) / 2, done / 2))[0].values[self.layer :]
             for x in values:
                 outputs = linear.fit(linear.usual(targets), x, targets[None], train).held_out(x, folds)[0]

@@ -10,6 +10,7 @@ import numpy as np
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.limits import SAMPLE_ROWS
+from lrh_core.data.media.kinds import KINDS
 from lrh_core.methods.probing.probes import LayerScore, ProbeReport
 from lrh_core.views import palette
 from lrh_core.views.blocks import Figure
@@ -19,14 +20,12 @@ CLICK = "clicked"
 _HEIGHT = 320
 _AGAINST = "The probe's guesses against the labels"
 _PROBE = "Probe"
-_WORDS = "Word counts"
 _SHUFFLED = "Shuffled"
-_LINES = {_PROBE: MAIN, _WORDS: RIVAL, _SHUFFLED: CONTROL}
 
 
 def layer_scores(report: ProbeReport, selected: int) -> Figure:
     numeric = report.method == "ridge"
-    x, y, curves = _curves(report.layers, len(report.layers) - 1, numeric, report.word_baseline)
+    x, y, curves = _curves(report.layers, len(report.layers) - 1, numeric, report.kind, report.word_baseline)
     rows = alt.Chart(alt.Data(values=[_row(layer) for layer in report.layers]))
     figure = ".2f" if numeric else ".1%"
     columns = (
@@ -51,15 +50,15 @@ def layer_scores(report: ProbeReport, selected: int) -> Figure:
     return Figure(
         "The probe's score at each layer",
         alt.LayerChart(layer=[*curves, dots, columns], height=_HEIGHT),
-        ("layer", "score", "low", "high", "shuffled", "word counts"),
+        ("layer", "score", "low", "high", "shuffled", KINDS[report.kind].baseline.lower()),
         [(*astuple(layer), report.word_baseline) for layer in report.layers],
     )
 
 
 @lru_cache(maxsize=16)
-def so_far(layers: tuple[LayerScore, ...], last: int | None, numeric: bool) -> dict[str, Any]:
+def so_far(layers: tuple[LayerScore, ...], last: int | None, numeric: bool, kind: str) -> dict[str, Any]:
     """The curve while it is still growing, as Vega-Lite. Everyone who waits for it is sent the same one."""
-    return alt.LayerChart(layer=_curves(layers, last or len(layers), numeric)[2], height=_HEIGHT).to_dict(
+    return alt.LayerChart(layer=_curves(layers, last or len(layers), numeric, kind)[2], height=_HEIGHT).to_dict(
         validate=False
     )
 
@@ -122,12 +121,13 @@ def _row(layer: LayerScore) -> dict[str, float]:
 
 
 def _curves(
-    layers: Sequence[LayerScore], last: int, numeric: bool, words: float | None = None
+    layers: Sequence[LayerScore], last: int, numeric: bool, kind: str, words: float | None = None
 ) -> tuple[Any, Any, list[alt.Chart]]:
     """The two axes, as functions of a field, and the band and lines drawn on them."""
+    rival = KINDS[kind].baseline
     lines = [{"layer": row.layer, "line": _PROBE, "score": row.score} for row in layers]
     lines += [{"layer": row.layer, "line": _SHUFFLED, "score": row.shuffled} for row in layers]
-    lines += [{"layer": row.layer, "line": _WORDS, "score": words} for row in layers if words is not None]
+    lines += [{"layer": row.layer, "line": rival, "score": words} for row in layers if words is not None]
     lowest = min(words or 0 if numeric else words or 1, *(min(row.low, row.shuffled) for row in layers))
     x = partial(layer_axis, 0, last)
     y = partial(score_axis, lowest=lowest, numeric=numeric)
@@ -138,6 +138,6 @@ def _curves(
         y,
         [
             band.encode(x("layer"), y("low"), y2="high:Q"),
-            drawn.encode(x("layer"), y("score"), *legend(_LINES)),
+            drawn.encode(x("layer"), y("score"), *legend({_PROBE: MAIN, rival: RIVAL, _SHUFFLED: CONTROL})),
         ],
     )

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from lrh_core.data.cells import counted, quoted
+from lrh_core.data.media.kinds import KINDS
 from lrh_core.tools.probe import ranking, verdicts
 from lrh_core.tools.probe.explanations import Subgroup
 from lrh_core.tools.probe.run import Request, Result
@@ -17,7 +18,8 @@ _NESTED = "layer chosen by nested cross-validation"
 
 def rivals(result: Result) -> list[Block]:
     columns = sorted(result.baselines.scores, key=lambda column: -column[1])
-    usual = {"The probe": result.score, "Word counts": result.word_baseline, "Length": result.baselines.length}
+    kind = KINDS[result.kind]
+    usual = {"The probe": result.score, kind.baseline: result.word_baseline, kind.size.title(): result.baselines.length}
     named = {
         f"“{visible(name, 22)}”" + "\u200b" * at: score for at, (name, score) in enumerate(columns[:_COLUMNS_DRAWN])
     }

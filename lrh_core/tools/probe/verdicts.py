@@ -2,6 +2,7 @@
 
 from lrh_core.data.cells import quoted
 from lrh_core.data.inference.covariates import LENGTH
+from lrh_core.data.media.kinds import KINDS, TEXT
 from lrh_core.methods.probing import probes
 from lrh_core.tools.probe.explanations import Confound
 from lrh_core.tools.probe.run import Result
@@ -14,16 +15,16 @@ def probe_verdict(result: Result) -> tuple[str, str]:
         return headline, reason
     doubt = f"{headline[:-1]}, but something else could explain it." if result.verdict == probes.CLEAR else headline
     others = f" {len(result.close) - 1} more come close too." if len(result.close) > 2 else ""
-    others = f" {rival(result.close[1].name)} comes close too." if len(result.close) == 2 else others
+    others = f" {rival(result.close[1].name, result)} comes close too." if len(result.close) == 2 else others
     return doubt, f"{reason} {confounded(result.close[0], result)}{others}"
 
 
-def rival(name: str) -> str:
-    return "The texts' length" if name == LENGTH else f"The column {quoted(name)}"
+def rival(name: str, report: probes.ProbeReport) -> str:
+    return f"The {report.kind}s' {KINDS[report.kind].size}" if name == LENGTH else f"The column {quoted(name)}"
 
 
 def confounded(confound: Confound, report: probes.ProbeReport) -> str:
-    alone = f"{rival(confound.name)} alone gets {figure(confound.alone, report)}."
+    alone = f"{rival(confound.name, report)} alone gets {figure(confound.alone, report)}."
     if not (level := confound.held_level):
         return f"{alone} It follows the label so closely that the two cannot be told apart."
     score, low, high, chance = (figure(value, report) for value in (level.score, level.low, level.high, level.chance))
@@ -35,12 +36,14 @@ def _reading(report: probes.ProbeReport) -> tuple[str, str]:
     score, words, chance = (figure(value, report) for value in (report.score, report.word_baseline, report.chance))
     reads = f"scores {score} (R², where 1 is perfect)" if report.method == "ridge" else f"gets {score} right"
     seen = f"On examples it never saw, the probe {reads}."
+    trying = KINDS[report.kind].trying
     if report.verdict == probes.CLEAR:
-        return "Clearly there.", f"{seen} Counting words gets {words}, and guessing gets {chance}."
+        return "Clearly there.", f"{seen} {trying.capitalize()} gets {words}, and guessing gets {chance}."
     if report.verdict == probes.WORDS:
-        return "No better than counting words.", (
-            f"{seen} That beats guessing ({chance}), but counting words with no model at all gets {words}, "
-            "so the probe may only be spotting words."
+        doubt = "only be spotting words" if report.kind == TEXT.name else "have found nothing deeper"
+        return f"No better than {trying}.", (
+            f"{seen} That beats guessing ({chance}), but {trying} with no model at all gets {words}, "
+            f"so the probe may {doubt}."
         )
     return "Not found.", (
         f"{seen} With these examples that cannot be told from guessing ({chance}). "

@@ -25,15 +25,17 @@ def view(request: Request, report: Result) -> list[Block]:
     if report.first_score is not None:
         corrected = len(corrections.changed(dataset))
         verdict.append(sentences.flattered(report.first_score, report.score, corrected, dataset.numeric))
-    if request.explaining:
-        return [*verdict, *table_views.groups(request, report), *table_views.rivals(report)]
+    if request.explaining or len(report.layers) == 1:
+        verdict += table_views.groups(request, report) + table_views.rivals(report)
+        return verdict if request.explaining else [*verdict, *_mistakes(report, dataset, 0), *_agreement(report)]
     return [
         *verdict,
         Chart("layer-scores", charts.layer_scores(report, layer), layer_picker=charts.CLICK),
         *_notes(report, layer),
         Note(
-            "The band shows how far the score could move with other examples (95%). “Word counts” is a rival that uses "
-            "no model. With shuffled labels there is nothing to find, so that line shows what luck looks like."
+            f"The band shows how far the score could move with other examples (95%). “{dataset.kind.baseline}” is a "
+            "rival that uses no model. With shuffled labels there is nothing to find, so that line shows what luck "
+            "looks like."
         ),
         *located(_mistakes(report, dataset, layer), f"layer {layer}"),
         *_agreement(report),
@@ -75,13 +77,15 @@ def _mistakes(report: ProbeReport, dataset: Dataset, layer: int) -> list[Block]:
     predicted = report.predicted[layer]
     score, low, high = (sentences.figure(value, report) for value in (row.score, row.low, row.high))
     guesses = predicted.tolist() if dataset.numeric else [dataset.classes[index] for index in predicted]
-    every = list(zip(dataset.texts, dataset.labels, guesses, strict=True))
+    every = list(zip(dataset.examples, dataset.labels, guesses, strict=True))
     wrong = np.flatnonzero(predicted != dataset.targets)
     worst = wrong[np.argsort(-report.wrongness[layer][wrong], kind="stable")][:_MISTAKES]
     rows = [(*every[at][:2], float(f"{guesses[at]:.4g}") if dataset.numeric else guesses[at]) for at in worst]
     mistakes: list[Block] = [
         Heading("Its worst mistakes", minor=True),
-        Table("Worst mistakes", ("Text", "Label", "Guess"), rows) if rows else Note("It made none at this layer."),
+        Table("Worst mistakes", (dataset.kind.name.title(), "Label", "Guess"), rows)
+        if rows
+        else Note("It made none at this layer."),
         Download(f"guesses-layer-{layer}", Table("Every guess", ("text", "label", "guess"), every)),
     ]
     chart = Chart("guesses", charts.against_labels(dataset, predicted))

@@ -73,7 +73,7 @@ def project(study: Study, view: str, only: int | None = None, all_points: bool =
     """The picture of every layer, lined up with the best one's; or that of one layer `only`."""
     require_one_of("projection", view, VIEWS)
     if view == "umap":
-        umap_process.require_rows(len(set(study.dataset.texts)))
+        umap_process.require_rows(len(set(_identities(study))))
     values = (yield from study.activations()).values
     folds = yield from study.folds()
     first = yield from study.layer(only)
@@ -110,9 +110,13 @@ def project(study: Study, view: str, only: int | None = None, all_points: bool =
     return projection
 
 
+def _identities(study: Study) -> list[str]:
+    return [example if isinstance(example, str) else example.fingerprint for example in study.dataset.examples]
+
+
 def _umap(study: Study, layer: int, x: np.ndarray, sampled: np.ndarray, rows: np.ndarray) -> Steps[Frame]:
-    """Each distinct text is arranged once, so that its copies land on one spot."""
-    texts = study.dataset.texts
+    """Each distinct example is arranged once, so that its copies land on one spot."""
+    texts = _identities(study)
     firsts: dict[str, int] = {}
     for row in sampled.tolist():
         firsts.setdefault(texts[row], row)

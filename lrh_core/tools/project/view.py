@@ -6,7 +6,7 @@ from lrh_core.data.dataset import Dataset
 from lrh_core.tools.project import colours
 from lrh_core.tools.project.run import CLUSTERS, Request, Result
 from lrh_core.tools.study import checked_layer
-from lrh_core.views import palette, points, sentences, space
+from lrh_core.views import media, palette, points, sentences, space
 from lrh_core.views.blocks import Block, Figure, Scatter, Verdict
 
 _LONGEST_TEXT = 300
@@ -39,6 +39,7 @@ def view(request: Request, result: Result, sentence: str = "", placed: np.ndarra
         "sentence": sentences.shortened(sentence, 60),
         "named": named and not request.histogram,
         "recoloured": request.colour != "label",
+        **media.for_points(dataset.named(dataset.texts[row] for row in rows), rows.tolist()),
         **_marks(colouring),
         **space.captions(dataset, kind, len(rows), colours.caption(request, result)),
     }
@@ -59,4 +60,5 @@ def _verdict(result: Result, layer: int, dataset: Dataset) -> Verdict:
     score, first = (sentences.shown(result.scores[at], dataset.numeric) for at in (layer, 0))
     guessing = sentences.shown(0 if dataset.numeric else 1 / len(dataset.classes), dataset.numeric)
     start = f", and layer 0 gets {first}" if layer else ""
-    return Verdict("note", f"At layer {layer}, a probe scores {score}.", f"Guessing gets {guessing}{start}.")
+    where = f"At layer {layer}, a probe" if len(result.scores) > 1 else "A probe"
+    return Verdict("note", f"{where} scores {score}.", f"Guessing gets {guessing}{start}.")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from lrh_core.data.media.examples import Example
 from lrh_core.errors import LabError
 from lrh_core.methods.probing import linear
 from lrh_core.methods.probing.probes import Reliability
@@ -32,7 +33,7 @@ class Scored:
 @dataclass(frozen=True)
 class Request:
     study: Study
-    texts: tuple[str, ...]
+    texts: tuple[Example, ...]
     layer: int | None = None
 
 
@@ -48,9 +49,9 @@ def run(request: Request) -> Steps[Result]:
     return Result((yield from request.study.reliability(request.layer)), scored)
 
 
-def score_texts(study: Study, layer: int | None, texts: tuple[str, ...]) -> Steps[Scored]:
+def score_texts(study: Study, layer: int | None, texts: tuple[Example, ...]) -> Steps[Scored]:
     data = study.dataset
-    rows = [row for row, text in enumerate(texts) if text.strip()]
+    rows = [row for row, text in enumerate(texts) if str(text).strip()]
     if not rows:
         raise LabError("There are no texts to score. Check the file and its column of texts.")
     chosen = yield from study.layer(layer)

@@ -2,11 +2,15 @@
 
 from collections import Counter
 
+import numpy as np
+
 from lrh_core.data.cells import counted, listed
+from lrh_core.data.dataset import text_key
+from lrh_core.data.media.sounds import Clip
 from lrh_core.methods.directions import contrast
-from lrh_core.tools.read import attribution, charts, run, scoring
-from lrh_core.views import sentences
-from lrh_core.views.blocks import Block, Chart, Columns, Heading, Note, Table, Tokens, Verdict, located
+from lrh_core.tools.read import attribution, charts, heat, run, scoring
+from lrh_core.views import media, sentences, strip
+from lrh_core.views.blocks import Block, Chart, Columns, Download, Heading, Note, Table, Tokens, Verdict, located
 
 _ROWS_SHOWN = 8
 
@@ -38,6 +42,33 @@ def tokens(reading: run.Reading, layer: int) -> Tokens:
         label = turn.speaker and f"{turn.speaker} ({turn.mean[layer]:+.2f})"
         turns.append((label, list(zip(turn.pieces, turn.readings[layer].tolist(), strict=True))))
     return Tokens(turns, reading.ends)
+
+
+def heat_view(request: heat.Request, result: heat.Result) -> list[Block]:
+    example = request.example
+    low, high = result.ends
+    backdrop = media.portrait(example) if result.pixels is None else result.pixels
+    maps = [media.address(media.tinted(backdrop, readings)) for readings in result.readings]
+    cards = [strip.Card(example.name, [media.address(backdrop)]), strip.Card(f"Orange: {low}. Blue: {high}", maps)]
+    labels = [f"Layer {layer} · reads {readings.mean():+.2f}" for layer, readings in enumerate(result.readings)]
+    listen = [media.sound_address(example)] if isinstance(example, Clip) else []
+    drawn = strip.widget("Layer", ("input", "output"), labels, [strip.Set("", cards, listen)], result.probe.layer)
+    places = "moments" if listen else "patches"
+    known = example.fingerprint in map(text_key, request.study.dataset.examples)
+    layer = result.probe.layer
+    numbers = [(row + 1, column + 1, value) for (row, column), value in np.ndenumerate(result.readings[layer])]
+    return [
+        sentences.reliability(result.probe),
+        *([Note("This is the control: the probe learned from shuffled labels.")] if request.shuffled else ()),
+        drawn,
+        Note(
+            f"Examples average about −1 for “{low}”, and +1 for “{high}”. The reading is the average of all {places}. "
+            "Each takes in its surroundings, so in late layers the colour spreads."
+            + " The probe has learned from this very example, so try a new one too."
+            * known
+        ),
+        Download(f"readings-layer-{layer}", Table("The readings", ("row", "column", "reading"), numbers)),
+    ]
 
 
 def scoring_view(request: scoring.Request, result: scoring.Result) -> list[Block]:

@@ -17,7 +17,7 @@ from lrh_core.tools.steer.finding import concept_steering
 def request(concept: str, model: LanguageModel | None = None) -> steer.Request:
     """By default for the revision that was shipped, whose files need not be here."""
     if model is None:
-        revision = next(cache.SHIPPED.glob("*/*.npz")).parent.name
+        revision = next(cache.SHIPPED.glob("[0-9a-f]*/*.npz")).parent.name
         model = LanguageModel(ModelFiles(DEFAULT_MODEL, Path(), revision, blocks=None, chats=True))
     return steer.default_request(steer.Setup(model, load_concept(concept), method="auto"))
 

@@ -7,6 +7,7 @@ default is always the value too.
 
 from collections.abc import Callable, Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
 import streamlit as st
 
@@ -44,6 +45,42 @@ def file_uploader(label: str, **options: Any) -> None:
     st.file_uploader(label, disabled=bool(refusal), **options)
     if refusal:
         text.box("warning", refusal)
+
+
+def arrivals(draw: Callable[..., object], label: str, name: str, **options: Any) -> list[tuple[str, bytes]]:
+    """The names and contents that a widget for files has just been given. It then starts afresh, so each comes once."""
+    counter = f"{name}-arrivals"
+
+    def received(key: str) -> None:
+        given = st.session_state[key]
+        files = given if isinstance(given, list) else [given] if given else []
+        st.session_state[f"{name}-arrived"] = [(file.name, file.getvalue()) for file in files]
+        st.session_state[counter] = st.session_state.get(counter, 0) + 1
+
+    key = f"media-{name}-{st.session_state.get(counter, 0)}"
+    draw(label, key=key, on_change=received, args=(key,), **options)
+    return st.session_state.pop(f"{name}-arrived", [])
+
+
+def captured(camera: bool, name: str) -> list[tuple[str, bytes]]:
+    """From the camera or the microphone, which browsers allow only on this computer or over HTTPS."""
+    address = urlsplit(st.context.url or "")
+    if address.scheme != "https" and address.hostname not in ("localhost", "127.0.0.1", "::1"):
+        text.small(f"Browsers allow the {'camera' if camera else 'microphone'} only over HTTPS. Choose a file instead.")
+        return []
+    if not camera:
+        return [
+            ("recording.wav", content) for _, content in arrivals(st.audio_input, "Record a sound", f"{name}-sound")
+        ]
+    if not st.toggle("Turn the camera on", key=f"{name}-camera-on"):
+        return []
+    return [
+        ("photo.jpg", content) for _, content in arrivals(st.camera_input, "Take a photo", f"{name}-photo", width=420)
+    ]
+
+
+def new_example(picture: bool, name: str) -> tuple[str, bytes] | None:
+    return next(iter([*arrivals(file_uploader, "Choose a file", name), *captured(picture, name)]), None)
 
 
 def once(name: str, action: Callable[[], object]) -> dict[str, Any]:

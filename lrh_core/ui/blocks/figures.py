@@ -48,6 +48,8 @@ def draw(blocks: Sequence[Block], mount: Callable[[Widget], object] | None = Non
             case Folded(title, inside):
                 with st.expander(title):
                     draw(inside, mount)
+            case Widget("strip", data):
+                components.mount("strip", dict(data), key=f"strip-{data['name']}")
             case Widget() if mount:
                 mount(block)
             case Prose(markdown, small):

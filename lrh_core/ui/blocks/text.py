@@ -13,7 +13,6 @@ from lrh_core import hosting
 from lrh_core.errors import explain
 from lrh_core.export.tables import to_csv, to_html
 from lrh_core.views.blocks import Tone
-from lrh_core.views.sentences import shortened
 
 
 def escape(text: object) -> str:
@@ -58,7 +57,7 @@ def guarded() -> Iterator[None]:
 
 def table(columns: Sequence[str], rows: Iterable[Sequence[object]], name: str) -> None:
     """A short table whose texts wrap. `name` is what a screen reader calls it."""
-    st.html(to_html(columns, ([shortened(cell) for cell in row] for row in rows), name))
+    st.html(to_html(columns, rows, name))
 
 
 def download(

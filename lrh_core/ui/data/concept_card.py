@@ -7,7 +7,7 @@ import streamlit as st
 
 from lrh_core.data.cells import counted
 from lrh_core.data.checkup import check_up
-from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, card_of
 from lrh_core.data.dataset import Dataset, Dropped
 from lrh_core.tools.cues import suggested_prompts
 from lrh_core.ui.blocks import text
@@ -41,16 +41,16 @@ def show(dataset: Dataset) -> None:
 def gallery() -> None:
     text.heading("Built-in concepts")
     with st.container(horizontal=True, key="gallery"):
-        for name in CONCEPTS:
-            dataset = load_concept(name)
+        for name in (*CONCEPTS, *MEDIA_CONCEPTS):
+            card = card_of(name)
             with st.container(border=True, height="stretch"):
                 st.button(
-                    dataset.card.title,
+                    card.title,
                     type="primary" if name == state.choices().shared.concept else "secondary",
                     on_click=concepts.choose,
                     args=(name,),
                 )
-                text.small(f"{dataset.card.description.partition('. ')[0].rstrip('.')}.")
+                text.small(f"{card.description.partition('. ')[0].rstrip('.')}.")
 
 
 def dropped(left_out: Sequence[Dropped]) -> None:
@@ -62,14 +62,17 @@ def dropped(left_out: Sequence[Dropped]) -> None:
 
 
 def _examples(dataset: Dataset) -> None:
-    rows = list(zip(dataset.texts, dataset.labels, strict=True))
+    noun = dataset.kind.name.title()
+    rows = list(zip(dataset.examples, dataset.labels, strict=True))
     by_class = [list(islice((row for row in rows if row[1] == name), _SHOWN)) for name in dataset.classes[:_SHOWN]]
     mixed = [row for row in chain(*zip_longest(*by_class)) if row] or rows[:: max(1, len(rows) // _SHOWN)]
-    text.table(("Text", dataset.card.unit or "Label"), mixed[:_SHOWN], "Some examples")
+    text.table((noun, dataset.card.unit or "Label"), mixed[:_SHOWN], "Some examples")
     every = st.expander(f"All {counted(len(rows), 'example')}", key="all-examples", on_change="rerun")
     if every.open:
         with every:
-            st.dataframe({"Text": dataset.texts, "Label": dataset.labels}, hide_index=True)
+            st.dataframe({noun: dataset.texts, "Label": dataset.labels}, hide_index=True)
+    if dataset.media:
+        return
     with st.expander("Suggested prompts for steering"):
         prompts = zip_longest(suggested_prompts(dataset, False), suggested_prompts(dataset, True), fillvalue="")
         text.table(("To continue", "To chat"), prompts, "Suggested prompts")

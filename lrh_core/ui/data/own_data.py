@@ -1,4 +1,4 @@
-"""The three ways in for a visitor's own examples, and making the result the chosen concept."""
+"""The ways in for a visitor's own examples, and making the result the chosen concept."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from lrh_core.data.sampling import sample, sample_note
 from lrh_core.data.typed import one_list
 from lrh_core.tools.estimate import reading_seconds
 from lrh_core.ui.blocks import controls, text
-from lrh_core.ui.data import class_order, upload
+from lrh_core.ui.data import class_order, own_media, upload
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts, models
 
@@ -22,7 +22,12 @@ _EMPTY_ROWS = 10
 
 
 def show() -> None:
-    ways = {"Upload a file": upload.dataset, "Paste two lists": _lists, "Type a table": _table}
+    ways = {
+        "Upload a file": upload.dataset,
+        "Paste two lists": _lists,
+        "Type a table": _table,
+        own_media.WAY: own_media.dataset,
+    }
     way = st.segmented_control(
         "How to add your own",
         list(ways),
@@ -124,7 +129,9 @@ def _offer_sample(dataset: Dataset) -> Dataset:
         sampled = state.remember("sample", (dataset.name, dataset.fingerprint), lambda: sample(dataset))
         dataset = like
     options = (f"A random sample of {len(sampled.texts):,}", f"All {len(dataset.texts):,}")
-    seconds = [reading_seconds(models.chosen(), models.found(), reading_order(data)[0]) for data in (sampled, dataset)]
+    name = models.chosen(dataset.kind.name)
+    model = models.found() if name == models.chosen() else None
+    seconds = [reading_seconds(name, model, data.named(reading_order(data)[0])) for data in (sampled, dataset)]
     wants_all = wanted.pop(dataset.name, read_whole)
     controls.radio(
         "That is a lot of examples. How many should be used?",

@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from lrh_core.data.cells import clean_cell, names
 from lrh_core.data.dataset import Dataset
-from lrh_core.data.inference import whole_table
+from lrh_core.data.inference import labelling, vector_columns, whole_table
 from lrh_core.data.inference.layout import Guess, guess_layout
 from lrh_core.data.limits import MAX_BYTES
 from lrh_core.data.readers.encoding import ENCODINGS
@@ -17,7 +18,7 @@ from lrh_core.data.readers.table import Table, is_text_file
 from lrh_core.data.source import Changes, File, Layout
 from lrh_core.errors import LabError
 from lrh_core.ui.blocks import controls, text
-from lrh_core.ui.data import upload_choices
+from lrh_core.ui.data import own_media, upload_choices
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts
 from lrh_core.views.sentences import shortened
@@ -36,13 +37,15 @@ class _Upload:
     """What its examples are called."""
     layout: Layout | None = None
     """What the visitor chose or confirmed."""
+    as_vectors: bool | None = None
+    vector_label: str | None = None
 
     changes: dict[File, Changes] = field(default_factory=dict)
     """What they did on other pages, for each way of reading the file."""
 
     def reread(self, **options: Any) -> None:
         self.file = replace(self.file, **options)
-        self.layout = None
+        self.layout = self.vector_label = None
 
     def catch_up(self) -> None:
         if self.concept in concepts.newly_revised():
@@ -79,7 +82,9 @@ def dataset() -> Dataset | None:
     def received() -> None:
         file = st.session_state["file"]
         uploads.clear()
-        if file:
+        if file and own_media.suits(file.name, file.getvalue()):
+            own_media.hand_over(file.name, file.getvalue())
+        elif file:
             uploads.append(_Upload(File(file.name, file.getvalue()), _concept_name(file.name, file.getvalue())))
             concepts.newly_revised().update({uploads[0].concept} & concepts.own().keys())
 
@@ -98,6 +103,12 @@ def dataset() -> Dataset | None:
         if file.encoding or "encoding" in str(error):
             _encoding(upload)
         raise
+    if vector_columns.possible(table):
+        if upload.as_vectors is None:
+            upload.as_vectors = vector_columns.likely(table)
+        chosen = state.widget("as-vectors", upload.as_vectors, partial(setattr, upload, "as_vectors"))
+        if controls.toggle("Use the columns of numbers as ready vectors, with no model", **chosen):
+            return _vectors(upload, table)
     question = None if upload.layout else _question(table, guess)
     layout = upload.layout or guess.layout
     with st.container(border=True):
@@ -113,6 +124,25 @@ def dataset() -> Dataset | None:
     return state.remember(
         "built", (upload, file, layout, changes), lambda: whole_table.build(file, layout, upload.concept, changes)
     )
+
+
+def _vectors(upload: _Upload, table: Table) -> Dataset:
+    def build() -> Dataset:
+        file = vector_columns.as_vectors(table, label=upload.vector_label)
+        return whole_table.build(
+            file, labelling.guess(file, label=upload.vector_label).layout, upload.concept, Changes()
+        )
+
+    place = st.container()
+    label = upload.vector_label
+    try:
+        built = state.remember("built-vectors", (upload, upload.file, label), build)
+        label = whole_table.source_of(built).layout.label
+    finally:
+        with place:
+            chosen = state.widget("vector-label", label, partial(setattr, upload, "vector_label"))
+            controls.selectbox("Labels", table.columns, width=260, **chosen)
+    return built
 
 
 def _concept_name(filename: str, content: bytes) -> str:

@@ -21,7 +21,7 @@ def show(slug: str) -> None:
     lesson = course.lesson(slug)
     with st.container(horizontal=True, vertical_alignment="center", key="lesson-top"):
         st.page_link(navigation.FILES["course"], label="Back to the course", icon=":material/arrow_back:")
-        text.small(lesson_view.subject(lesson, [models.chosen()] if lesson.model else []))
+        text.small(lesson_view.subject(lesson, [*[models.chosen()] * bool(lesson.model), *lesson.uses]))
     st.title(lesson.question, anchor=False)
     figures.draw(lesson_view.opening(lesson))
     with st.container():

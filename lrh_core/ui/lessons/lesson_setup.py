@@ -10,7 +10,7 @@ from lrh_core.lessons import running
 from lrh_core.lessons.lesson import Control, Lesson
 from lrh_core.lessons.shared.records import SEEDS
 from lrh_core.models.hub.catalog import LISTED, title
-from lrh_core.models.language import LanguageModel
+from lrh_core.models.protocol import Model
 from lrh_core.runtime.memory import readable_size
 from lrh_core.ui.blocks import controls as widgets
 from lrh_core.ui.blocks import text
@@ -52,7 +52,7 @@ def controls(lesson: Lesson) -> tuple[tuple[str, str], ...]:
     return tuple(values.items())
 
 
-def needed(lesson: Lesson) -> tuple[LanguageModel, ...]:
+def needed(lesson: Lesson) -> tuple[Model, ...]:
     return tuple(map(models.require, model_names(lesson)))
 
 

@@ -49,6 +49,9 @@ def _among(allowed: Collection[str]) -> AfterValidator:
 
 class Shared(BaseModel, frozen=True):
     model: str = ""
+    picture_model: str | None = None
+    sound_model: str | None = None
+    drawing_model: str | None = None
     concept: str = "sentiment"
     layer: _Layer | None = None
     method: Annotated[str, _among(METHODS)] = "logistic"
@@ -103,6 +106,8 @@ class Read(BaseModel, frozen=True):
     text: str | None = None
     dialogue: str | None = None
     shuffled: bool = False
+    example: str | None = None
+    """The name of the picture or the sound that is read."""
     first_token: int = Field(default=0, ge=0)
     fire: str = ""
     """A text whose features are wanted."""

@@ -1,15 +1,17 @@
 """The concepts that a visitor can choose: built in, saved on this computer, or their own for this visit."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain, count
 
 from lrh_core import hosting
 from lrh_core.data.cells import fold, quoted
-from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, card_of, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference import whole_table
 from lrh_core.data.limits import SAMPLE_ROWS
+from lrh_core.data.media.kinds import TEXT, Kind
 from lrh_core.data.sampling import sample
 from lrh_core.data.saved import datasets
 from lrh_core.data.typed import PREFIX, typed_concept
@@ -34,7 +36,7 @@ def typed(words: str) -> str:
 
 def named(words: str) -> str:
     """The listed concept that has this title, with the visitor's own first; or else the words as a new one."""
-    listed = {fold(load_concept(name).card.title): name for name in CONCEPTS}
+    listed = {fold(card_of(name).title): name for name in (*CONCEPTS, *MEDIA_CONCEPTS)}
     listed |= {fold(name.partition(":")[2]): name for name in offered() if name.startswith((OWN, SAVED))}
     return listed.get(fold(words)) or typed(words)
 
@@ -61,9 +63,24 @@ def offered() -> dict[str, str]:
     return (
         _recent()
         | {OWN + name: f"{name} (yours)" for name in own()}
-        | {name: load_concept(name).card.title for name in CONCEPTS}
+        | {name: card_of(name).title for name in CONCEPTS}
+        | {name: f"{card_of(name).title} ({kind.name}s)" for name, kind in MEDIA_CONCEPTS.items()}
         | {SAVED + name: f"{name} (saved)" for name in saved}
     )
+
+
+def alike() -> dict[str, str]:
+    """Those of the chosen concept's kind."""
+    return {name: title for name, title in offered().items() if kind(name) == kind()}
+
+
+def kind(concept: str | None = None) -> Kind:
+    """A damaged one counts as text, and the page says what is wrong."""
+    concept = concept or chosen()
+    with suppress(LabError, OSError):
+        if concept.startswith((OWN, SAVED)):
+            return dataset(concept).kind
+    return MEDIA_CONCEPTS.get(concept, TEXT)
 
 
 def chosen() -> str:
@@ -83,19 +100,20 @@ def chosen() -> str:
 def choose(concept: str) -> None:
     if concept != state.choices().shared.concept:
         state.choose(concept=concept, towards=None, direction=None, ask_low=None, ask_high=None)
-        state.choose(strength=None, steer_method="auto", quick=None)
+        state.choose(strength=None, steer_method="auto", quick=None, example=None)
 
 
 def available(wanted: Iterable[str]) -> tuple[str, ...]:
     """Those of a link's further concepts that this visitor has, with a notice about each of the rest."""
     wanted = tuple(wanted)
-    there = offered()
+    there = alike()
     for concept in wanted:
         if concept not in there:
             name = quoted(concept.removeprefix(OWN).removeprefix(SAVED))
-            state.notices().append(
-                f"There is no concept called {name} here, so it is left out. Add it on the Data page."
-            )
+            if concept not in offered():
+                state.notices().append(
+                    f"There is no concept called {name} here, so it is left out. Add it on the Data page."
+                )
     return tuple(concept for concept in wanted if concept in there)
 
 

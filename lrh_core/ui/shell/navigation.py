@@ -8,6 +8,7 @@ from typing import Any, Literal
 import streamlit as st
 
 from lrh_core.lessons import course
+from lrh_core.lessons.lesson import Lesson
 
 _FOLDERS = {
     "start": ("home", "data"),
@@ -35,7 +36,11 @@ def in_course(url_path: str) -> bool:
 
 
 def needs_model(url_path: str) -> bool:
-    return not url_path.startswith("lesson-") or bool(course.lesson(url_path.removeprefix("lesson-")).model)
+    return not url_path.startswith("lesson-") or bool(lesson_at(url_path).model)
+
+
+def lesson_at(url_path: str) -> Lesson:
+    return course.lesson(url_path.removeprefix("lesson-"))
 
 
 def onward(label: str, name: str, main: bool = True, then: Callable[[], object] = tuple) -> None:

@@ -5,9 +5,11 @@ from contextlib import suppress
 import streamlit as st
 
 from lrh_core import hosting
-from lrh_core.data.cells import quoted
+from lrh_core.data.cells import listed, quoted
+from lrh_core.data.media.kinds import TEXT, VECTOR
 from lrh_core.errors import LabError
-from lrh_core.models.hub.catalog import LISTED, title
+from lrh_core.models.hub.catalog import EVERY_LISTED, title
+from lrh_core.models.hub.files import DRAWING
 from lrh_core.models.protocol import Model
 from lrh_core.runtime.memory import readable_size
 from lrh_core.ui.blocks import components, controls, text
@@ -23,7 +25,10 @@ def show(page: str) -> None:
     with st.sidebar:
         st.html('<p class="lab-brand">Linear Lab</p>')
         if not navigation.needs_model(page):
-            text.small("This lesson needs no language model, and downloads nothing.")
+            uses = listed(list(map(title, navigation.lesson_at(page).uses)))
+            text.small(
+                f"This lesson uses {uses}." if uses else "This lesson needs no language model, and downloads nothing."
+            )
         else:
             _choices(page)
         components.mount("present")
@@ -31,52 +36,61 @@ def show(page: str) -> None:
 
 def _choices(page: str) -> None:
     model = models.found()
-    _model(model)
+    if models.role() == VECTOR.name:
+        text.small("Ready vectors need no model.")
+    else:
+        _model(model)
     if not navigation.in_course(page):
         _concept()
         _label()
-        _layer(model)
+        if models.role() != DRAWING:
+            _layer(model)
 
 
 def _model(model: Model | None) -> None:
     host = hosting.current()
     name = models.chosen()
-    names = list(dict.fromkeys([*host.models, *models.added(), name]))
-    listed = [LISTED[offered] for offered in host.models if offered in LISTED]
+    names = list(dict.fromkeys([*models.offered(), name]))
+    known = [EVERY_LISTED[offered] for offered in models.offered() if offered in EVERY_LISTED]
     typing = st.session_state.get("typing-model", False)
 
     def pick(choice: str) -> None:
         st.session_state["typing-model"] = choice == _ANOTHER
         if choice != _ANOTHER:
-            state.choose(model=choice)
+            models.choose(choice)
 
     def label(option: str) -> str:
-        if option in LISTED and not host.classroom:
-            return f"{title(option)} · {readable_size(LISTED[option].download_bytes)}"
+        if option in EVERY_LISTED and not host.classroom:
+            return f"{title(option)} · {readable_size(EVERY_LISTED[option].download_bytes)}"
         return title(option) if host.classroom else option
 
     controls.selectbox(
         "Model",
         names if host.classroom else [*names, _ANOTHER],
         format_func=label,
-        help="\n".join([_WHAT_A_MODEL_IS, *(f"- **{model.title}**: {model.good_for}" for model in listed)]),
+        help="\n".join(
+            [
+                _WHAT_A_MODEL_IS * (models.role() == TEXT.name),
+                *(f"- **{model.title}**: {model.good_for}" for model in known),
+            ]
+        ),
         **state.widget("model", _ANOTHER if typing else name, pick),
     )
     if typing:
         controls.text_input(
             "Name on Hugging Face, or a folder",
-            placeholder="Qwen/Qwen2.5-0.5B",
+            placeholder="Qwen/Qwen2.5-0.5B" if models.role() == TEXT.name else models.offered()[0],
             **state.widget("new-model", "", _add_model),
         )
-    elif name in LISTED:
-        text.small(f"{LISTED[name].good_for} {'' if model else 'Not downloaded yet.'}")
+    elif name in EVERY_LISTED:
+        text.small(f"{EVERY_LISTED[name].good_for} {'' if model else 'Not downloaded yet.'}")
 
 
 def _add_model(typed: str) -> None:
     name = typed.strip().strip("\"'").removeprefix("https://huggingface.co/").rstrip("/")
     if name:
         models.added().append(name)
-        state.choose(model=name)
+        models.choose(name)
         st.session_state["typing-model"] = False
 
 
@@ -109,7 +123,7 @@ def _label() -> None:
 
     with suppress(LabError):  # The page itself says what is wrong with a damaged concept.
         if len(columns := concepts.label_columns()) > 1 and (source := concepts.dataset().source):
-            explained = "The column of your table to look for. The model does not read the texts again."
+            explained = "The column of your table to look for. The model does not read the examples again."
             controls.selectbox("Label", columns, help=explained, **state.widget("label", source.layout.label, pick))
             if code := source.layout.one_vs_rest:
                 text.small(f"{quoted(code)} against the rest. Choose another on the Data page.")
@@ -121,10 +135,10 @@ def _layer(model: Model | None) -> None:
     if blocks is not None and layer is not None and layer > blocks:
         state.notices().append(f"This model has layers 0 to {blocks}, and no layer {layer}. The best is used.")
         state.choose(layer=None)
-    known = range(blocks + 1) if blocks else [] if layer is None else [layer]
+    known = range(blocks + 1) if blocks is not None else [] if layer is None else [layer]
     controls.selectbox(
         "Layer",
         [_BEST, *known],
-        help="A model works on a text in steps, called layers. Layer 0 is the words before any work is done.",
+        help="A model works in steps, called layers. Layer 0 is the example before any real work is done.",
         **state.bound("layer", _BEST),
     )

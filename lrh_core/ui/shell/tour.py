@@ -2,8 +2,10 @@
 
 import streamlit as st
 
+from lrh_core.data.concepts import CONCEPTS
+from lrh_core.data.media.kinds import TEXT
 from lrh_core.ui.session import state
-from lrh_core.ui.shell import navigation
+from lrh_core.ui.shell import concepts, navigation
 
 _STOPS = {
     "steer": "Drag the slider, and type a prompt of your own. The push is one direction inside the model.",
@@ -14,7 +16,14 @@ _STOPS = {
 
 
 def start_button() -> None:
-    navigation.onward("Take the short tour", next(iter(_STOPS)), then=lambda: state.choose(tour=True))
+    navigation.onward("Take the short tour", next(iter(_STOPS)), then=_begin)
+
+
+def _begin() -> None:
+    """Its words are about texts."""
+    if concepts.kind() != TEXT:
+        concepts.choose(CONCEPTS[0])
+    state.choose(tour=True)
 
 
 def banner(page: str) -> None:

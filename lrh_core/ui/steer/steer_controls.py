@@ -68,7 +68,7 @@ def switches() -> None:
 
 
 def mixer() -> None:
-    offered = concepts.offered()
+    offered = concepts.alike()
     mix = steer_choices.mix()
 
     def put(at: int, name: str | None, strength: float = 0.3, towards: str | None = None) -> None:

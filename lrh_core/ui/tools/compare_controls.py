@@ -7,7 +7,7 @@ from lrh_core.data.cells import quoted
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.typed import PREFIX
 from lrh_core.errors import LabError
-from lrh_core.models.hub.catalog import LISTED, title
+from lrh_core.models.hub.catalog import EVERY_LISTED, title
 from lrh_core.runtime.memory import readable_size
 from lrh_core.tools.compare import run as comparing
 from lrh_core.tools.study import Study
@@ -42,20 +42,23 @@ def request(study: Study, what: str) -> comparing.Request:
 def others() -> tuple[str, ...]:
     """The concepts beside the sidebar's: by default the visitor's own, or else two built-in ones."""
     wanted = state.choices().compare.others
-    rest = [name for name in concepts.offered() if name != state.choices().shared.concept]
+    rest = [name for name in concepts.alike() if name != state.choices().shared.concept]
     if wanted is None:
         candidates = {name: concepts.dataset(name) for name in rest if not name.startswith((concepts.SAVED, PREFIX))}
         chosen = concepts.dataset()
         contents = chosen.fingerprint, [(name, data.fingerprint) for name, data in candidates.items()]
         usual = state.remember("usual-others", contents, lambda: comparing.usual_others(chosen, candidates))
         return tuple([name for name in usual if name.startswith(concepts.OWN)][:3] or usual[:2])
+    if wanted and all(name in concepts.offered() and name not in concepts.alike() for name in wanted):
+        state.choose(others=None)  # They were chosen beside a concept of another kind.
+        return others()
     wanted = concepts.available(wanted)[: comparing.MOST_DATASETS - 1]
     state.choose(others=wanted)
     return tuple(name for name in wanted if name in rest)
 
 
 def _datasets() -> tuple[Dataset, ...]:
-    offered = concepts.offered()
+    offered = concepts.alike()
     chosen = others()
     controls.multiselect(
         "Compare with",
@@ -73,7 +76,7 @@ def _other_models(main: str) -> tuple[str, ...]:
     """By their public names among the choices, since those go into the link."""
     host = hosting.current()
     wanted = state.choices().compare.models
-    offered = {host.public(name): name for name in (*host.models, *models.added()) if name != main}
+    offered = {host.public(name): name for name in models.offered() if name != main}
     for name in wanted:
         if name not in offered and name != host.public(main):
             state.notices().append(f"The model {quoted(name)} is not on offer, so it is left out.")
@@ -81,7 +84,11 @@ def _other_models(main: str) -> tuple[str, ...]:
     state.choose(models=wanted)
 
     def label(name: str) -> str:
-        return f"{title(name)} · {readable_size(LISTED[name].download_bytes)}" if name in LISTED else title(name)
+        return (
+            f"{title(name)} · {readable_size(EVERY_LISTED[name].download_bytes)}"
+            if name in EVERY_LISTED
+            else title(name)
+        )
 
     controls.multiselect(
         "Add models",

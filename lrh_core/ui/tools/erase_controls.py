@@ -27,6 +27,8 @@ def erase_request(study: Study) -> erase.Request:
         horizontal=True,
         **state.bound("eraser"),
     )
+    if study.dataset.media:
+        return erase.Request(study, method, selection.layer(), further=True)
     return erase.Request(study, method, selection.layer(), _pair(study))
 
 

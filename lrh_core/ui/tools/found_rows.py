@@ -49,7 +49,7 @@ def find(study: Study) -> Found | None:
         return Found(f"{len(examples):,} selected", examples)
     if word := fold(chosen.find):
         examples = tuple(at for at in every if word in fold(dataset.texts[at]))
-        return Found(f"{counted(len(examples), 'text')} with {quoted(chosen.find)}", examples)
+        return Found(f"{counted(len(examples), dataset.kind.name)} with {quoted(chosen.find)}", examples)
     if sentence := chosen.sentence.strip():
         return _nearest(study, sentence, f"The nearest in meaning to {quoted(sentence)}")
     return None
@@ -74,7 +74,7 @@ def _table(dataset: Dataset, found: Found) -> None:
     first = found.examples[:_SHOWN]
     others = whole_table.other_columns(dataset)
     numbers = dataset.rows
-    rows = [[numbers[at], dataset.texts[at], dataset.labels[at]] for at in first]
+    rows = [[numbers[at], *dataset.named([dataset.texts[at]]), dataset.labels[at]] for at in first]
     if others:
         table = whole_table.table_of(dataset)
         for row, place in zip(rows, whole_table.places(table, [numbers[at] for at in first]), strict=True):
@@ -82,7 +82,7 @@ def _table(dataset: Dataset, found: Found) -> None:
     for row, cosine in zip(rows, found.likeness, strict=False):
         row.insert(1, f"{cosine:.2f}")
     label = dataset.source.layout.label if dataset.source else None
-    columns = ("Row", *["Likeness"] * bool(found.likeness), "Text", label or "Label", *others)
+    columns = ("Row", *["Likeness"] * bool(found.likeness), dataset.kind.name.title(), label or "Label", *others)
     text.table(columns, rows, "The examples found")
     if found.likeness:
         text.small("Likeness is the cosine between activations at this layer, in the whole space and not the picture.")
@@ -109,4 +109,5 @@ def _actions(dataset: Dataset, found: Found) -> None:
         texts[:] = [dataset.texts[at] for at in found.examples]
         state.choose(reading="features", fire="")
 
-    navigation.onward("Which features fire on them?", "read", main=False, then=hand_over)
+    if not dataset.media:
+        navigation.onward("Which features fire on them?", "read", main=False, then=hand_over)

@@ -10,6 +10,7 @@ from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference import corrections
 from lrh_core.data.source import Correction
 from lrh_core.errors import LabError
+from lrh_core.export.tables import example_html
 from lrh_core.tools.check import run as check
 from lrh_core.tools.check import view
 from lrh_core.tools.study import Study
@@ -24,7 +25,7 @@ _A_PAGE = 8
 def show(study: Study) -> None:
     dataset = study.dataset
     first = corrections.uncorrected(dataset)
-    subject = first.texts, first.labels, first.classes, first.rows
+    subject = first.examples, first.labels, first.classes, first.rows
     # The model's part waits for "Probe again", so that a decision takes effect at once.
     probed = state.remember("probed", subject, lambda: [dataset])
     request = check.Request(replace(study, dataset=probed[0]))
@@ -45,7 +46,7 @@ def show(study: Study) -> None:
         _pages(page, len(result.suspects))
         listed = set(result.examples)
         _elsewhere(dataset, {at: each for at, each in decided.items() if at not in listed})
-        figures.draw(view.unlabelled(result))
+        figures.draw(view.unlabelled(request, result))
 
     jobs.unfold("result", check.run, request, draw)
     results.seen(study)["Labels to check"] = check.Request(study)
@@ -72,7 +73,8 @@ def _suspect(dataset: Dataset, example: int, suspect: check.Guess, decision: Cor
         else:
             outcome = "accepted" if decision.label == decision.was else f"corrected to {shortened(decision.label, 60)}"
         st.html(
-            f'<p class="lab-plain">{text.escape(shortened(suspect.text))}</p><p class="lab-small">Row {suspect.row}: '
+            f'<p class="lab-plain">{example_html(*dataset.named([suspect.text]))}</p>'
+            f'<p class="lab-small">Row {suspect.row}: '
             f"labelled <b>{text.escape(shortened(suspect.label, 60))}</b>; {text.escape(outcome)}</p>"
         )
         done = decision is not None

@@ -8,6 +8,8 @@ import streamlit as st
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference.covariates import LENGTH
 from lrh_core.data.inference.whole_table import other_columns
+from lrh_core.data.media.kinds import VECTOR
+from lrh_core.methods.activations import POOLINGS
 from lrh_core.methods.probing.linear import METHODS
 from lrh_core.tools.probe import charts, ranking
 from lrh_core.tools.probe import run as probe
@@ -18,8 +20,6 @@ from lrh_core.ui.session import state
 from lrh_core.ui.session.choices import PROBINGS
 from lrh_core.ui.shell import concepts, results, selection
 from lrh_core.ui.tools import label_check
-
-_POOLINGS = {"mean": "The average of all its tokens", "last": "Its last token only"}
 
 
 def show(study: Study) -> None:
@@ -52,7 +52,9 @@ def _explaining(study: Study) -> probe.Request:
 
 
 def _curve_so_far(study: Study) -> Callable[[Any], object]:
-    return lambda layers: st.vega_lite_chart(spec=charts.so_far(layers, study.model.blocks, study.dataset.numeric))
+    return lambda layers: st.vega_lite_chart(
+        spec=charts.so_far(layers, study.model.blocks, study.dataset.numeric, study.dataset.kind.name)
+    )
 
 
 def _groupings(dataset: Dataset) -> list[str]:
@@ -77,13 +79,14 @@ def advanced(dataset: Dataset) -> None:
             st.markdown("This concept is a number, so the probe is a ridge regression.")
         else:
             controls.radio("Kind of probe", list(METHODS), format_func=METHODS.__getitem__, **state.bound("method"))
-        controls.radio(
-            "What stands for a text",
-            list(_POOLINGS),
-            format_func=_POOLINGS.__getitem__,
-            help="A model splits a text into tokens (words or pieces of words), and has activations for each.",
-            **state.bound("pooling"),
-        )
+        if dataset.kind != VECTOR:
+            controls.radio(
+                f"What stands for a {dataset.kind.name}",
+                POOLINGS,
+                format_func=lambda pooling: dataset.kind.poolings[POOLINGS.index(pooling)],
+                help="A model has activations for each token (a word or a piece of one), each patch or each moment.",
+                **state.bound("pooling"),
+            )
         st.caption(
             "The examples are split five ways, and each fifth is scored by a probe that learned from the rest. "
             "Every class counts equally. The verdict's score can be below the curve's peak, because there the "

@@ -15,7 +15,7 @@ from lrh_core.ui.blocks import controls, figures
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import frame, jobs, results, selection
 from lrh_core.ui.tools import found_rows
-from lrh_core.views import points
+from lrh_core.views import media, points
 from lrh_core.views.blocks import Scatter
 
 
@@ -33,9 +33,8 @@ def choose_view(study: Study) -> None:
             **state.widget("colours", _colour(study), lambda new: state.choose(colours=new)),
         )
         searching = state.widget("setting-find", state.choices().project.find, partial(found_rows.search, "find"))
-        controls.text_input(
-            "Find a word", placeholder="Find a word", label_visibility="collapsed", width=170, **searching
-        )
+        find = "Find by name" if study.dataset.media else "Find a word"
+        controls.text_input(find, placeholder=find, label_visibility="collapsed", width=170, **searching)
 
 
 def _colour(study: Study) -> str:
@@ -55,27 +54,35 @@ def show(request: project.Request) -> None:
     results.note(request)
     job = jobs.request("result", project.run, request)
     picture = st.container()
-    sentence = state.choices().project.sentence
-    controls.text_input(
-        "Type a sentence to see where it lands, and what is nearest in meaning",
-        placeholder="Then press Enter",
-        **state.widget("setting-sentence", sentence, partial(found_rows.search, "sentence")),
-    )
+    if request.study.dataset.media:
+        state.choose(sentence="")
+    else:
+        controls.text_input(
+            "Type a sentence to see where it lands, and what is nearest in meaning",
+            placeholder="Then press Enter",
+            **state.widget(
+                "setting-sentence", state.choices().project.sentence, partial(found_rows.search, "sentence")
+            ),
+        )
     placed = found = None
-    if sentence := sentence.strip():
+    if sentence := state.choices().project.sentence.strip():
         with st.container(), frame.section():
             placed = jobs.wait("typed", project.place, request.study, request.method, sentence)
     with st.container(), frame.section():
         if found := found_rows.find(request.study):
             found_rows.show(request.study.dataset, found)
     marks = {"marked": found and found.examples, "found": found and found.title}
+    clicked = found.examples[:1] if found and found.likeness else ()
+    heard = media.for_points([request.study.dataset.examples[at] for at in clicked], clicked).get("sounds")
+
+    def marked(block: Scatter) -> Scatter:
+        sounds = {"sounds": block.data["sounds"] | heard} if heard else {}
+        return replace(block, data={**block.data, **marks, **sounds})
 
     def draw(result: Any) -> None:
         if result:
             blocks = results.view(request, result) if placed is None else view(request, result, sentence, placed)
-            figures.draw(
-                [replace(one, data={**one.data, **marks}) if isinstance(one, Scatter) else one for one in blocks]
-            )
+            figures.draw([marked(one) if isinstance(one, Scatter) else one for one in blocks])
 
     with picture:
         jobs.follow("result", job, draw, every=0.5 if len(request.study.dataset.texts) <= SAMPLE_ROWS else 2)

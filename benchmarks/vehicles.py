@@ -1,0 +1,53 @@
+"""Draw and label the built-in concept `vehicles`, if it is absent, and compute what Home shows of it."""
+
+import os
+import shutil
+import tempfile
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.public_media import vehicle_judge
+from lrh_core.data.concepts import load_concept
+from lrh_core.data.made.concepts import VEHICLES
+from lrh_core.data.media.pictures import Picture
+from lrh_core.models import choosing
+from lrh_core.models.diffusion import DiffusionModel, diffusion_model
+from lrh_core.models.hub.catalog import DRAWING_MODEL, PICTURE_MODEL
+from lrh_core.runtime import cache
+from lrh_core.runtime.steps import finish
+from lrh_core.tools.steer.pictures import shipped
+from lrh_core.tools.steer.pictures.direction import Setup
+
+_DRAWN = 132
+_KEPT_OF_EACH = 24
+_STREAM = 2
+
+
+def run(_: str) -> None:
+    model = diffusion_model(finish(choosing.download(DRAWING_MODEL)))
+    judge = finish(choosing.download(PICTURE_MODEL))
+    with tempfile.TemporaryDirectory() as os.environ["LRH_HOME"]:
+        if not VEHICLES.exists():
+            _draw(model, Path(os.environ["LRH_HOME"]))
+        for earlier in cache.SHIPPED.glob(f"{shipped.FOLDER}-*"):
+            shutil.rmtree(earlier)
+        calls = shipped.calls(Setup(model, judge, load_concept(shipped.CONCEPT)))
+        print([finish(call) for call in calls][-1])
+        folder = cache.SHIPPED / f"{shipped.FOLDER}-{model.revision}-{judge.revision}"
+        folder.mkdir()
+        for call in calls:
+            shutil.copy(cache.folder() / f"{call.key}.npz", folder)
+
+
+def _draw(model: DiffusionModel, scratch: Path) -> None:
+    """Those that the labeller is surest of are kept."""
+    drawn = [Picture.of("", each) for each in finish(model.denoise([(_STREAM, at) for at in range(_DRAWN)]))]
+    odds = vehicle_judge(scratch)[0](drawn)
+    order = np.argsort(odds)
+    print(f"The least sure that are kept have log-odds {odds[order[[_KEPT_OF_EACH - 1, -_KEPT_OF_EACH]]]}.")
+    with zipfile.ZipFile(VEHICLES, "w") as archive:
+        for at in range(_KEPT_OF_EACH):
+            archive.writestr(f"animal/{at + 1}.png", drawn[order[at]].content)
+            archive.writestr(f"vehicle/{at + 1}.png", drawn[order[-1 - at]].content)

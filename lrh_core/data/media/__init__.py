@@ -1,0 +1,1 @@
+"""Examples that are not texts: pictures, sounds and ready vectors."""

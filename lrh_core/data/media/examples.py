@@ -1,0 +1,77 @@
+"""What stands where a text would. In a dataset each goes by its name, which takes the text's place in every table."""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from lrh_core.data.media.kinds import VECTOR, Kind
+
+
+class Unreadable(Exception):
+    """What is wrong with one file, as the rest of a sentence that starts with its name."""
+
+
+@dataclass(frozen=True)
+class Medium(ABC):
+    name: str
+    content: bytes = field(repr=False)
+    size: float
+    """As it was given: pixels, seconds, or a vector's length."""
+
+    kind: ClassVar[Kind]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    @abstractmethod
+    def raw(self) -> np.ndarray:
+        """The numbers that the baseline learns from, with no model."""
+
+
+@dataclass(frozen=True)
+class ReadyVector(Medium):
+    kind = VECTOR
+
+    @classmethod
+    def of(cls, name: str, numbers: np.ndarray) -> "ReadyVector":
+        if not (abs(numbers) < 1e15).all():
+            raise Unreadable("has a gap, or a number that is too large")
+        return cls(name, numbers.astype("<f4").tobytes(), float(np.linalg.norm(numbers)))
+
+    def raw(self) -> np.ndarray:
+        return np.frombuffer(self.content, "<f4")
+
+
+Example = str | Medium
+
+
+@dataclass(frozen=True)
+class Media:
+    """What a table's column of names stands for. All are of one kind."""
+
+    items: tuple[Medium, ...] = field(repr=False)
+    column: str = "text"
+    faults: tuple[tuple[str, str], ...] = ()
+    """Each name that could not be read, with the reason."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> Kind:
+        return self.items[0].kind
+
+    @cached_property
+    def by_name(self) -> dict[str, Medium]:
+        return {item.name: item for item in self.items}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(json.dumps([(item.name, item.fingerprint) for item in self.items]).encode()).hexdigest()

@@ -1,0 +1,153 @@
+"""Xiang et al. 2023 and Chen et al. 2023: a diffusion model holds an object's class and place linearly, and uses it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from jaxtyping import Float
+
+from lrh_core.data.made.drawing import FORMS, Scene, any_scene
+from lrh_core.lessons.shared import reading
+from lrh_core.methods.probing import linear
+from lrh_core.methods.probing.folds import FOLDS
+from lrh_core.models.diffusion import SCHEDULE, DiffusionModel
+from lrh_core.models.values import Push
+from lrh_core.runtime.steps import Steps, part, titled
+from lrh_core.runtime.tasks import task
+
+LEVELS = (0.05, 0.25, 0.5, 0.75)
+STRENGTHS = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
+_HEAVY = 2
+_TESTED_STRENGTH = 2.0
+_SCENES = 96
+_LEARNED = 64
+_MOVED = 6
+_FROM, _TO = (0.28, 0.5), (0.72, 0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    layer: int
+    accuracy: Float[np.ndarray, "level layer"]
+    overlap: Float[np.ndarray, " level"]
+    other: Float[np.ndarray, " level"]
+    readers: Float[np.ndarray, "level width_and_bias"]
+    objectness: np.ndarray
+    """The step from the ground's mean to the object's, under heavy noise."""
+    grid: int
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    measured: Measured
+    moved: float
+    random: float
+    clean: np.ndarray
+    noisy: np.ndarray
+    read: Float[np.ndarray, "level row column"]
+    pushed: np.ndarray
+
+
+def run(model: DiffusionModel, seed: int, form: str) -> Steps[Result]:
+    measured = yield from _measure(model, seed)
+    moved, random = yield from _move(model, seed)
+    side = (yield from model.load()).side
+    draws = np.random.default_rng([seed, 2])
+    shown = any_scene(form, draws)
+    noisy, read = [], []
+    for level, reader in zip(LEVELS, measured.readers, strict=True):
+        [seen] = yield from replace(model, noise=level).see([shown.picture("", side)], [measured.layer])
+        noisy.append(seen.pixels)
+        read.append(seen.layers[0] @ reader[:-1] + reader[-1])
+    scenes = [_on_the_left(form, draws)] * len(STRENGTHS)
+    steps = np.outer(STRENGTHS, measured.objectness)
+    pushed = yield from part(_pushed(model, measured, scenes, steps, [(seed, 0)] * len(scenes)), "Moving the object")
+    return Result(measured, moved, random, shown.pixels(side), np.array(noisy), np.stack(read), pushed)
+
+
+def figures(result: Result) -> dict[str, float]:
+    measured = result.measured
+    clean = measured.accuracy[0]
+    middle = clean[len(clean) // 3 : -1].max()
+    return {
+        "overlap": measured.overlap[_HEAVY],
+        "other": measured.other[_HEAVY],
+        "overlap_lead": measured.overlap[_HEAVY] - measured.other[_HEAVY],
+        "middle": middle,
+        "middle_lead": middle - clean[0],
+        "moved": result.moved,
+        "random": result.random,
+        "moved_lead": result.moved - result.random,
+    }
+
+
+def overlap(one: np.ndarray, other: np.ndarray) -> float:
+    """Intersection over union, averaged over the scenes."""
+    return float(np.mean((one & other).sum(axis=(1, 2)) / np.maximum((one | other).sum(axis=(1, 2)), 1)))
+
+
+def where(pixels: np.ndarray) -> np.ndarray:
+    """How far across each picture lies whatever differs from its row's usual colour. No network has a say."""
+    weights = np.square(pixels - np.median(pixels, axis=2, keepdims=True)).sum(axis=(1, 3)) + 1e-9
+    return weights @ ((np.arange(weights.shape[1]) + 0.5) / weights.shape[1]) / weights.sum(axis=1)
+
+
+@task
+def _measure(model: DiffusionModel, seed: int) -> Steps[Measured]:
+    network = yield from model.load()
+    layer = network.info.blocks * 3 // 4 + 1
+    draws = np.random.default_rng(seed)
+    forms = np.arange(_SCENES) % 4
+    scenes = [any_scene(FORMS[form], draws) for form in forms]
+    drawn = reading.pictures([scene.pixels(network.side) for scene in scenes])
+    accuracy, overlaps, readers, steps = [], [], [], []
+    for level in LEVELS:
+        noisy = replace(model, noise=level)
+        title = f"At noise step {1000 * level:.0f}: "
+        values = yield from titled(reading.states(noisy, drawn), title)
+        accuracy.append([reading.accuracy(x, forms, np.arange(_SCENES) % FOLDS) for x in values])
+        maps = np.stack([seen.layers[0] for seen in (yield from titled(noisy.see(drawn, [layer]), title))])
+        masks = np.stack([scene.mask(maps.shape[1]) > 0.5 for scene in scenes])
+        x, inside = maps[:_LEARNED].reshape(-1, maps.shape[3]), masks[:_LEARNED].ravel()
+        probe = linear.fit("logistic", x, inside.astype(np.int64)[None])
+        readers.append(np.append(probe.weights.ravel(), probe.biases.ravel()))
+        read, real = maps[_LEARNED:] @ readers[-1][:-1] + readers[-1][-1] > 0, masks[_LEARNED:]
+        others = [overlap(read, np.roll(real, by, axis=0)) for by in range(1, len(real))]
+        overlaps.append((overlap(read, real), np.mean(others)))
+        steps.append(x[inside].mean(axis=0) - x[~inside].mean(axis=0))
+    own, other = np.array(overlaps).T
+    return Measured(layer, np.array(accuracy), own, other, np.array(readers), steps[_HEAVY], maps.shape[1])
+
+
+@task
+def _move(model: DiffusionModel, seed: int) -> Steps[tuple[float, float]]:
+    """As shares of the way from the one place to the other: with the push, and with a random one."""
+    measured = yield from _measure(model, seed)
+    draws = np.random.default_rng([seed, 1])
+    scenes = [_on_the_left(FORMS[at % 4], draws) for at in range(_MOVED)]
+    real = np.tile(_TESTED_STRENGTH * measured.objectness, (_MOVED, 1))
+    random = draws.standard_normal(real.shape)
+    random *= np.linalg.norm(real[0]) / np.linalg.norm(random, axis=1, keepdims=True)
+    seeds = [(seed, at + 1) for at in range(_MOVED)]
+    drawing = _pushed(model, measured, scenes * 3, np.concatenate([0 * real, real, random]), seeds * 3)
+    still, *places = where((yield from part(drawing, "Testing the push"))).reshape(3, -1).mean(axis=1)
+    moved, by_luck = (float((place - still) / (_TO[0] - _FROM[0])) for place in places)
+    return moved, by_luck
+
+
+def _on_the_left(form: str, draws: np.random.Generator) -> Scene:
+    return replace(any_scene(form, draws), centre=_FROM, radius=0.22)
+
+
+def _pushed(
+    model: DiffusionModel,
+    measured: Measured,
+    scenes: Sequence[Scene],
+    steps: np.ndarray,
+    seeds: Sequence[Sequence[int]],
+) -> Steps[np.ndarray]:
+    side = (yield from model.load()).side
+    change = np.stack([replace(scene, centre=_TO).mask(measured.grid) - scene.mask(measured.grid) for scene in scenes])
+    push = Push(measured.layer, change[..., None] * steps[:, None, None])
+    schedule = [LEVELS[_HEAVY], *(level for level in SCHEDULE if level < LEVELS[_HEAVY])]
+    return (yield from model.denoise(seeds, [push], schedule, np.stack([scene.pixels(side) for scene in scenes])))

@@ -1,0 +1,39 @@
+from typing import Any
+
+import numpy as np
+
+from lrh_core.lessons.diffusion.run import LEVELS, STRENGTHS, Result, figures
+from lrh_core.views import lines, media, palette, simple, strip
+
+_STYLES = (lines.MAIN, lines.RIVAL, (palette.FLUENT, [9, 3, 2, 3]), lines.CONTROL)
+
+
+def draw(result: Result) -> dict[str, Any]:
+    numbers = figures(result)
+    steps = [f"Noise step {1000 * level:.0f}" for level in LEVELS]
+    read = (
+        media.tinted(0 * pixels + 235, np.maximum(mask, 0), 2)
+        for pixels, mask in zip(result.noisy, result.read, strict=True)
+    )
+    buried = [
+        strip.Card("What the model is shown", list(map(media.address, result.noisy))),
+        strip.Card("What the probe reads", list(map(media.address, read))),
+        strip.Card("What is underneath", [media.address(result.clean)]),
+    ]
+    pushed = list(map(media.address, result.pushed))
+    moving = [strip.Card("No push", pushed[:1]), strip.Card("Pushed", pushed)]
+    curves = {
+        name: (style, np.arange(len(row)), row)
+        for name, style, row in zip(steps, _STYLES, result.measured.accuracy, strict=True)
+    }
+    overlaps = {"Its own mask": numbers["overlap"], "Other scenes' masks": numbers["other"]}
+    moves = {"The push": result.moved, "A random push": result.random}
+    return {
+        "masks": strip.widget("Noise", ("little noise", "much noise"), steps, [strip.Set("", buried)], 2),
+        "layers": simple.curves("Naming the form, of four", "Layer", "Right on unseen scenes", curves),
+        "moving": strip.widget(
+            "Push", ("none", "hard"), [f"strength {each:g}" for each in STRENGTHS], [strip.Set("", moving)]
+        ),
+        "overlaps": simple.bars("Overlap at step 500", overlaps, "Overlap", controls=list(overlaps)[1:]),
+        "moves": simple.bars("How far the object moves", moves, "Share of the way", controls=list(moves)[1:]),
+    }

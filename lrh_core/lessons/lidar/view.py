@@ -1,0 +1,36 @@
+from typing import Any
+
+import altair as alt
+import numpy as np
+
+from lrh_core.lessons.lidar.run import Result, figures
+from lrh_core.views import media, simple, strip
+from lrh_core.views.blocks import Figure
+
+
+def draw(result: Result) -> dict[str, Any]:
+    numbers = figures(result)
+    cards = [strip.Card(f"Picture {at}", list(map(media.address, each))) for at, each in enumerate(result.shown, 1)]
+    labels = [f"Copy {at + 1}" for at in range(result.shown.shape[1])]
+    values = {"LiDAR": numbers["lidar"], "Plain rank": numbers["plain"], "Copies dealt at random": numbers["shuffled"]}
+    return {
+        "copies": strip.widget("Copy", ("first", "last"), labels, [strip.Set("", cards)]),
+        "lidar": _against(result, "LiDAR rank", result.lidar),
+        "plain": _against(result, "Plain rank", result.plain),
+        "correlations": simple.bars("With the probe's score", values, "Rank correlation", ".2f", list(values)[2:], 1),
+    }
+
+
+def _against(result: Result, name: str, ranks: np.ndarray) -> Figure:
+    rows = [
+        (*layer, *pair) for layer, *pair in zip(result.layers, ranks.tolist(), result.accuracy.tolist(), strict=True)
+    ]
+    points = [dict(zip(("kind", "layer", "rank", "score"), row, strict=True)) for row in rows]
+    chart = alt.Chart({"values": points}, height=320).mark_point(filled=True, size=90, opacity=0.9)
+    chart = chart.encode(
+        alt.X("rank:Q", title=name).scale(zero=False),
+        alt.Y("score:Q", title="Right on unseen shapes").axis(format=".0%"),
+        *simple.kinds(list(dict.fromkeys(model for model, _ in result.layers))),
+        tooltip=["layer:Q", alt.Tooltip("rank:Q", format=".1f"), alt.Tooltip("score:Q", format=".0%")],
+    )
+    return Figure(name, chart, ("model", "layer", "rank", "score"), rows)

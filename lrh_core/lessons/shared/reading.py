@@ -1,0 +1,35 @@
+"""Pictures and sounds through a model, and a probe's held-out score on what comes out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from jaxtyping import Float
+
+from lrh_core.data.media.examples import Medium
+from lrh_core.data.media.pictures import Picture
+from lrh_core.methods.probing import linear, scores
+from lrh_core.methods.probing.folds import training_rows
+from lrh_core.models.protocol import Model
+from lrh_core.runtime.steps import Steps
+from lrh_core.runtime.tasks import task
+
+
+def pictures(pixels: Sequence[np.ndarray] | np.ndarray) -> tuple[Picture, ...]:
+    return tuple(Picture.of("", each) for each in pixels)
+
+
+@task
+def states(model: Model, examples: tuple[Medium, ...]) -> Steps[Float[np.ndarray, "layer example width"]]:
+    return np.asarray((yield from model.encode(examples, ["mean"]))[0].values)
+
+
+def accuracy(x: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> float:
+    outputs = linear.fit("logistic", x, labels[None], training_rows(folds)).held_out(x, folds)[0]
+    return float(scores.score(linear.decide(outputs), labels))
+
+
+def rank_correlation(one: np.ndarray, other: np.ndarray) -> float:
+    """Spearman's, or 0 if either never varies."""
+    from scipy.stats import spearmanr
+
+    return float(spearmanr(one, other).statistic) if np.ptp(one) and np.ptp(other) else 0.0

@@ -1,0 +1,55 @@
+"""A diffusers U-Net, which reads pictures as any `Encoder` does, and also draws them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+
+from lrh_core.errors import LabError
+from lrh_core.models.encoder import Encoder
+from lrh_core.models.hub.catalog import DRAWING_MODEL
+from lrh_core.models.protocol import Model
+from lrh_core.models.values import Push
+from lrh_core.runtime.steps import Steps
+
+if TYPE_CHECKING:
+    from lrh_core.models.media.unet import UNet
+
+PASSES = 12
+SCHEDULE = tuple((0.8 * (np.arange(PASSES, 0, -1) / PASSES) ** 2).tolist())
+"""The noise level of each pass. Song, Meng and Ermon (2021) space them so for CIFAR-10."""
+
+
+@dataclass(frozen=True)
+class DiffusionModel(Encoder):
+    noise: float = 0.05
+    """How far along its noise steps a picture is taken before it is read. The noise is settled by the picture."""
+
+    @property
+    def fingerprint(self) -> tuple[str, ...]:
+        return *self.files.fingerprint, str(self.noise)
+
+    def denoise(
+        self,
+        seeds: Sequence[Sequence[int]],
+        pushes: Sequence[Push] = (),
+        schedule: Sequence[float] = SCHEDULE,
+        starts: np.ndarray | None = None,
+    ) -> Steps[np.ndarray]:
+        """A picture from each seed's noise, which may be laid over one of `starts`. Partial results are rough ones."""
+        network = yield from self.load()
+        return (yield from network.denoise_steps(seeds, pushes, schedule, starts))
+
+    def load(self) -> "Steps[UNet]":
+        return cast("Steps[UNet]", super().load())
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        return {"noise": self.noise}
+
+
+def diffusion_model(model: Model) -> DiffusionModel:
+    if not isinstance(model, DiffusionModel):
+        raise LabError(f"{model.name} cannot draw pictures. Choose one that can, such as {DRAWING_MODEL}.")
+    return model

@@ -1,0 +1,53 @@
+"""A Hugging Face model of pictures or of sound, as a `Model`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from lrh_core.data.media.examples import Medium
+from lrh_core.data.media.kinds import PICTURE, SOUND, Kind
+from lrh_core.errors import LabError
+from lrh_core.methods.activations import Activations
+from lrh_core.methods.edits import Edit
+from lrh_core.models import model_pool
+from lrh_core.models.pretrained import Pretrained
+from lrh_core.models.protocol import Model
+from lrh_core.models.values import ModelInfo, Seen
+from lrh_core.runtime.steps import Steps
+
+if TYPE_CHECKING:
+    from lrh_core.models.media.network import Network
+
+
+@dataclass(frozen=True)
+class Encoder(Pretrained):
+    @property
+    def reads(self) -> Kind:
+        return SOUND if self.files.role == SOUND.name else PICTURE
+
+    def describe(self) -> Steps[ModelInfo]:
+        return (yield from self.load()).info
+
+    def encode(
+        self, examples: Sequence[Medium], poolings: Sequence[str], edits: Sequence[Edit] = ()
+    ) -> Steps[tuple[Activations, ...]]:
+        network = yield from self.load()
+        return (yield from network.encode_steps(examples, poolings, edits, **self._options))
+
+    def see(self, examples: Sequence[Medium], layers: Sequence[int]) -> Steps[list[Seen]]:
+        """These layers' activations at every patch or moment. It runs no further than the last of them."""
+        network = yield from self.load()
+        return (yield from network.see_steps(examples, layers, **self._options))
+
+    def load(self) -> "Steps[Network]":
+        return model_pool.load_steps(self.files)
+
+    @property
+    def _options(self) -> dict[str, Any]:
+        return {}
+
+
+def encoder(model: Model) -> Encoder:
+    if not isinstance(model, Encoder):
+        raise LabError("This needs pictures or sounds, and a model that reads them. Choose another concept.")
+    return model

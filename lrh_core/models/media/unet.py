@@ -1,0 +1,99 @@
+"""A diffusion model's U-Net. Its layers are its blocks: down, the middle one, and up."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from lrh_core.data.media.pictures import Picture
+from lrh_core.errors import LabError
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.media.network import Network
+from lrh_core.models.values import Push
+from lrh_core.runtime.steps import Progress, Steps
+
+Noisy = tuple[Tensor, int]
+"""Pictures from -1 to 1 with their noise, and the noise step."""
+
+
+class UNet(Network):
+    channels_first = True
+
+    def __init__(self, files: ModelFiles, module: Any, scheduler: Any) -> None:
+        config = module.config
+        plain = (config.in_channels, config.out_channels, module.class_embedding) == (3, 3, None)
+        if not plain or not isinstance(config.sample_size, int) or scheduler.config.prediction_type != "epsilon":
+            raise LabError(
+                f"{files.name} is not a plain diffusion model of square colour pictures. Choose one that is."
+            )
+        blocks = [*module.down_blocks, module.mid_block, *module.up_blocks]
+        super().__init__(files, module, scheduler, blocks, max(config.block_out_channels))
+        self.side: int = config.sample_size
+        self.at_once = max(1, 12 * 32**2 // self.side**2)
+        module.to(memory_format=torch.channels_last)
+
+    def prepare(self, examples: Sequence[Picture], noise: float = 0.0) -> Noisy:
+        clean = np.stack([each.square(self.side) for each in examples])
+        return self.noised(clean, [[int(each.fingerprint[:12], 16)] for each in examples], noise)
+
+    def noised(self, pixels: np.ndarray | None, seeds: Sequence[Sequence[int]], level: float) -> Noisy:
+        """With no pixels, it is noise alone."""
+        shape = self.side, self.side, 3
+        x = np.stack([np.random.default_rng(list(seed)).standard_normal(shape, np.float32) for seed in seeds])
+        if pixels is not None:
+            signal, spread = self._shares(self._step(level))
+            x = signal * (pixels.astype(np.float32) / 127.5 - 1) + spread * x
+        return torch.from_numpy(x).permute(0, 3, 1, 2).to(self.device), self._step(level)
+
+    def forward(self, batch: Noisy) -> Tensor:
+        return self.module(*batch).sample
+
+    def pixels(self, batch: Noisy) -> list[np.ndarray]:
+        return list(_as_bytes(batch[0]))
+
+    def denoise_steps(
+        self,
+        seeds: Sequence[Sequence[int]],
+        pushes: Sequence[Push],
+        schedule: Sequence[float],
+        starts: np.ndarray | None,
+    ) -> Steps[np.ndarray]:
+        """DDIM, which draws no further noise on the way, so that a picture changes smoothly with the push."""
+
+        def push(rows: slice, layer: int, states: Tensor) -> Tensor:
+            for values in (each.values for each in pushes if each.layer == layer):
+                own = values[rows] if len(values) > 1 else values
+                states = states + torch.from_numpy(own[..., : states.shape[-1]].copy()).to(states)
+            return states
+
+        x, _ = self.noised(starts, seeds, schedule[0])
+        steps = list(map(self._step, schedule))
+        rough = None
+        for done, step in enumerate(steps):
+            noises = []
+            for first in range(0, len(x), self.at_once):
+                yield Progress("Drawing", (done + first / len(x)) / len(steps), rough)
+                rows = slice(first, first + self.at_once)
+                noises.append(self.run((x[rows], step), partial(push, rows)))
+            signal, spread = self._shares(step)
+            clean = ((x - spread * torch.cat(noises)) / signal).clamp(-1, 1)
+            rough = _as_bytes(clean)
+            if done + 1 < len(steps):
+                next_signal, next_spread = self._shares(steps[done + 1])
+                x = next_signal * clean + next_spread * (x - signal * clean) / spread
+        return _as_bytes(clean)
+
+    def _step(self, level: float) -> int:
+        return round(level * (len(self.processor.alphas_cumprod) - 1))
+
+    def _shares(self, step: int) -> tuple[float, float]:
+        """Of the picture, and of the noise."""
+        kept = float(self.processor.alphas_cumprod[step])
+        return kept**0.5, (1 - kept) ** 0.5
+
+
+def _as_bytes(x: Tensor) -> np.ndarray:
+    return ((x.clamp(-1, 1) + 1) * 127.5).round().permute(0, 2, 3, 1).to(torch.uint8).cpu().numpy()

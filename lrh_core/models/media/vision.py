@@ -1,0 +1,56 @@
+"""Networks that read pictures."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from lrh_core.data.media.pictures import Picture
+from lrh_core.models.hub.files import ModelFiles
+from lrh_core.models.media.network import Network, blocks_of
+
+
+class _Processed(Network):
+    def prepare(self, examples: Sequence[Picture]) -> Tensor:
+        return self.processor([each.image() for each in examples], return_tensors="pt").pixel_values.to(self.device)
+
+    def pixels(self, batch: Tensor) -> list[np.ndarray]:
+        values = batch.permute(0, 2, 3, 1).cpu().numpy()
+        if self.processor.do_normalize:
+            values = values * np.array(self.processor.image_std) + np.array(self.processor.image_mean)
+        return list((255 * values).round().clip(0, 255).astype(np.uint8))
+
+
+class VisionTransformer(_Processed):
+    """DINOv2, ViT and CLIP. Their class token sums the picture up, so in "mean" it weighs as much as all patches."""
+
+    def __init__(self, files: ModelFiles, module: Any, processor: Any) -> None:
+        super().__init__(files, module, processor, list(blocks_of(module)), module.config.hidden_size)
+
+    def pooled(self, states: Tensor, batch: Tensor, pooling: str) -> Tensor:
+        return (states[:, 0] + states[:, 1:].mean(dim=1)) / 2 if pooling == "mean" else states[:, 0]
+
+    def places(self, states: Tensor, batch: Tensor) -> list[Tensor]:
+        rows = round(math.sqrt((states.shape[1] - 1) * batch.shape[2] / batch.shape[3]))
+        return list(((states[:, :1] + states[:, 1:]) / 2).unflatten(1, (rows, -1)))
+
+
+class ResNet(_Processed):
+    """Its layers are its stem and its stages."""
+
+    channels_first = True
+
+    def __init__(self, files: ModelFiles, module: Any, processor: Any) -> None:
+        width = max(module.config.embedding_size, *module.config.hidden_sizes)
+        super().__init__(files, module, processor, list(module.encoder.stages), width)
+        for layer in list(module.modules()):
+            if isinstance(getattr(layer, "normalization", None), nn.BatchNorm2d):
+                layer.convolution = nn.utils.fuse_conv_bn_eval(layer.convolution, layer.normalization)
+                layer.normalization = nn.Identity()
+        module.to(memory_format=torch.channels_last)
+
+    def forward(self, batch: Tensor) -> Any:
+        return self.module(batch.contiguous(memory_format=torch.channels_last))

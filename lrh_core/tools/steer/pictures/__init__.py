@@ -1,0 +1,1 @@
+"""Steering what a diffusion model draws."""

@@ -1,0 +1,97 @@
+"""The step from one class of pictures to the other, inside a diffusion model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from jaxtyping import Float
+
+from lrh_core.data.checkup import require_enough
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.media.examples import Medium
+from lrh_core.data.media.kinds import PICTURE
+from lrh_core.errors import LabError
+from lrh_core.methods.directions import contrast, shuffled_ends
+from lrh_core.models.diffusion import DiffusionModel
+from lrh_core.models.protocol import Model
+from lrh_core.models.values import Push
+from lrh_core.runtime.steps import Steps, part
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.study import Study, checked_layer, describe
+
+STRENGTHS = tuple(round(0.6 * step, 1) for step in range(-5, 6))
+"""In multiples of the step between the two classes' means."""
+_MOST_AN_END = 150
+NOISE = 0.4
+"""The level at which the pictures are read. There the model is settling what a picture shows."""
+_AT_ONCE = 24
+_LAYOUT = 0.3
+"""The share of each place's own step that is kept, beside the mean. With all of it, every vehicle has one outline."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    model: DiffusionModel
+    judge: Model
+    dataset: Dataset
+    towards: str | None = None
+    layers: tuple[int, ...] = ()
+    """By default the middle block, and the first half of those that follow it."""
+
+    def __post_init__(self) -> None:
+        if self.judge.reads != PICTURE:
+            raise LabError(f"The judge must be a model of pictures, and {self.judge.name} is not. Choose another.")
+
+    @property
+    def study(self) -> Study:
+        return Study(self.model, self.dataset)
+
+    def sample(self) -> tuple[list[Medium], np.ndarray]:
+        """Pictures from both ends, and the end of each."""
+        require_enough(self.study.dataset)
+        data = self.dataset
+        assert data.media
+        sides = contrast(data, self.towards).sides
+        rows = np.concatenate([end[:_MOST_AN_END] for end in shuffled_ends(sides, data.split_groups, 0)])
+        return [data.media.by_name[data.texts[row]] for row in rows], sides[rows]
+
+
+@dataclass(frozen=True, eq=False)
+class Direction:
+    layers: tuple[int, ...]
+    steps: tuple[Float[np.ndarray, "_row _column _width"], ...]
+    """Each place has its own, so that the direction knows that wheels go below and sky above."""
+    side: int
+    """Of the pictures that the model draws."""
+
+    def pushes(self, strengths: Sequence[float], random: Sequence[int] = ()) -> list[Push]:
+        """For one picture each. `random` gives each a seed for the control."""
+        pushes = []
+        for layer, step in zip(self.layers, self.steps, strict=True):
+            steps = np.stack([_scrambled(step, [seed, layer]) for seed in random]) if random else step[None]
+            pushes.append(Push(layer, np.array(strengths)[:, None, None, None] * steps))
+        return pushes
+
+
+def _scrambled(step: np.ndarray, seed: Sequence[int]) -> np.ndarray:
+    """Turned at random among the channels. It is as long at every place, and as smooth from place to place."""
+    return step @ np.linalg.qr(np.random.default_rng(list(seed)).standard_normal((step.shape[2],) * 2))[0]
+
+
+@task
+def direction(setup: Setup) -> Steps[Direction]:
+    pictures, sides = setup.sample()
+    blocks = (yield from describe(setup.model)).blocks
+    middle = (blocks + 1) // 2
+    chosen = sorted({checked_layer(layer, blocks) for layer in setup.layers})
+    layers = tuple(chosen or range(middle, middle + max(1, (blocks - middle) // 2) + 1))
+    weights = np.where(sides, 1 / sides.sum(), -1 / (1 - sides).sum())
+    steps: list[np.ndarray] = [np.zeros(1)] * len(layers)
+    for first in range(0, len(pictures), _AT_ONCE):
+        reading = replace(setup.model, noise=NOISE).see(pictures[first : first + _AT_ONCE], layers)
+        span = first / len(pictures), min(1, (first + _AT_ONCE) / len(pictures))
+        seen = yield from part(reading, "Finding the direction", *span)
+        for weight, each in zip(weights[first:], seen, strict=False):
+            steps = [step + weight * states for step, states in zip(steps, each.layers, strict=True)]
+    steps = [_LAYOUT * step + (1 - _LAYOUT) * step.mean(axis=(0, 1)) for step in steps]
+    return Direction(layers, tuple(step.astype(np.float32) for step in steps), (yield from setup.model.load()).side)

@@ -1,0 +1,99 @@
+"""Whether the direction steers, by a judge that is another model, on noises that no page shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.data.media.pictures import Picture
+from lrh_core.methods.maps import cosines
+from lrh_core.methods.probing import linear, scores
+from lrh_core.methods.probing.folds import FOLDS, training_rows
+from lrh_core.runtime.steps import Steps, part
+from lrh_core.runtime.tasks import task
+from lrh_core.tools.steer.effect import NONE, STEERS, UNKNOWN, WEAK
+from lrh_core.tools.steer.pictures.direction import STRENGTHS, Setup, direction
+
+NOISES = 12
+MARGIN = 0.1
+"""How much further from the real pictures than the unsteered ones a strength's may be, and still count as safe."""
+_NEAREST = 3
+_TRUSTED = 0.75
+_TEST_STREAM = 1
+
+
+@dataclass(frozen=True)
+class Trial:
+    strength: float
+    share: float
+    """That the judge puts at the high end."""
+    distance: float
+    """One less the cosine with the nearest real pictures."""
+
+
+@dataclass(frozen=True)
+class Effect:
+    trials: tuple[Trial, ...]
+    safe_range: tuple[float, float]
+    shift: float
+    """In the share, from one end of the safe range to the other."""
+    control_shift: float
+    judge_score: float
+    """On real pictures that it had not learned from."""
+
+    def share(self, strength: float) -> float:
+        return next(trial.share for trial in self.trials if trial.strength == strength)
+
+    @property
+    def verdict(self) -> str:
+        if self.judge_score < _TRUSTED:
+            return UNKNOWN
+        lead = self.shift - abs(self.control_shift)
+        return STEERS if lead >= 0.4 else WEAK if lead >= 0.2 else NONE
+
+
+@task
+def effect(setup: Setup) -> Steps[Effect]:
+    """Each way, the strengths are tried from the hardest inwards, until one is safe."""
+    found = yield from direction(setup)
+    pictures, sides = setup.sample()
+    small = np.stack([each.square(found.side) for each in pictures if isinstance(each, Picture)])
+    real = yield from part(_features(setup, small), "Teaching the judge")
+    folds = np.arange(len(sides)) % FOLDS
+    held_out = linear.fit("logistic", real, sides[None], training_rows(folds)).held_out(real, folds)[0]
+    judge = linear.fit("logistic", real, sides[None])
+    centre = real.mean(axis=0)
+
+    def trial(strength: float, random: Sequence[int] = ()) -> Steps[Trial]:
+        seeds = [(_TEST_STREAM, at) for at in range(NOISES)]
+        stage = f"Testing {'random directions' if random else 'the direction'} at strength {strength:+g}"
+        drawn = yield from part(setup.model.denoise(seeds, found.pushes([strength] * NOISES, random)), stage, 0, 0.9)
+        x = yield from part(_features(setup, drawn), stage, 0.9)
+        nearest = np.sort(cosines(x - centre, real - centre))[:, -_NEAREST:]
+        return Trial(strength, float(linear.decide(judge.outputs(x)).mean()), float(1 - nearest.mean()))
+
+    unsteered = yield from trial(0.0)
+    trials = [unsteered]
+    ends = []
+    controls = []
+    for outermost_first in (STRENGTHS[: len(STRENGTHS) // 2], STRENGTHS[: len(STRENGTHS) // 2 : -1]):
+        end = unsteered
+        for strength in outermost_first:
+            trials.append((yield from trial(strength)))
+            if trials[-1].distance <= (1 + MARGIN) * unsteered.distance:
+                end = trials[-1]
+                break
+        ends.append(end)
+        controls.append((yield from trial(end.strength, range(NOISES))) if end.strength else unsteered)
+    return Effect(
+        trials=tuple(sorted(trials, key=lambda each: each.strength)),
+        safe_range=(ends[0].strength, ends[1].strength),
+        shift=ends[1].share - ends[0].share,
+        control_shift=controls[1].share - controls[0].share,
+        judge_score=float(scores.score(linear.decide(held_out), sides)),
+    )
+
+
+def _features(setup: Setup, pixels: np.ndarray) -> Steps[np.ndarray]:
+    [read] = yield from setup.judge.encode([Picture.of("", each) for each in pixels], ["mean"])
+    return read.values[-1]

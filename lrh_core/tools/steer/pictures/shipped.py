@@ -1,0 +1,54 @@
+"""The built-in example for Home, as `benchmarks/vehicles.py` stored it. It needs no model on disk."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from lrh_core.data.concepts import load_concept
+from lrh_core.data.media.kinds import PICTURE
+from lrh_core.models.diffusion import DiffusionModel
+from lrh_core.models.encoder import Encoder
+from lrh_core.models.hub.catalog import DRAWING_MODEL, PICTURE_MODEL, title
+from lrh_core.models.hub.files import DRAWING, ModelFiles
+from lrh_core.runtime import cache
+from lrh_core.runtime.tasks import Call
+from lrh_core.tools.steer.pictures import run, view
+from lrh_core.tools.steer.pictures.direction import Setup, direction
+from lrh_core.tools.steer.pictures.effect import effect
+from lrh_core.views.blocks import Note, Widget
+
+CONCEPT = "vehicles"
+FOLDER = "pictures"
+"""Its whole name goes on with the two models' revisions."""
+_NOISES = 4
+
+
+def setup() -> Setup:
+    _, drawing, judging = next(cache.SHIPPED.glob(f"{FOLDER}-*")).name.split("-")
+    model = DiffusionModel(ModelFiles(DRAWING_MODEL, Path(), drawing, None, chats=False, role=DRAWING))
+    judge = Encoder(ModelFiles(PICTURE_MODEL, Path(), judging, None, chats=False, role=PICTURE.name))
+    return Setup(model, judge, load_concept(CONCEPT))
+
+
+def strips(given: Setup) -> dict[str, Call[Any]]:
+    first = run.Request(given)
+    shown = {f"Picture {seed + 1}": replace(first, seed=seed) for seed in range(_NOISES)}
+    shown["A random direction (the control)"] = replace(first, random=True)
+    return {name: run.pictures(request) for name, request in shown.items()}
+
+
+def calls(given: Setup) -> list[Call[Any]]:
+    return [direction(given), *strips(given).values(), effect(given)]
+
+
+def showcase() -> tuple[Widget, Note]:
+    given = setup()
+    measured = effect(given).stored()
+    assert measured
+    drawn = {name: call.stored() for name, call in strips(given).items()}
+    said = view.verdict(given, measured)
+    return (
+        view.slider(run.Request(given, strength=measured.safe_range[1]), drawn, measured),
+        Note(f"{said.headline} {said.reason} {title(DRAWING_MODEL)} drew these pictures beforehand. "
+            "We picked them as clear ones; the test's were not picked."),
+    )

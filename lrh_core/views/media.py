@@ -1,0 +1,88 @@
+"""Pictures and sounds as the browser takes them: inside the page, with no address to fetch."""
+
+import base64
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from lrh_core.data.limits import MAX_SECONDS, SAMPLE_ROWS
+from lrh_core.data.media.examples import Example, Medium
+from lrh_core.data.media.pictures import Picture, encoded
+from lrh_core.data.media.sounds import Clip
+from lrh_core.views.blocks import END_COLOURS
+
+_SMALL = 64
+_SECONDS_IN_A_PAGE = 150
+_FULL_READING = 3.0
+_HEAT_WIDTH = 336
+
+
+def address(pixels: np.ndarray) -> str:
+    """Tiny pictures stay exact."""
+    if max(pixels.shape[:2]) <= _SMALL:
+        return _inline("image/png", encoded(pixels))
+    return _inline("image/jpeg", encoded(pixels, "JPEG", quality=85))
+
+
+@lru_cache(maxsize=256)
+def thumbnail(picture: Picture) -> str:
+    return address(picture.square(min(96, math.isqrt(int(picture.size)))))
+
+
+@lru_cache(maxsize=256)
+def sound_address(clip: Clip) -> str:
+    return _inline("audio/mpeg", clip.mp3())
+
+
+def for_points(examples: Sequence[Example], numbers: Sequence[int]) -> dict[str, Any]:
+    """Every picture on one sheet; or the sounds, by their numbers, if they are few enough to send at once."""
+    if pictures := tuple(each for each in examples if isinstance(each, Picture)):
+        return {"sheet": _sheet(pictures)} if len(pictures) <= SAMPLE_ROWS else {}
+    if clips := [each for each in examples if isinstance(each, Clip)]:
+        few = sum(min(max(clip.size, 0.6), MAX_SECONDS) for clip in clips) <= _SECONDS_IN_A_PAGE
+        return {"sounds": dict(zip(map(str, numbers), map(sound_address, clips), strict=True)) if few else {}}
+    return {}
+
+
+def portrait(example: Medium) -> np.ndarray:
+    """A picture itself, or a sound's spectrogram with loud as dark."""
+    if not isinstance(example, Clip):
+        assert isinstance(example, Picture)
+        return np.asarray(example.image())
+    decibels = example.spectrogram(56, 112)[::-1]
+    quiet = ((decibels.max() - decibels) / 60).clip(0, 1)
+    return (255 * quiet).astype(np.uint8)[..., None].repeat(3, axis=2)
+
+
+def tinted(pixels: np.ndarray, readings: np.ndarray, full: float = _FULL_READING) -> np.ndarray:
+    """In grey, under the two ends' colours."""
+    from PIL import Image, ImageColor
+
+    size = _HEAT_WIDTH, round(_HEAT_WIDTH * len(pixels) / pixels.shape[1])
+    grey = np.asarray(Image.fromarray(pixels).convert("L").resize(size))[..., None]
+    spread = np.asarray(Image.fromarray(readings.astype(np.float32)).resize(size, Image.Resampling.NEAREST))
+    colours = np.array(list(map(ImageColor.getrgb, END_COLOURS)))[(spread > 0).astype(int)]
+    depth = 0.75 * np.minimum(abs(spread) / full, 1)[..., None]
+    return (depth * colours + (1 - depth) * grey).astype(np.uint8)
+
+
+def tiled(tiles: Sequence[np.ndarray] | np.ndarray, across: int) -> np.ndarray:
+    rows = math.ceil(len(tiles) / across)
+    height, width, _ = tiles[0].shape
+    grid = np.full((rows * across, height, width, 3), 255, dtype=np.uint8)
+    grid[: len(tiles)] = tiles
+    return grid.reshape(rows, across, height, width, 3).swapaxes(1, 2).reshape(rows * height, across * width, 3)
+
+
+@lru_cache(maxsize=4)
+def _sheet(pictures: tuple[Picture, ...]) -> dict[str, Any]:
+    side = 64 if len(pictures) <= 500 and max(each.size for each in pictures) > 32**2 else 32
+    across = math.isqrt(len(pictures)) + 1
+    return {"address": address(tiled([each.square(side) for each in pictures], across)), "side": side, "across": across}
+
+
+def _inline(kind: str, content: bytes) -> str:
+    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
