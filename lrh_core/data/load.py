@@ -127,8 +127,10 @@ def read_file(path: Path) -> bytes:
         status = path.stat()
         if stat.S_ISDIR(status.st_mode):
             raise LabError(f"{shown} is a folder. Choose one file inside it.")
+        if path.suffix != ".json":
+            check_size(status.st_size)
         with path.open("rb") as file:
-            if not file.peek().startswith(OPENING):  # A saved dataset has its pictures inside.
+            if not file.peek().startswith(OPENING):  # A saved dataset has its pictures inside, and may be larger.
                 check_size(status.st_size)
             return file.read() if stat.S_ISREG(status.st_mode) else file.read(MAX_BYTES + 1)  # A pipe has no size.
     except (FileNotFoundError, NotADirectoryError, ValueError):

@@ -53,8 +53,8 @@ def test_three_pairs_are_told_how_many_are_needed():
 
 
 def test_groups_count_once():
-    with pytest.raises(LabError, match="has 3"):
-        require_enough(replace(dataset_from_rows("mine", HEALTHY), groups=tuple(n // 20 for n in range(60))))
+    with pytest.raises(LabError, match="has 2"):
+        require_enough(replace(dataset_from_rows("mine", HEALTHY), groups=tuple(n // 30 for n in range(60))))
 
 
 def test_a_constant_target_stops():

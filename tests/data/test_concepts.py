@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 
-from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, load_concept
 from lrh_core.data.dataset import text_key
 from lrh_core.errors import LabError
 from lrh_core.paths import ASSETS
@@ -37,6 +37,7 @@ def words(text: str) -> list[str]:
 
 def test_every_file_belongs_to_a_concept() -> None:
     found = {path.name for path in (ASSETS / "concepts").glob("[!.]*")}
+    found -= {"vehicles.zip", *(f"{name}.toml" for name in MEDIA_CONCEPTS)}
     assert found == {f"{name}.{suffix}" for name in CONCEPTS for suffix in ("tsv", "toml")}
 
 

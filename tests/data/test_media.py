@@ -159,7 +159,7 @@ def test_what_the_table_and_the_files_do_not_share_is_named(load):
         (FILES | sound_files(6), "Keep them apart"),
         (FILES | {"metadata.csv": "file_name,label\nx.png,a\ny.png,b"}, "none is here"),
         ({"a/1.m4a": b"x", "b/1.m4a": b"y"}, "WAV, FLAC, MP3 or OGG"),
-        ({"a.csv": "text,label\nx,y"}, "choose that one file"),
+        ({"a.csv": "text,label\nx,y"}, "choose one file"),
     ],
 )
 def test_bad_collections_get_advice(load, files, advice):

@@ -84,7 +84,7 @@ def test_deleting():
         (lambda text: "[]", "damaged"),
         (lambda text: text.replace('"groups"', '"grouqs"'), "damaged"),
         (lambda text: text.replace('"good", ', "", 1), "damaged"),
-        (lambda text: text.replace('"version": 2', '"version": 3'), "newer"),
+        (lambda text: text.replace('"version": 3', '"version": 4'), "newer"),
     ],
 )
 def test_a_bad_file_does_not_hide_the_others(lrh_home, damage, message):

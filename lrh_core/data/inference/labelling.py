@@ -83,7 +83,7 @@ def _media(files: Files, column: str, notes: Sequence[str]) -> Media:
 def _of_one_kind(collection: Collection) -> tuple[Files, list[str]]:
     """A few of another kind, such as an album's cover, are left aside."""
     if not collection.files:
-        raise LabError("There are no pictures, sounds or vectors here. For a table of texts, choose that one file.")
+        raise LabError("There are no pictures, sounds or vectors here. If it is a folder of tables, choose one file.")
     items = _media(dict(collection.files), NAMES, ()).items
     kinds = Counter(item.kind for item in items)
     kind, count = kinds.most_common(1)[0]

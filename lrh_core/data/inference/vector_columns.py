@@ -25,7 +25,7 @@ def likely(table: Table) -> bool:
         return False
     columns = [profile(table, name) for name in table.columns]
     measured = sum(column.numeric and not column.bookkeeping and column.distinct > 10 for column in columns)
-    wordy = any(column.text_rank > 1 or (column.substance and column.length > _LONGEST_TAG) for column in columns)
+    wordy = any(each.substance and (each.variety > 0.5 or each.length > _LONGEST_TAG) for each in columns)
     return measured >= _FEWEST_UNASKED and not wordy
 
 
