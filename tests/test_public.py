@@ -4,8 +4,7 @@ import re
 import pytest
 
 import lrh_core
-from lrh_core.api import basics, studies
-from lrh_core.models.language import download
+from lrh_core.models.hub.catalog import DEFAULTS
 from tests.server import ROOT
 
 
@@ -26,8 +25,7 @@ def test_a_dataset_takes_lists_and_refuses_what_does_not_fit():
 
 
 def test_the_example_in_the_docs_runs(tiny, monkeypatch, capsys):
-    for module in (basics, studies):
-        monkeypatch.setattr(module, "download", lambda _: download(tiny("llama")))
+    monkeypatch.setitem(DEFAULTS, "text", tiny("llama"))
     example = re.search(r"```python\n(.*?)```", (ROOT / "docs" / "python.md").read_text(encoding="utf-8"), re.S)[1]
     assert len(example.splitlines()) <= 10
     exec(example, {})

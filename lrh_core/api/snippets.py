@@ -87,7 +87,10 @@ class Snippet:
             case steer.Request():
                 self._steer(request, data)
             case draw.Request(setup, seed, random):
-                self._call(drawing.draw, data, "drawn", towards=setup.towards, random_direction=random, seed=seed)
+                judge = hosting.current().public(setup.judge.name)
+                self._call(
+                    drawing.draw, data, "drawn", towards=setup.towards, random_direction=random, judge=judge, seed=seed
+                )
                 self._print("result.verdict, result.safe_range", "run in result.runs", "run.strength, run.image")
             case heat.Request(_, example, towards, shuffled, layer):
                 name = example.name

@@ -13,6 +13,12 @@ _BESIDE = ("{stem}.csv", "{stem}.tsv", "{stem}.xlsx", "labels.csv", "metadata.cs
 """Where a matrix's labels are looked for."""
 
 
+def has_media(folder: Path) -> bool:
+    """Such a folder keeps its name, even if a built-in concept has it too."""
+    files = (name for _, _, names in os.walk(folder) for name in names) if os.path.isdir(folder) else ()  # noqa: PTH112
+    return any(Path(name).suffix.lower() in archives.MEDIA_SUFFIXES for name in files)
+
+
 def collect(path: Path, labels: Path | None) -> Collection | None:
     """None if it is some other file. `labels` is a table that takes the place of any inside."""
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from lrh_core.data.cells import clean_cell, fold, loose, names, quoted
-from lrh_core.data.collecting import collect
+from lrh_core.data.collecting import collect, has_media
 from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, RESERVED, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference import labelling, whole_table
@@ -51,7 +51,7 @@ def load_dataset(
     if isinstance(source, str):
         if source in RESERVED:
             return load_concept(source)
-        if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+        if not (os.path.isfile(path) or (source and has_media(path))):  # noqa: PTH113 (is_file raises on a long name)
             named = _by_name(source)
             if named is not None:
                 return named
@@ -107,7 +107,7 @@ def _by_name(source: str) -> Dataset | None:
     similar = [name] if name in saved else [each for each in saved if fold(each) == fold(name)]
     if len(similar) == 1:
         return load_saved_dataset(similar[0])
-    if not similar and (fold(name) in CONCEPTS or (fold(name) in MEDIA_CONCEPTS and not os.path.lexists(source))):
+    if not similar and fold(name) in (*CONCEPTS, *MEDIA_CONCEPTS):
         return load_concept(fold(name))
     if not similar and source[: len(PREFIX)].lower() == PREFIX:
         return typed_concept(source[len(PREFIX) :])

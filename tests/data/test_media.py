@@ -133,6 +133,11 @@ def test_every_way_of_labelling_gives_the_same_examples(load, way):
     assert labelled(load(WAYS[way], as_zip=True)) == labelled(load(FILES))
 
 
+def test_a_folder_of_pictures_keeps_its_name_beside_a_built_in_concept(tmp_path, monkeypatch):
+    monkeypatch.chdir(written(tmp_path, {f"pets/{name}": each for name, each in FILES.items()} | {"era/a.txt": "x"}))
+    assert (load_dataset("pets").classes, load_dataset("era")) == (("cool", "warm"), load_concept("era"))
+
+
 def test_a_mac_zip_keeps_its_accents(tmp_path):
     content = zipped({name.replace("warm", "cafXX"): each for name, each in FILES.items()})
     (tmp_path / "a.zip").write_bytes(content.replace(b"cafXX", "café".encode()))

@@ -18,8 +18,6 @@ T = TypeVar("T")
 
 _REMEMBERED = 300
 _PACE_SECONDS = 20
-_QUEUED_SECONDS = 2
-"""A job that begins sooner found a free place, which says nothing of how fast the queue moves."""
 _SETTLED_SECONDS = 1
 _DIED = (
     "The part of Linear Lab that runs the model stopped, most likely because memory ran out. "
@@ -93,7 +91,7 @@ class Engine:
         self._slots: dict[tuple[str, str], Job[Any]] = {}
         self._places: dict[int, int] = {}
         self._visitors = 0
-        self._starts = 0
+        self._work = 0.0
         """How many jobs' worth has been done."""
         self._done: deque[tuple[float, float]] = deque(maxlen=_PACE_SECONDS)
         """That, about once a second."""
@@ -154,7 +152,7 @@ class Engine:
             return list(self._slots)
 
     def seconds_to_start(self, job: Job[Any]) -> float | None:
-        """For a job that has not begun: as long as it has lately taken to begin as many jobs as wait up to it."""
+        """For a job that has not begun: as long as it has lately taken to do as many jobs as wait up to it."""
         done = tuple(self._done)
         if job.progress.stage != QUEUED or len(done) < _PACE_SECONDS / 2 or done[-1][1] <= done[0][1]:
             return None
@@ -226,7 +224,7 @@ class Engine:
             if not self._visitors:
                 self._done.clear()
         elif job and kind == "progress":
-            self._note_start(job.progress.stage == QUEUED != content.stage and job.age > _QUEUED_SECONDS)
+            self._note_work((content.fraction or 0) - (job.progress.fraction or 0))
             job.update(content)
         elif job:
             del self._running[number]
@@ -242,8 +240,8 @@ class Engine:
                     self._finished.popitem(last=False)
             job.end()
 
-    def _note_start(self, began: bool) -> None:
+    def _note_work(self, share: float) -> None:
         now = time.monotonic()
-        self._starts += began
+        self._work += max(0.0, share)
         if not self._done or now - self._done[-1][0] >= 1:
-            self._done.append((now, self._starts))
+            self._done.append((now, self._work))

@@ -49,6 +49,8 @@ def showcase() -> tuple[Widget, Note]:
     said = view.verdict(given, measured)
     return (
         view.slider(run.Request(given, strength=measured.safe_range[1]), drawn, measured),
-        Note(f"{said.headline} {said.reason} {title(DRAWING_MODEL)} drew these pictures beforehand. "
-            "We picked them as clear ones; the test's were not picked."),
+        Note(
+            f"{said.headline} {said.reason} {title(DRAWING_MODEL)} drew these pictures beforehand. "
+            "We picked them as clear ones; the test's were not picked."
+        ),
     )
