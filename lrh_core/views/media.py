@@ -16,7 +16,7 @@ from lrh_core.views.blocks import END_COLOURS
 
 _SMALL = 64
 _SECONDS_IN_A_PAGE = 150
-_FULL_READING = 3.0
+_FULL_READING = 2.0
 _HEAT_WIDTH = 336
 
 
@@ -58,15 +58,15 @@ def portrait(example: Medium) -> np.ndarray:
 
 
 def tinted(pixels: np.ndarray, readings: np.ndarray, full: float = _FULL_READING) -> np.ndarray:
-    """In grey, under the two ends' colours."""
+    """In pale grey, under the two ends' colours."""
     from PIL import Image, ImageColor
 
     size = _HEAT_WIDTH, round(_HEAT_WIDTH * len(pixels) / pixels.shape[1])
     grey = np.asarray(Image.fromarray(pixels).convert("L").resize(size))[..., None]
     spread = np.asarray(Image.fromarray(readings.astype(np.float32)).resize(size, Image.Resampling.NEAREST))
     colours = np.array(list(map(ImageColor.getrgb, END_COLOURS)))[(spread > 0).astype(int)]
-    depth = 0.75 * np.minimum(abs(spread) / full, 1)[..., None]
-    return (depth * colours + (1 - depth) * grey).astype(np.uint8)
+    depth = 0.8 * np.minimum(abs(spread) / full, 1)[..., None]
+    return (depth * colours + (1 - depth) * (70 + 0.7 * grey)).astype(np.uint8)
 
 
 def tiled(tiles: Sequence[np.ndarray] | np.ndarray, across: int) -> np.ndarray:

@@ -91,7 +91,7 @@ def test_a_table_of_numbers_needs_no_model(visit, app):
 
 def test_home_morphs_a_picture_with_no_model(visit, app):
     page = visit(app)
-    do.pick(page, "Pictures: animal or vehicle")
+    do.pick(page, "Pictures")
     steered = page.get_by_role("img", name="Steered", exact=True)
     before = steered.get_attribute("src")
     do.slider(page).fill("0")

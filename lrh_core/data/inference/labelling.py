@@ -112,11 +112,12 @@ def _matches(table: File, cells: Sequence[str], files: Files) -> dict[str, str]:
             endings[ending].add(name)
             endings[ending.rpartition(".")[0]].add(name)
     beside = PurePosixPath(table.name).parent
+    dropped_loose = not any("/" in name for name in files)
     matched = {}
     for cell in filter(None, cells):
         path = tidy_path(cell[:1000])
         tries = [{str(beside / path)} & files.keys(), endings.get(fold(path), set())]
-        if "/" in path and not any("/" in name for name in files):  # Files that were dropped loose have no folders.
+        if dropped_loose:
             tries.append(endings.get(fold(path.rpartition("/")[2]), set()))
         if found := next((each for each in tries if len(each) == 1), None):
             matched[cell] = next(iter(found))

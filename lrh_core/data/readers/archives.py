@@ -107,7 +107,7 @@ def check_collection(files: int, size: int) -> None:
         )
     if size > MAX_COLLECTION_BYTES:
         raise LabError(
-            f"The files come to more than {MAX_COLLECTION_BYTES >> 30} GB, which is the limit. "
+            f"Unpacked, the files come to more than {MAX_COLLECTION_BYTES >> 30} GB, which is the limit. "
             "Keep fewer, or save smaller copies."
         )
 

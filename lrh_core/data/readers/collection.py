@@ -14,7 +14,7 @@ from lrh_core.data.limits import MAX_BYTES, MAX_UNPACKED_BYTES, MAX_WIDTH
 from lrh_core.data.media import pictures, sounds
 from lrh_core.data.media.examples import Medium, ReadyVector, Unreadable
 from lrh_core.data.media.kinds import PICTURE, SOUND, Kind
-from lrh_core.data.readers.archives import MEDIA_SUFFIXES, READ_ERRORS, Entry
+from lrh_core.data.readers.archives import MEDIA_SUFFIXES, READ_ERRORS, Entry, check_collection
 from lrh_core.data.readers.grid import check_shape, check_size
 from lrh_core.data.source import File
 from lrh_core.errors import LabError
@@ -51,13 +51,17 @@ def read_collection(entries: Sequence[Entry]) -> Collection:
     files: list[tuple[str, Medium | str]] = []
     tables = []
     others = []
+    held = 0
     for entry in entries:
         try:
             if entry.suffix == ".npy" and PurePosixPath(entry.name).stem.lower() in _LABEL_ARRAYS:
                 tables.append(_labels(entry))
             elif entry.suffix in MEDIA_SUFFIXES:
-                files += _examples(entry)
+                found = list(_examples(entry))
+                files += found
+                held += sum(len(_content(each)) for _, each in found)  # Decoded, an MP3 is several times as large.
                 check_shape(len(files))
+                check_collection(0, held)
             elif entry.suffix in _TABLES:
                 check_size(entry.size)
                 tables.append(File(entry.name, _bytes(entry, MAX_BYTES)))

@@ -16,7 +16,7 @@ from lrh_core.runtime.steps import Steps, part, titled
 from lrh_core.runtime.tasks import task
 
 LEVELS = (0.05, 0.25, 0.5, 0.75)
-STRENGTHS = (0.0, 0.5, 1.0, 1.5, 2.0, 3.0)
+STRENGTHS = (0.0, 1.0, 2.0, 4.0, 8.0, 16.0)
 _HEAVY = 2
 _TESTED_STRENGTH = 2.0
 _SCENES = 96

@@ -50,7 +50,10 @@ def heat_view(request: heat.Request, result: heat.Result) -> list[Block]:
     backdrop = media.portrait(example) if result.pixels is None else result.pixels
     maps = [media.address(media.tinted(backdrop, readings)) for readings in result.readings]
     cards = [strip.Card(example.name, [media.address(backdrop)]), strip.Card(f"Orange: {low}. Blue: {high}", maps)]
-    labels = [f"Layer {layer} · reads {readings.mean():+.2f}" for layer, readings in enumerate(result.readings)]
+    labels = [
+        f"Layer {layer} · reads {readings.mean():+.2f}".replace("-", "−")
+        for layer, readings in enumerate(result.readings)
+    ]
     listen = [media.sound_address(example)] if isinstance(example, Clip) else []
     drawn = strip.widget("Layer", ("input", "output"), labels, [strip.Set("", cards, listen)], result.probe.layer)
     places = "moments" if listen else "patches"

@@ -14,7 +14,7 @@ IDEA = (
     "and that shared direction is called a **linear representation**."
 )
 CHIPS = ("sentiment", "pirate", "spooky", "era", "weather", "formality", "language")
-PICTURE_CHIP = "Pictures: animal or vehicle"
+PICTURE_CHIP = "Pictures"
 _AT_THE_HIGH_END = 0.7
 
 

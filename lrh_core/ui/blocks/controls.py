@@ -75,7 +75,7 @@ def captured(camera: bool, name: str) -> list[tuple[str, bytes]]:
     if not st.toggle("Turn the camera on", key=f"{name}-camera-on"):
         return []
     return [
-        ("photo.jpg", content) for _, content in arrivals(st.camera_input, "Take a photo", f"{name}-photo", width=420)
+        ("photo.jpg", content) for _, content in arrivals(st.camera_input, "Take a photo", f"{name}-photo", width=320)
     ]
 
 

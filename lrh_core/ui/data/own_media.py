@@ -12,7 +12,7 @@ import streamlit as st
 
 from lrh_core.data.cells import clean_cell, counted, listed, quoted
 from lrh_core.data.dataset import Dataset
-from lrh_core.data.inference import labelling, whole_table
+from lrh_core.data.inference import folders, labelling, whole_table
 from lrh_core.data.limits import MAX_UPLOAD_MEGABYTES
 from lrh_core.data.media.examples import Medium
 from lrh_core.data.media.kinds import VECTOR
@@ -84,6 +84,8 @@ def _add(arrived: Sequence[tuple[str, bytes]], label: str) -> None:
         if archives.holds_media(io.BytesIO(content)):
             inside = archives.in_zip(zipfile.ZipFile(io.BytesIO(content)))
             stem = clean_cell(PurePosixPath(name).stem)
+            if folders.by_folder([each.name for each in inside]):
+                label = ""
             title = "" if label else stem
             entries += [replace(each, name=f"{stem}/{each.name}") for each in inside] if len(arrived) > 1 else inside
         elif name.lower().endswith(".zip"):
@@ -111,11 +113,11 @@ def _add(arrived: Sequence[tuple[str, bytes]], label: str) -> None:
 def _built(gathered: _Gathered) -> Dataset | None:
     collection = gathered.collection
     with st.container(horizontal=True, vertical_alignment="center"):
-        folders = Counter(PurePosixPath(name).parent.name for name, _ in collection.files)
-        within = listed([f"{count:,} in {quoted(name)}" for name, count in folders.items() if name], most=4)
+        places = Counter(PurePosixPath(name).parent.name for name, _ in collection.files)
+        within = listed([f"{count:,} in {quoted(name)}" for name, count in places.items() if name], most=4)
         text.small(f"So far: {counted(len(collection.files), 'file')}. {within}")
         st.button("Start afresh", type="tertiary", on_click=_gathered().clear)
-    if len(folders) == 1 and "" not in folders and not collection.tables and st.session_state.get("media-class"):
+    if len(places) == 1 and "" not in places and not collection.tables and st.session_state.get("media-class"):
         text.box("note", "Now type another class, and add some examples of it. Each class needs five or more.")
         return None
     file = state.remember("labelled", collection, lambda: labelling.labelled(collection))

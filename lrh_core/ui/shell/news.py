@@ -70,7 +70,7 @@ class Watch:
         return {"stage": job.progress.stage, "details": " · ".join(details), "fraction": fraction}
 
     def _streamed(self) -> dict[str, Any]:
-        shown = self.job.result or self.job.progress.partial
+        shown = self._stream and (self.job.result or self.job.progress.partial)
         return self._stream(shown) if self._stream and shown else {}
 
     def _due(self) -> bool:

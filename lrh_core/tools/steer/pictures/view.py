@@ -22,6 +22,7 @@ _HEADLINES: dict[str, tuple[Tone, str]] = {
     UNKNOWN: ("note", "There is no telling whether this concept steers."),
 }
 _GREY = "#8b8d98"
+_OPENING = 1.8
 
 
 def view(request: Request, result: Result) -> list[Block]:
@@ -50,7 +51,7 @@ def slider(request: Request, sets: Mapping[str, np.ndarray | None], effect: Effe
         ("random", "random") if request.random else contrast(request.setup.dataset, request.setup.towards).ends,
         [f"strength {strength:+.1f}".replace("-", "−").replace("+0.0", "0") for strength in strengths],
         [strip.Set(name, cards(pictures)) for name, pictures in sets.items()],
-        position(request.strength or 0),
+        position(_OPENING if request.strength is None else request.strength),
         hint=f"Drag the slider, and watch the picture change.{safe}",
         beyond="Past the green range the push is too hard, and the picture tends to break.",
         safe=effect and list(map(position, effect.safe_range)),
