@@ -4,7 +4,7 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, load_concept
 from lrh_core.data.saved.datasets import save_dataset
 from lrh_core.export.tables import to_csv
 from tests.browser import actions as do
@@ -58,7 +58,7 @@ def test_uploads_are_private_and_the_hosts_saved_data_is_hidden(visit, classroom
     for concept in ("own:secret", "saved:The host's own"):
         ben = visit(classroom, f"data?concept={concept}")
         expect(ben.get_by_role("heading", name="Chosen now: Sentiment")).to_be_visible()
-        assert len(options(ben, "Concept")) == len(CONCEPTS)
+        assert len(options(ben, "Concept")) == len(CONCEPTS) + len(MEDIA_CONCEPTS)
         assert "private 1" not in ben.content()
 
 
