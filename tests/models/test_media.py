@@ -85,7 +85,7 @@ def test_drawing_equals_the_stock_scheduler_with_a_hook(drawer):
     scheduler = DDIMScheduler(timestep_spacing="leading", steps_offset=199)
     scheduler.set_timesteps(5)
     side = unet.config.sample_size
-    step = np.linspace(-1, 1, unet.config.block_out_channels[-1], dtype=np.float32)
+    step = np.linspace(-20, 20, unet.config.block_out_channels[-1], dtype=np.float32)
     unet.mid_block.register_forward_hook(lambda _, __, output: output + torch.from_numpy(step)[:, None, None])
     x = torch.from_numpy(np.random.default_rng([7]).standard_normal((side, side, 3), np.float32)).permute(2, 0, 1)[None]
     with torch.no_grad():

@@ -55,7 +55,7 @@ def guess(file: File, **given: Any) -> Guess:
     chosen = {"group": ""} if file.name == _OURS else {}
     chosen |= {name: value for name, value in given.items() if value is not None}
     found = guess_layout(table, **chosen | {"text": file.media.column, "pair": None, "prompts": ()})  # type: ignore[arg-type]
-    if found.layout.pair:
+    if not found.layout.label:
         raise LabError(f"The table has no column of labels. {_HOW}")
     if found.layout.numeric and given.get("numeric") is None:
         column = profile(table, found.layout.target)
