@@ -71,7 +71,8 @@ def offered() -> dict[str, str]:
 
 def alike() -> dict[str, str]:
     """Those of the chosen concept's kind."""
-    return {name: title for name, title in offered().items() if kind(name) == kind()}
+    wanted = kind()
+    return {name: title for name, title in offered().items() if kind(name) == wanted}
 
 
 def kind(concept: str | None = None) -> Kind:
@@ -85,7 +86,7 @@ def kind(concept: str | None = None) -> Kind:
 
 def chosen() -> str:
     concept = state.choices().shared.concept
-    if concept not in offered():
+    if concept not in CONCEPTS and concept not in offered():
         name = quoted(concept.removeprefix(OWN).removeprefix(SAVED))
         state.notices().append(
             f"Examples that someone adds are theirs alone, and last in their own tab for {KEPT_HOURS} hours away. "
