@@ -8,6 +8,7 @@ from typing import Any, Literal
 Tone = Literal["good", "warning", "stop", "note"]
 END_COLOURS = ("#e8862a", "#2f86d6")
 """Low and high. They stand apart from the palette, which is slow to import."""
+GREY = "#8b8d98"
 
 
 @dataclass(frozen=True, eq=False)

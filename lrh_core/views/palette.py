@@ -13,13 +13,13 @@ import pandas  # noqa: F401
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference.covariates import of_amounts
-from lrh_core.views.blocks import END_COLOURS
+from lrh_core.views.blocks import END_COLOURS, GREY
 
 alt.theme.enable("none")  # The default theme fixes sizes that the page should choose.
 
-CLASSES = (*END_COLOURS, "#14a37f", "#cc6fa6", "#e2d23a", "#7dc4ee", "#8b8d98")
+CLASSES = (*END_COLOURS, "#14a37f", "#cc6fa6", "#e2d23a", "#7dc4ee", GREY)
 ACCENT = "#6f67e8"
-CONTROL = "#8b8d98"
+CONTROL = GREY
 WORDS = CLASSES[0]
 FLUENT = CLASSES[2]
 PALE = ("#f2a65e", "#6db0ee")

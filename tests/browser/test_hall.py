@@ -60,6 +60,7 @@ def press(one, **fields):
 def joined(visit, server, path=""):
     page = visit(server, path, viewport={"width": 1360, "height": 1100})
     do.enter(page, "The code from your teacher", CODE)
+    expect(page.get_by_test_id("stApp")).to_be_visible()  # A reload would otherwise race the form's redirect.
     return page
 
 

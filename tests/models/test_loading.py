@@ -8,10 +8,11 @@ from safetensors.torch import load_file, save_file
 
 from lrh_core.errors import LabError
 from lrh_core.hosting import Hosting
-from lrh_core.models import model_pool
+from lrh_core.models import model_pool, placing
 from lrh_core.models.hub.files import locate
+from lrh_core.models.placing import choose_device
 from lrh_core.models.text import loading
-from lrh_core.models.text.loading import choose_device, load
+from lrh_core.models.text.loading import load
 from lrh_core.runtime import memory
 from lrh_core.runtime.steps import finish
 
@@ -98,7 +99,7 @@ def test_the_best_device_that_fits_is_chosen(monkeypatch, cuda_free, mps, expect
     monkeypatch.setattr(torch.cuda, "is_available", lambda: bool(cuda_free))
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (cuda_free, 10))
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: mps)
-    monkeypatch.setattr(loading, "_computes", lambda _: True)
+    monkeypatch.setattr(placing, "_computes", lambda _: True)
     assert choose_device(5) == expected
 
 

@@ -6,14 +6,14 @@ import torch
 import transformers
 
 from lrh_core.data.media.kinds import SOUND
-from lrh_core.errors import LabError, out_of_memory
+from lrh_core.errors import out_of_memory
+from lrh_core.models import placing
 from lrh_core.models.hub import precision
 from lrh_core.models.hub.files import DRAWING, PROCESSORS, SCHEDULER, ModelFiles
 from lrh_core.models.media.hearing import Wav2Vec2, Whisper
 from lrh_core.models.media.network import Network
 from lrh_core.models.media.unet import UNet
 from lrh_core.models.media.vision import ResNet, VisionTransformer
-from lrh_core.models.text.loading import choose_device
 
 _NETWORKS: dict[str, tuple[Any, str]] = {
     "dinov2": (VisionTransformer, "Dinov2Model"),
@@ -43,13 +43,10 @@ def load(files: ModelFiles) -> Network:
     except Exception as error:
         if out_of_memory(error):
             raise
-        reason = str(error).strip().partition("\n")[0][:200]
-        raise LabError(
-            f"{files.name} could not be loaded; its files may be damaged. Download or copy it again. ({reason})"
-        ) from error
+        raise placing.damaged(files.name, error) from error
     if missing := [key for key in absent if not any(part in key for part in _UNUSED)]:
-        raise LabError(f"{files.name} lacks some of its weights, such as {min(missing)}. Download or copy it again.")
-    device = choose_device(precision.model_bytes(files.parameters, files.precision))
+        raise placing.incomplete(files.name, missing)
+    device = placing.choose_device(precision.model_bytes(files.parameters, files.precision))
     return ours(files, module.eval().requires_grad_(False).to(device), processor)
 
 

@@ -1,7 +1,5 @@
 """From a model's files to a `Model`, on the best device there is."""
 
-import os
-import warnings
 from typing import Any
 
 import torch
@@ -11,6 +9,7 @@ from transformers.models.auto import modeling_auto
 
 from lrh_core import extras
 from lrh_core.errors import LabError, out_of_memory
+from lrh_core.models import placing
 from lrh_core.models.cpu.fused import merge_projections
 from lrh_core.models.cpu.packed import fuse_activations, pack_if_quicker
 from lrh_core.models.hub import precision
@@ -62,7 +61,7 @@ def _stock_model(files: ModelFiles) -> Transformer:
         raise LabError(f"{files.name} is a compressed (quantised) model. Choose its full-precision version.")
     try:
         parameters = files.parameters
-        device = choose_device(precision.model_bytes(parameters, files.precision))
+        device = placing.choose_device(precision.model_bytes(parameters, files.precision))
         if device != "cuda":
             precision.require_room(files.name, parameters, files.precision)
         tokenizer = AutoTokenizer.from_pretrained(files.folder, **_LOCAL)
@@ -72,17 +71,15 @@ def _stock_model(files: ModelFiles) -> Transformer:
             raise
         if isinstance(error, ImportError) and (extra := extras.providing(error)):
             raise extras.MissingExtra(extra) from error
-        reason = str(error).strip().partition("\n")[0][:200]
         if isinstance(error, ImportError):
+            reason = placing.first_line(error)
             raise LabError(f"{files.name} needs a library that Linear Lab lacks. {_SUPPORTED} ({reason})") from error
-        raise LabError(
-            f"{files.name} could not be loaded; its files may be damaged. Download or copy it again. ({reason})"
-        ) from error
+        raise placing.damaged(files.name, error) from error
 
     # Hugging Face fills missing weights with random numbers, which would give results that mean nothing.
     missing = [key for key in absent if "pooler" not in key]
     if any(encoder or key.startswith(f"{module.base_model_prefix}.") for key in missing):
-        raise LabError(f"{files.name} lacks some of its weights, such as {min(missing)}. Download or copy it again.")
+        raise placing.incomplete(files.name, missing)
     if tokenizer.vocab_size > (getattr(config.get_text_config(), "vocab_size", None) or tokenizer.vocab_size):
         raise LabError(f"The tokenizer of {files.name} belongs to another model. Download or copy it again.")
     module.eval().requires_grad_(False)
@@ -91,40 +88,17 @@ def _stock_model(files: ModelFiles) -> Transformer:
     return Transformer(module, tokenizer, files, encoder=encoder, has_head=not encoder and not missing)
 
 
-def choose_device(needed: int) -> str:
-    """CUDA if the model fits on it, else Apple's MPS, else the processor. `LRH_DEVICE` overrides."""
-    usable = ["cpu"]
-    if torch.backends.mps.is_available() and _computes("mps"):
-        usable.insert(0, "mps")
-    if torch.cuda.is_available() and _computes("cuda") and torch.cuda.mem_get_info()[0] > needed:
-        usable.insert(0, "cuda")
-    chosen = os.environ.get("LRH_DEVICE") or usable[0]
-    if chosen not in usable:
-        raise LabError(f"LRH_DEVICE is '{chosen}', but this model can run here only on: {', '.join(usable)}.")
-    return chosen
-
-
-def _computes(device: str) -> bool:
-    """torch calls a card available even if it has no code for it, as with a GTX 10xx."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            ones = torch.ones(2, 2, device=device)
-            return float((ones @ ones).sum()) == 8
-    except RuntimeError:
-        return False
-
-
 def _module(files: ModelFiles, config: Any, kind: Any, device: str) -> tuple[Any, list[str]]:
     """The network, and the names of any weights that its files lack. No whole copy passes through the host's memory."""
     if files.untrained:
         with torch.random.fork_rng(devices=[0] if device == "cuda" else []), torch.device(device):
             torch.manual_seed(1)
             return kind.from_config(config, dtype=getattr(torch, files.precision), trust_remote_code=False), []
-    placing: dict[str, Any] = {"dtype": torch.float32, "device_map": None if device == "cpu" else device}
+    options: dict[str, Any] = {"dtype": torch.float32, "device_map": None if device == "cpu" else device}
     if files.precision == "bfloat16":
-        placing = {"dtype": "auto"}  # As they are published, the weights stay in their file until `halve` moves them.
+        options = {"dtype": "auto"}  # As they are published, the weights stay in their file until `halve` moves them.
     module, report = kind.from_pretrained(
-        files.folder, config=config, weights_only=True, output_loading_info=True, **placing, **_LOCAL
+        files.folder, config=config, weights_only=True, output_loading_info=True, **options, **_LOCAL
     )
     return module, list(report["missing_keys"])
 

@@ -13,7 +13,7 @@ from lrh_core.tools.steer.pictures.effect import MARGIN, NOISES, Effect
 from lrh_core.tools.steer.pictures.run import Request, Result
 from lrh_core.tools.steer.verdicts import points
 from lrh_core.views import media, strip
-from lrh_core.views.blocks import END_COLOURS, Block, Note, Table, Tone, Verdict, Widget
+from lrh_core.views.blocks import END_COLOURS, GREY, Block, Note, Table, Tone, Verdict, Widget
 
 _HEADLINES: dict[str, tuple[Tone, str]] = {
     STEERS: ("good", "This concept steers."),
@@ -21,7 +21,6 @@ _HEADLINES: dict[str, tuple[Tone, str]] = {
     NONE: ("note", "This concept does not steer here."),
     UNKNOWN: ("note", "There is no telling whether this concept steers."),
 }
-_GREY = "#8b8d98"
 _OPENING = 1.8
 
 
@@ -55,7 +54,7 @@ def slider(request: Request, sets: Mapping[str, np.ndarray | None], effect: Effe
         hint=f"Drag the slider, and watch the picture change.{safe}",
         beyond="Past the green range the push is too hard, and the picture tends to break.",
         safe=effect and list(map(position, effect.safe_range)),
-        colours=(_GREY, _GREY) if request.random else END_COLOURS,
+        colours=(GREY, GREY) if request.random else END_COLOURS,
         film=True,
     )
 
