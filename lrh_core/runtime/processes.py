@@ -106,6 +106,12 @@ class Parent(Line):
         os._exit(0)
 
 
+def stand_back() -> None:
+    """Take the smaller share of a core that another process wants. Threads that start later do the same."""
+    with contextlib.suppress(OSError, psutil.Error):
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS if sys.platform == "win32" else 8)
+
+
 def give_way() -> None:
     """Run this process only when no other wants the processor."""
     with contextlib.suppress(OSError, psutil.Error):

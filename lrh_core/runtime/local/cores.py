@@ -40,6 +40,7 @@ class Budget:
 
 
 def _used_by_others() -> float:
-    """Processor seconds. On Linux, work at the lowest priority is not among them."""
-    times = psutil.cpu_times()
-    return times.user + times.system - time.process_time()
+    """Processor seconds. On Linux, work at a lowered priority is counted apart, even our own."""
+    times, own = psutil.cpu_times(), psutil.Process()
+    apart = sys.platform == "linux" and own.nice() > 0
+    return times.user + times.system - (own.cpu_times().system if apart else time.process_time())
