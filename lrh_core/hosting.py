@@ -10,8 +10,18 @@ from urllib.parse import urlsplit
 
 from lrh_core.data.media.kinds import TEXT
 from lrh_core.errors import LabError
-from lrh_core.models.hub.catalog import DEFAULT_MODEL, DEFAULTS, EVERY_LISTED, LIGHTEST, serves, title
+from lrh_core.models.hub.catalog import (
+    DEFAULT_MODEL,
+    DEFAULTS,
+    EVERY_LISTED,
+    LIGHTEST,
+    LISTED,
+    MEDIA_MODELS,
+    serves,
+    title,
+)
 from lrh_core.models.hub.files import is_folder, locate
+from lrh_core.runtime.processes import CROWDED
 
 _VARIABLE = "LRH_HOSTING"
 
@@ -39,7 +49,7 @@ class Hosting:
         named = [name for name in self.chosen if _role(name) == role]
         if self.classroom:
             return tuple(dict.fromkeys(named or [DEFAULTS[role]]))
-        listed = (name for name, model in EVERY_LISTED.items() if serves(model.role, role))
+        listed = (name for name, model in (LISTED | MEDIA_MODELS).items() if serves(model.role, role))
         return tuple(dict.fromkeys([*named, *listed])) or (DEFAULTS[role],)
 
     @property
@@ -59,6 +69,7 @@ class Hosting:
 
     def announce(self) -> None:
         os.environ[_VARIABLE] = json.dumps(asdict(self))
+        os.environ[CROWDED] = "1" if self.classroom else ""
 
 
 @functools.cache

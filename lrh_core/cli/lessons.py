@@ -7,7 +7,8 @@ from typing import Any
 from lrh_core.cli.terminal import Meter
 from lrh_core.errors import LabError
 from lrh_core.lessons import course, running
-from lrh_core.lessons.lesson import RULE, filled
+from lrh_core.lessons.finding import RULE, TOO_CLOSE, Tested
+from lrh_core.lessons.lesson import filled
 from lrh_core.models.choosing import download
 from lrh_core.models.hub.catalog import LISTED, title
 from lrh_core.runtime.steps import finish
@@ -33,20 +34,26 @@ def run(options: Namespace, meter: Meter) -> tuple[Any, list[str]]:
     if models and (warning := running.too_small(lesson, names[0], models[0])):
         meter.clear()
         print(f"{warning} Leave out --model to use the larger.", file=sys.stderr)
-    result = finish(running.run(lesson.slug, models, options.seed, settings), meter)
-    figures = lesson.figures(result)
-    verdict = lesson.verdict(result)
-    tests = lesson.tests(result)
+    found = finish(running.run(lesson.slug, models, options.seed, settings), meter)
+    figures, verdict = found.figures, found.verdict
     said = {"paper": lesson.paper, "ours": filled(lesson.ours, figures), "control": filled(lesson.control, figures)}
-    checks = [dict(zip(("claim", "needed", "measured", "outcome"), test, strict=True)) for test in tests]
     summary = {"slug": lesson.slug, "title": lesson.title, "models": names, "verdict": verdict, "figures": figures}
-    tally = lesson.tally(result)
-    each = [f"  {check.claim}: {values}" for check, values in zip(lesson.rule, lesson.by_seed(result), strict=True)]
-    return summary | said | {"tests": checks, "settings": dict(settings), "seeds": lesson.seeds(result)}, [
+    summary |= {"too_close": found.close, "tests": list(map(_test, found.tests))}
+    each = [f"  {check.claim}: {', '.join(found.singly(check))}" for check in lesson.rule]
+    return summary | said | {"settings": dict(settings), "seeds": found.seeds}, [
         f"{lesson.question} ({', '.join(map(title, names)) or 'no model'})",
         *(f"{name.capitalize()}: {text}" for name, text in said.items()),
         "",
-        *(f"  {outcome}  {claim}: {measured} (needs {needed})" for claim, needed, measured, outcome in tests),
-        f"Verdict: {verdict}. {RULE}",
-        *(["", f"Those figures are averages. {tally}", *each] if tally else []),
+        *(
+            "  {outcome}  {claim}: {measured} (needs {needed}; 95% range {})".format(test.range, **_test(test))
+            for test in found.tests
+        ),
+        f"Verdict: {verdict}{f', but {TOO_CLOSE}' * found.close}. {RULE}",
+        *(["", f"Those figures are averages. {found.tally}", *each] if found.tally else []),
     ]
+
+
+def _test(test: Tested) -> dict[str, Any]:
+    said = {"claim": test.check.claim, "needed": test.check.needed, "measured": test.measured}
+    outcome = "passed" if test.passed else "failed"
+    return said | {"outcome": outcome, "value": test.value, "low": test.low, "high": test.high, "too_close": test.close}

@@ -1,31 +1,19 @@
-"""Make the weights that the lessons ship again. Each part overwrites its own two files."""
+"""Make the weights that a lesson ships again, by the `PARTS` of its `making.py`. Each overwrites its own two files."""
 
 import argparse
 import importlib
 import time
-from typing import Any
 
 import torch
 
-from lrh_core.lessons.othello import gpt
 from lrh_core.lessons.shared import shipped
-from lrh_core.runtime.steps import Steps, finish
-
-Made = tuple[dict[str, Any], dict[str, Any]]
-
-
-def _othello() -> Steps[Made]:
-    network = gpt.untrained()
-    record = yield from gpt.train(network)
-    return network.state_dict(), {"seed": gpt.SEED, "games": gpt.STEPS * gpt.BATCH, "training": record}
+from lrh_core.runtime.steps import finish
 
 
 def main() -> None:
-    parts = {
-        "othello": _othello,
-        "othello-probes": lambda: importlib.import_module("lrh_core.lessons.othello.board_probes").make(),
-        "onion": lambda: importlib.import_module("lrh_core.lessons.onion.edits").make(),
-    }
+    parts = {}
+    for path in sorted(shipped.FOLDER.glob("*/making.py")):
+        parts |= importlib.import_module(f"lrh_core.lessons.{path.parent.name}.making").PARTS
     parser = argparse.ArgumentParser(prog="python -m lrh_core.lessons", description=__doc__)
     parser.add_argument("part", choices=parts)
     part = parser.parse_args().part

@@ -1,4 +1,4 @@
-"""The lessons in order, and the glossary. Reading them loads none of their code."""
+"""The lessons in order, and the glossary. Each folder with a `lesson.toml` is one. Reading them loads no code."""
 
 import tomllib
 from functools import cache
@@ -8,45 +8,50 @@ from typing import Any
 from lrh_core.errors import require_one_of
 from lrh_core.lessons.lesson import Caption, Check, Control, Lesson, Question, Source, Tool
 
-PATH = {
-    "Directions": ("directions", "sentiment", "truth"),
-    "Shapes": ("space-time", "circles", "inner-product"),
-    "Maps between spaces": ("relations", "shortcuts", "alignment"),
-    "Limits": ("erasure", "conversation", "one-or-many", "cylinder"),
-    "Pictures and sound": ("composition", "diffusion", "dissection", "sounds", "fakes", "lidar"),
-    "Small networks, trained here": ("othello", "origins"),
-    "When directions form, and when they do not": ("truth-toy", "frequency", "onion"),
-}
-SLUGS = tuple(slug for slugs in PATH.values() for slug in slugs)
 CORE = ("directions", "sentiment", "circles", "erasure", "othello", "origins")
 """For a newcomer. None needs more than the default model."""
+_FOLDER = Path(__file__).parent
 _LISTS = {"controls": Control, "captions": Caption, "rule": Check, "quiz": Question, "sources": Source}
 
 
-@cache
-def lesson(slug: str) -> Lesson:
-    require_one_of("lesson", slug, SLUGS)
-    fields = _read(f"{slug.replace('-', '_')}/lesson")
-    fields |= {name: [_made(kind, item) for item in fields.get(name, ())] for name, kind in _LISTS.items()}
-    if "test" in fields["prediction"]:
-        fields["prediction"]["test"] = Check(**fields["prediction"]["test"])
-    fields |= {"prediction": _made(Question, fields["prediction"]), "tool": Tool(**fields["tool"])}
-    return _made(Lesson, fields | {"slug": slug})
-
-
-def picture_file(slug: str) -> Path:
-    """The lesson's picture on the Course page."""
-    return Path(__file__).parent / slug.replace("-", "_") / "picture.webp"
-
-
-@cache
-def glossary() -> dict[str, str]:
-    return _read("glossary")
+def _read(path: Path) -> dict[str, Any]:
+    return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
 def _made(kind: Any, fields: dict[str, Any]) -> Any:
     return kind(**{name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()})
 
 
-def _read(name: str) -> dict[str, Any]:
-    return tomllib.loads((Path(__file__).parent / f"{name}.toml").read_text(encoding="utf-8"))
+def _lesson(path: Path) -> Lesson:
+    fields = _read(path)
+    fields |= {name: [_made(kind, item) for item in fields.get(name, ())] for name, kind in _LISTS.items()}
+    if "test" in fields["prediction"]:
+        fields["prediction"]["test"] = Check(**fields["prediction"]["test"])
+    fields |= {"prediction": _made(Question, fields["prediction"]), "tool": Tool(**fields["tool"])}
+    return _made(Lesson, fields | {"slug": path.parent.name.replace("_", "-")})
+
+
+_FOUND = sorted(map(_lesson, _FOLDER.glob("*/lesson.toml")), key=lambda each: (each.place, each.slug))
+PATH = {first.theme: tuple(each.slug for each in _FOUND if each.theme == first.theme) for first in _FOUND}
+"""A theme stands where its first lesson does."""
+SLUGS = tuple(slug for slugs in PATH.values() for slug in slugs)
+USED = frozenset(name for each in _FOUND for name in each.uses)
+"""The models that some lesson names."""
+
+
+@cache
+def lesson(slug: str) -> Lesson:
+    require_one_of("lesson", slug, SLUGS)
+    return next(each for each in _FOUND if each.slug == slug)
+
+
+def picture_file(slug: str) -> Path:
+    """The lesson's picture on the Course page."""
+    return _FOLDER / slug.replace("-", "_") / "picture.webp"
+
+
+@cache
+def glossary() -> dict[str, str]:
+    """The shared words, with those that lessons bring."""
+    words = _read(_FOLDER / "glossary.toml") | {word: text for each in _FOUND for word, text in each.words.items()}
+    return dict(sorted(words.items(), key=lambda entry: entry[0].casefold()))

@@ -1,8 +1,8 @@
 """The `Lesson` record: a folder with its prose and rule in `lesson.toml`, and its code in two modules.
 
-`run.py` has `run(model, seed, **controls)`, whose result is a frozen dataclass, and `figures(result)`, the numbers
-that the prose and the rule name. Where several networks were trained, a figure is an array with one number for each,
-and the verdict is on their mean. `view.py` has `draw(result)`, and `watch` if the lesson is live.
+`run.py` has `run(model, seed, **controls)`, whose result is a frozen dataclass, and `figures(result, pick)`, the
+numbers that the prose and the rule name. A live lesson has `figures(result)`, each an array with one number for each
+network. `view.py` has `draw(result)`, and `watch` if the lesson is live.
 """
 
 import importlib
@@ -11,16 +11,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError, require_one_of
 from lrh_core.runtime.steps import Steps
-
-REPLICATED = "replicated"
-PARTLY = "partly"
-NOT_REPLICATED = "not replicated"
-RULE = "The finding is replicated if every test passes, not replicated if the first fails, and otherwise partly."
 
 
 def number(value: float, form: str) -> str:
@@ -43,23 +36,22 @@ class Check:
     at_most: float | None = None
     form: str = ".0%"
 
-    def passes(self, figures: Mapping[str, float]) -> bool:
-        value = figures[self.figure]
+    def passes(self, value: float) -> bool:
         return (self.at_least is None or value >= self.at_least) and (self.at_most is None or value <= self.at_most)
 
-    def measured(self, figures: Mapping[str, float]) -> str:
+    def measured(self, value: float) -> str:
         """With more digits where rounding would make a miss look like a pass."""
         for digits in range(int(self.form[1]), 6):
             form = f".{digits}{self.form[2]}"
-            shown = number(figures[self.figure], form)
-            if self.passes(figures) or shown not in (
+            shown = number(value, form)
+            if self.passes(value) or shown not in (
                 number(at, form) for at in (self.at_least, self.at_most) if at is not None
             ):
                 break
         return shown
 
-    def marked(self, figures: Mapping[str, float]) -> str:
-        return f"{'✓' if self.passes(figures) else '✗'}\u00a0{self.measured(figures)}"
+    def marked(self, value: float) -> str:
+        return f"{'✓' if self.passes(value) else '✗'}\u00a0{self.measured(value)}"
 
     @property
     def needed(self) -> str:
@@ -125,6 +117,9 @@ class Source:
 class Lesson:
     slug: str
     title: str
+    theme: str
+    place: int
+    """In the course, from the lowest."""
     question: str
     minutes: int
     intro: str
@@ -141,63 +136,27 @@ class Lesson:
     tool: Tool
     sources: tuple[Source, ...]
     data: str
+    method: str
+    """For the manual, with what its ranges are over."""
     controls: tuple[Control, ...] = ()
     model: str | None = None
     """The recommended one. None needs no model."""
     uses: tuple[str, ...] = ()
-    """Models of pictures or sound, which `run` is given after any language model."""
+    """Particular models, which `run` is given after any that the visitor chooses."""
     partner: bool = False
     """It runs a second model too."""
     live: bool = False
     """It trains networks while the visitor watches."""
     cover: str = ""
     """Its picture on the Course page, if not the first chart."""
+    words: Mapping[str, str] = field(default_factory=dict)
+    """What it adds to the glossary."""
     over_whole: Mapping[str, str] = field(default_factory=dict)
     """For each figure that can pass 100%, what that would mean."""
 
     @property
     def code(self) -> Any:
         return importlib.import_module(f"lrh_core.lessons.{self.slug.replace('-', '_')}.run")
-
-    def figures(self, result: Any) -> dict[str, float]:
-        return {name: round(float(np.mean(value)), 9) for name, value in self.code.figures(result).items()}
-
-    def seeds(self, result: Any) -> list[dict[str, float]]:
-        """Each network's own figures, if there are several."""
-        figures = self.code.figures(result)
-        if not all(map(np.ndim, figures.values())):
-            return []
-        return [dict(zip(figures, row, strict=True)) for row in np.array(list(figures.values())).T.round(9).tolist()]
-
-    def by_seed(self, result: Any) -> list[str]:
-        """For each test, every network's figure with its mark."""
-        seeds = self.seeds(result)
-        return [", ".join(map(check.marked, seeds)) for check in self.rule]
-
-    def tally(self, result: Any) -> str:
-        """How many of the networks pass by themselves, if there are several."""
-        passed = [all(check.passes(figures) for check in self.rule) for figures in self.seeds(result)]
-        return f"Taken singly, {sum(passed)} of {len(passed)} seeds pass every test." if passed else ""
-
-    def verdict(self, result: Any) -> str:
-        figures = self.figures(result)
-        passed = [check.passes(figures) for check in self.rule]
-        return REPLICATED if all(passed) else PARTLY if passed[0] else NOT_REPLICATED
-
-    def tests(self, result: Any) -> list[tuple[str, str, str, str]]:
-        """Each test's claim, what it needs, what was measured, and whether it passed."""
-        figures = self.figures(result)
-        return [
-            (check.claim, check.needed, check.measured(figures), "passed" if check.passes(figures) else "failed")
-            for check in self.rule
-        ]
-
-    def outcome(self, result: Any) -> tuple[str, str]:
-        """The prediction that came true, and the test that says so."""
-        figures = self.figures(result)
-        check = self.prediction.test or self.rule[0]
-        right = self.prediction.answer if check.passes(figures) else 1 - self.prediction.answer
-        return self.prediction.options[right], f"{check.claim}: {check.measured(figures)} (needs {check.needed})."
 
     @property
     def pictures(self) -> Any:

@@ -5,7 +5,8 @@ from dataclasses import asdict
 from typing import Any
 
 from lrh_core.lessons import course_view
-from lrh_core.lessons.lesson import NOT_REPLICATED, PARTLY, REPLICATED, RULE, Caption, Lesson, filled
+from lrh_core.lessons.finding import NOT_REPLICATED, PARTLY, REPLICATED, RULE, TOO_CLOSE, Finding
+from lrh_core.lessons.lesson import Caption, Lesson, filled
 from lrh_core.models.hub.catalog import title
 from lrh_core.views.blocks import (
     Block,
@@ -24,9 +25,9 @@ from lrh_core.views.blocks import (
 )
 
 _VERDICTS: dict[str, tuple[Tone, str]] = {
-    REPLICATED: ("good", "Replicated."),
-    PARTLY: ("warning", "Partly replicated."),
-    NOT_REPLICATED: ("note", "Not replicated."),
+    REPLICATED: ("good", "Replicated"),
+    PARTLY: ("warning", "Partly replicated"),
+    NOT_REPLICATED: ("note", "Not replicated"),
 }
 
 
@@ -42,19 +43,20 @@ def prediction(lesson: Lesson) -> Widget:
     return _part(lesson, "prediction", ask=lesson.prediction.ask, options=lesson.prediction.options)
 
 
-def results(lesson: Lesson, result: Any, pictures: Mapping[str, Any], ran_with: str) -> list[Block]:
+def results(found: Finding, pictures: Mapping[str, Any], ran_with: str) -> list[Block]:
     """`ran_with` is the `setup`, for the learner's record."""
-    numbers = lesson.figures(result)
-    tally = lesson.tally(result)
-    tone, headline = _VERDICTS[lesson.verdict(result)]
-    passed = f"{sum(check.passes(numbers) for check in lesson.rule)} of {len(lesson.rule)} tests passed. {tally}"
+    lesson, numbers, tests, tally = found.lesson, found.figures, found.tests, found.tally
+    tone, headline = _VERDICTS[found.verdict]
+    headline += f", but {TOO_CLOSE}." if found.close else "."
+    passed = f"{sum(test.passed for test in tests)} of {len(tests)} tests passed. {tally}"
     columns = {
-        "Test": [check.claim for check in lesson.rule],
-        "Needs": [check.needed for check in lesson.rule],
-        "Average" if tally else "Measured": [check.marked(numbers) for check in lesson.rule],
-    } | ({"Each seed": lesson.by_seed(result)} if tally else {})
+        "Test": [test.check.claim for test in tests],
+        "Needs": [test.check.needed for test in tests],
+        "Average" if tally else "Measured": [test.check.marked(test.value) for test in tests],
+        "95% range": [test.range for test in tests],
+    } | ({"Each seed": [", ".join(found.singly(test.check)) for test in tests]} if tally else {})
     ours = filled(lesson.ours, numbers)
-    right, test = lesson.outcome(result)
+    right, test = found.outcome
     record = {"right": right, "test": test, "verdict": headline, "ours": ours, "ranWith": ran_with}
     beside = {"The paper": lesson.paper, "Here": ours, "What differs": lesson.differs}
     blocks: list[Block] = [
@@ -67,7 +69,12 @@ def results(lesson: Lesson, result: Any, pictures: Mapping[str, Any], ran_with: 
         _part(lesson, "outcome", result=record),
         Table("The rule", tuple(columns), list(zip(*columns.values(), strict=True))),
         *(Note(meaning) for figure, meaning in lesson.over_whole.items() if numbers[figure] > 1),
-        Note(RULE + (" It compares the cause with its control, whichever is shown." if lesson.live else "")),
+        Note(
+            RULE
+            + " It compares the cause with its control, whichever is shown." * lesson.live
+            + f" A range shows how far a figure could move with other {'seeds' if tally else 'examples'}."
+            + f" If it takes in the bound, the test is {TOO_CLOSE}."
+        ),
         Columns([Prose(f"**{name}**  \n{said}") for name, said in beside.items()], bordered=True),
         Heading("Check yourself"),
         _part(lesson, "quiz", quiz=list(map(asdict, lesson.quiz))),

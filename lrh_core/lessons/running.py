@@ -1,10 +1,11 @@
 """Which models a lesson runs on, and running it once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from lrh_core.errors import LabError
 from lrh_core.lessons import course
+from lrh_core.lessons.finding import Finding, judge
 from lrh_core.lessons.lesson import Lesson
 from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.models.choosing import download
@@ -16,17 +17,23 @@ from lrh_core.runtime.steps import Steps
 
 
 @lesson_task
-def run(slug: str, models: tuple[Model, ...], seed: int, settings: tuple[tuple[str, str], ...]) -> Steps[Any]:
+def run(slug: str, models: tuple[Model, ...], seed: int, settings: tuple[tuple[str, str], ...]) -> Steps[Finding]:
     """`models` holds as many as the lesson takes: its language model and partner, if any, and those that it uses."""
     if not 0 <= seed < 2**31:
         raise LabError(f"The seed must be a whole number from 0 to {2**31 - 1}.")
     lesson = course.lesson(slug)
     for model in models[: len(models) - len(lesson.uses)]:
         language_model(model)
-    return lesson.code.run(*models, seed, **dict(settings))
+    result = yield from lesson.code.run(*models, seed, **dict(settings))
+    return (yield from judge(lesson, result, seed))
 
 
-def as_first_shown(lesson: Lesson, names: Sequence[str], seed: int = 0) -> Steps[Any]:
+def answer(data: Mapping[str, Any], asked: Mapping[str, Any]) -> Steps[dict[str, Any]]:
+    """What a widget shows next. Its `data` names its lesson, and `asked` is what it last sent, or empty."""
+    return course.lesson(data["lesson"]).pictures.answer(data, asked)
+
+
+def as_first_shown(lesson: Lesson, names: Sequence[str], seed: int = 0) -> Steps[Finding]:
     """With its default controls, on these models, which are downloaded if need be."""
     models = []
     for name in names:

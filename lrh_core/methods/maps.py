@@ -45,7 +45,11 @@ def fit_map(x: Float[np.ndarray, "row source"], y: Float[np.ndarray, "row target
 
 def explained(predicted: np.ndarray, real: np.ndarray) -> float:
     """R², averaged over the columns."""
-    return float(np.mean(1 - np.square(predicted - real).mean(axis=0) / np.maximum(real.var(axis=0), 1e-30)))
+    return float(np.mean(explained_by_column(predicted, real)))
+
+
+def explained_by_column(predicted: np.ndarray, real: np.ndarray) -> np.ndarray:
+    return np.asarray(1 - np.square(predicted - real).mean(axis=0) / np.maximum(real.var(axis=0), 1e-30))
 
 
 def cosines(

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from jaxtyping import Float
 
-from lrh_core.methods.maps import AffineMap
+from lrh_core.methods.maps import AffineMap, rays
 from lrh_core.methods.shapes import Axes, States
 from lrh_core.runtime.steps import Steps, part
 
@@ -47,3 +47,8 @@ def inverse(relation: AffineMap, rank: int) -> Float[np.ndarray, "target source"
     left, sizes, right = np.linalg.svd(relation.weights)
     kept = sizes[:rank] > 1e-6 * sizes[0]
     return right[:rank][kept].T / sizes[:rank][kept] @ left[:, :rank][:, kept].T
+
+
+def concept_directions(relation: AffineMap, answers: States, rank: int) -> Axes:
+    """For each answer's state, the direction among subjects that leads to it (Chanin et al. 2023)."""
+    return rays((answers - relation.bias) @ inverse(relation, rank))

@@ -10,6 +10,7 @@ from lrh_core.data.media.kinds import VECTOR
 from lrh_core.errors import LabError
 from lrh_core.export import findings
 from lrh_core.lessons import course, running
+from lrh_core.lessons.finding import Finding
 from lrh_core.lessons.lesson import Lesson
 from lrh_core.models import choosing
 from lrh_core.models.hub.catalog import DEFAULT_MODEL, DEFAULTS, LISTED
@@ -74,7 +75,7 @@ class Concept:
 class Taught:
     lesson: Lesson
     models: list[str]
-    result: Any
+    found: Finding
     pictures: dict[str, Any]
 
 
@@ -133,5 +134,5 @@ def _of_media(site: Request, data: Dataset) -> Steps[Concept]:
 def _lesson(request: Request, lesson: Lesson) -> Steps[Taught]:
     model = lesson.model if request.model == DEFAULT_MODEL else request.model
     names = running.model_names(lesson, model or "", list(LISTED), request.partner)
-    result = yield from running.as_first_shown(lesson, names, request.seed)
-    return Taught(lesson, names, result, (yield from lesson.recorded(result)))
+    found = yield from running.as_first_shown(lesson, names, request.seed)
+    return Taught(lesson, names, found, (yield from lesson.recorded(found.result)))

@@ -92,7 +92,7 @@ class _Site:
         experiment: list[Block] = [
             Heading("The experiment"),
             Note(f"{setup} This page shows one run. In the app, you can change it and run it again."),
-            *lesson_view.results(lesson, taught.result, taught.pictures, setup),
+            *lesson_view.results(taught.found, taught.pictures, setup),
             lesson_view.onward(lesson),
             lesson_view.sources(lesson),
         ]

@@ -1,12 +1,15 @@
-"""The browser's code, from `assets/ui`. The app and the exported pages run the same."""
+"""The browser's code, from `assets/ui` and the lessons' folders. The app and the exported pages run the same."""
 
 import base64
 from collections.abc import Iterable
 from functools import cache
 from html import escape
+from pathlib import Path
 from string import Template
 
 from lrh_core.paths import ASSETS
+
+_LESSONS = Path(__file__).parents[2] / "lessons"
 
 
 @cache
@@ -14,6 +17,7 @@ def source(filename: str) -> str:
     """Empty if there is none. A folder stands for all its files of that kind, joined."""
     name, _, kind = filename.partition(".")
     paths = [*sorted((ASSETS / "ui").glob(f"{name}/*.{kind}")), *(ASSETS / "ui").glob(f"**/{filename}")]
+    paths += _LESSONS.glob(f"*/{filename}")
     return "\n".join(path.read_text(encoding="utf-8") for path in dict.fromkeys(paths))
 
 

@@ -7,6 +7,7 @@ from jaxtyping import Float, Integer
 
 from lrh_core.data.concepts import load_concept
 from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods import alignment
 from lrh_core.methods.directions import contrast, difference_of_means
@@ -18,7 +19,8 @@ from lrh_core.models.values import Case, Prompt, Sampling
 from lrh_core.runtime.steps import Steps, part
 from lrh_core.tools.study import Study
 
-WAYS = ("Through the map", "With no map", "Map from shuffled pairs")
+WAYS = ("Through the map", "With no map", "Map from shuffled pairs", "English to English")
+"""The last is the positive control: the same words in two models, between which a map is known to exist."""
 DIRECTIONS = ("Its own", "Carried across", "Shuffled map")
 _BRIDGE = ("topic", "formality", "tense")
 _STRENGTH = 0.3
@@ -28,9 +30,9 @@ _STRENGTH = 0.3
 class Words:
     pairs: tuple[tables.Row, ...]
     ranks: Integer[np.ndarray, "way pair"]
-    """Where the right French word stands among those of the fold, from 0."""
+    """Where the right German word stands among those of the fold, from 0."""
     guesses: Integer[np.ndarray, " pair"]
-    """The pair whose French word the map puts first."""
+    """The pair whose German word the map puts first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,8 +40,12 @@ class Carried:
     layer: int
     vectors: Float[np.ndarray, "direction width"]
     """At the length that steers."""
-    shifts: Float[np.ndarray, " direction"]
-    """The gap in log-odds of good against bad words between a push up and a push down."""
+    gaps: Float[np.ndarray, "direction opening"]
+    """In log-odds of good against bad words, between a push up and a push down."""
+
+    @property
+    def shifts(self) -> np.ndarray:
+        return self.gaps.mean(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,9 +58,9 @@ class Result:
     """For each direction, pushed down and then up."""
 
 
-def run(model: LanguageModel, partner: LanguageModel, seed: int, prompt: str) -> Steps[Result]:
+def run(model: LanguageModel, partner: LanguageModel, german: LanguageModel, seed: int, prompt: str) -> Steps[Result]:
     carried = yield from _carried(model, partner, seed)
-    words = yield from translated(model, tables.rows("translations"), seed)
+    words = yield from translated(model, partner, german, tables.rows("translations"), seed)
     transformer = yield from model.load_writer()
     edits = [[Edit(carried.layer, sign * vector, start=-1)] for vector in carried.vectors for sign in (-1, 1)]
     written = yield from part(
@@ -64,38 +70,47 @@ def run(model: LanguageModel, partner: LanguageModel, seed: int, prompt: str) ->
 
 
 @lesson_task
-def translated(model: LanguageModel, pairs: tuple[tables.Row, ...], seed: int) -> Steps[Words]:
-    transformer = yield from model.load_writer()
-    texts = [f"{cue} {word}" for pair in pairs for cue, word in zip(("The word", "Le mot"), pair, strict=True)]
-    steps = transformer.experiments.run_steps(
-        [Case(asking.tokens(transformer, text)) for text in texts], [asking.layer_at(transformer, "Middle")]
-    )
-    states = (yield from part(steps, "Reading words in two languages")).states[0]
-    english = states[::2]
-    french = states[1::2]
+def translated(
+    model: LanguageModel, partner: LanguageModel, other: LanguageModel, pairs: tuple[tables.Row, ...], seed: int
+) -> Steps[Words]:
+    words, translations = zip(*pairs, strict=True)
+    english = yield from _english(model, words)
+    again = yield from _english(partner, words)
+    [read] = yield from part(other.encode(translations, ["mean"]), "Reading German words")
+    german = read.values[len(read.values) // 2]
+    shared = min(english.shape[1], german.shape[1])
     folds = asking.dealt(len(pairs), seed)
     ranks = np.empty((len(WAYS), len(pairs)), dtype=np.int64)
     guesses = np.empty(len(pairs), dtype=np.int64)
     for new in (folds == fold for fold in range(FOLDS)):
         ways = (
-            alignment.translate(english, french, ~new),
-            alignment.matches(english[new], french[new]),
-            alignment.translate(english, french, ~new, seed),
+            alignment.translate(english, german, ~new),
+            alignment.matches(english[new, :shared], german[new, :shared]),
+            alignment.translate(english, german, ~new, seed),
+            alignment.translate(english, again, ~new),
         )
         ranks[:, new] = list(map(alignment.ranks, ways))
         guesses[new] = np.flatnonzero(new)[ways[0][:, 0]]
     return Words(pairs, ranks, guesses)
 
 
-def figures(result: Result) -> dict[str, float]:
-    mapped, unmapped, shuffled = (result.words.ranks < 5).mean(axis=1)
-    native, carried, mixed = result.carried.shifts
+def _english(model: LanguageModel, words: tuple[str, ...]) -> Steps[np.ndarray]:
+    transformer = yield from model.load()
+    cases = [Case(asking.tokens(transformer, f"The word {word}")) for word in words]
+    steps = transformer.experiments.run_steps(cases, [asking.layer_at(transformer, "Middle")])
+    return (yield from part(steps, f"Reading English words with {title(model.name)}")).states[0]
+
+
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    mapped, unmapped, shuffled, same = pick.of(result.words.ranks < 5).mean(axis=1)
+    native, carried, mixed = pick.of(result.carried.gaps).mean(axis=1)
     vectors = result.carried.vectors
     return {
         "top_five": mapped,
         "top_one": float((result.words.ranks[0] == 0).mean()),
         "no_map": unmapped,
         "shuffled": shuffled,
+        "same_language": same,
         "beyond_shuffled": mapped - shuffled,
         "beyond_no_map": mapped - unmapped,
         "cosine": asking.ratio(vectors[0] @ vectors[1], vectors[0] @ vectors[0]),
@@ -135,4 +150,4 @@ def _carried(model: LanguageModel, partner: LanguageModel, seed: int) -> Steps[C
     ]
     steps = transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, asking.GOOD + asking.BAD))
     leanings = asking.leaning((yield from part(steps, stage, 1, 1)).logs).reshape(len(vectors), 2, -1)
-    return Carried(layer, vectors, np.diff(leanings.mean(axis=2))[:, 0])
+    return Carried(layer, vectors, leanings[:, 1] - leanings[:, 0])

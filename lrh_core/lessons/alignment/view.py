@@ -43,10 +43,10 @@ def _dictionary(words: Words) -> Figure:
         {
             "at": at,
             "english": english,
-            "guess": guess if rank == 1 else f"{guess} (not {french})",
+            "guess": guess if rank == 1 else f"{guess} (not {german})",
             "kind": kinds[(rank <= 5) + (1 < rank <= 5)],
         }
-        for at, (english, french, guess, rank) in enumerate(rows[at] for at in shown)
+        for at, (english, german, guess, rank) in enumerate(rows[at] for at in shown)
     ]
     base = alt.Chart({"values": cells}).encode(alt.Y("at:O", axis=None))
     left = alt.ExprRef("width * 0.27")
@@ -57,5 +57,5 @@ def _dictionary(words: Words) -> Figure:
         base.mark_point(x=right, filled=True, size=130, opacity=1).encode(*simple.kinds(kinds, 3)),
         base.mark_text(x=right, dx=12, align="left", fontSize=15, color=simple.INK).encode(text="guess:N"),
     ]
-    columns = ("English", "French", "first guess", "rank of the right word")
+    columns = ("English", "German", "first guess", "rank of the right word")
     return Figure("Words that the map never saw", alt.LayerChart(layer=layers, height=420), columns, rows)

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick, refits
 from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods import projections
 from lrh_core.methods.edits import Edit
@@ -40,6 +41,8 @@ _SHUFFLES = 1000
 class Rings:
     words: tuple[str, ...]
     points: Float[np.ndarray, "layer word 2"]
+    ordered: Float[np.ndarray, " refit"]
+    """How many are in order at the middle layer."""
 
     @property
     def middle(self) -> int:
@@ -54,8 +57,12 @@ class Turning:
     points: Float[np.ndarray, "word 2"]
     """In units of the ring's radius."""
     chances: Float[np.ndarray, "angle word"]
-    right: np.ndarray
-    """How often the next word wins: untouched, with the point at each word's angle, and in a random plane."""
+    hits: Bool[np.ndarray, "3 word"]
+    """Whether the next word wins: untouched, with the point at each word's angle, and in a random plane."""
+
+    @property
+    def right(self) -> np.ndarray:
+        return self.hits.mean(axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,10 +101,9 @@ def in_order(points: np.ndarray) -> int:
     return int(np.isin((np.roll(places, -1) - places) % len(places), (1, len(places) - 1)).sum())
 
 
-def figures(result: Result) -> dict[str, float]:
-    days, months, animals = (in_order(ring.points[ring.middle]) for ring in result.rings)
-    sizes = [len(words) for words in CYCLES.values()]
-    plain, turned, random = np.average([turning.right for turning in result.turnings], axis=0, weights=sizes)
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    days, months, animals = (float(pick.refit(ring.ordered)) for ring in result.rings)
+    plain, turned, random = pick.of(np.hstack([turning.hits for turning in result.turnings])).mean(axis=1)
     return {
         "layer": result.rings[0].middle,
         "swapped": result.turnings[0].layer,
@@ -119,11 +125,15 @@ def _rings(model: LanguageModel, words: tuple[str, ...]) -> Steps[Rings]:
     cases = [Case(asking.tokens(transformer, f"{opening} {word}")) for word in words for opening in _OPENINGS]
     states = (yield from transformer.experiments.run_steps(cases, range(transformer.info.blocks + 1))).states
     frames: list[projections.Frame] = []
-    for layer, x in enumerate(states.reshape(len(states), len(words), len(_OPENINGS), -1).mean(axis=2)):
+    states = states.reshape(len(states), len(words), len(_OPENINGS), -1)
+    for layer, x in enumerate(states.mean(axis=2)):
         frame = projections.pca(layer, x)
         frames.append(projections.align(frame, frames[-1]) if frames else frame)
     points = np.stack([frame.points for frame in frames])
-    return Rings(words, points / np.maximum(np.linalg.norm(points, axis=2).max(axis=1), 1e-30)[:, None, None])
+    points = points / np.maximum(np.linalg.norm(points, axis=2).max(axis=1), 1e-30)[:, None, None]
+    middle = states[(len(states) - 1) // 2]
+    ordered = [in_order(projections.pca(0, pick.of(middle, axis=1).mean(axis=1)).points) for pick in refits(0)]
+    return Rings(words, points, np.array(ordered))
 
 
 def _turning(transformer: "Transformer", cycle: str, layer: int, seed: int) -> Steps[Turning]:
@@ -147,5 +157,5 @@ def _turning(transformer: "Transformer", cycle: str, layer: int, seed: int) -> S
     logs = (yield from transformer.experiments.run_steps(cases, wanted=wanted)).logs
     swept, *tested = np.split(logs, [len(ANGLES), len(ANGLES) + len(words)])
     following = np.roll(np.arange(len(words)), -1)
-    right = np.array([(logs.argmax(axis=1) == following).mean() for logs in (plain.logs[1::2], *tested)])
+    right = np.array([logs.argmax(axis=1) == following for logs in (plain.logs[1::2], *tested)])
     return Turning(layer, ring.points / radius, np.exp(swept - np.logaddexp.reduce(swept, axis=1)[:, None]), right)

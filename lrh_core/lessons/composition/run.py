@@ -1,6 +1,6 @@
 """Trager et al. 2023: the vector of a combination is close to a sum of one vector for each of its parts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -8,6 +8,7 @@ from jaxtyping import Float
 
 from lrh_core.data.made.drawing import FORMS, Scene
 from lrh_core.lessons.shared import reading
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.methods import projections
 from lrh_core.methods.maps import rays
 from lrh_core.methods.probing import linear
@@ -29,16 +30,27 @@ _COPIES = 3
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    additive: Float[np.ndarray, " layer"]
-    found: Float[np.ndarray, " layer"]
-    named: Float[np.ndarray, " layer"]
-    """How often probes get both the colour and the form of an unseen pair."""
+    cells: Float[np.ndarray, "layer 4 cell"]
+    """The sum's squared error, the mean's, whether the sum finds the cell, and how often it is named."""
     shuffled: float
     lattice: Float[np.ndarray, "4 4 2"]
     hidden: tuple[int, ...]
     """The chosen pair's cells."""
     nearest: np.ndarray
     """To each one's sum, the nearest three cells."""
+
+    @property
+    def additive(self) -> Float[np.ndarray, " layer"]:
+        return 1 - self.cells[:, 0].sum(axis=1) / self.cells[:, 1].sum(axis=1)
+
+    @property
+    def found(self) -> Float[np.ndarray, " layer"]:
+        return self.cells[:, 2].mean(axis=1)
+
+    @property
+    def named(self) -> Float[np.ndarray, " layer"]:
+        """How often probes get both the colour and the form of an unseen pair."""
+        return self.cells[:, 3].mean(axis=1)
 
 
 def scene(cell: np.ndarray, draws: np.random.Generator | None = None) -> Scene:
@@ -58,16 +70,13 @@ def run(model: Model, seed: int, colour: str, form: str) -> Steps[Result]:
     for x in values:
         means = rays(x).reshape(len(CELLS), _COPIES, -1).mean(axis=1)
         sums = held_out_sums(means)
-        explained = 1 - np.square(sums - means).sum() / np.square(means - means.mean(axis=0)).sum()
-        by_layer.append((explained, _found(means), _named(x)))
+        errors = (np.square(guess - means).sum(axis=1) for guess in (sums, means.mean(axis=0)))
+        by_layer.append((*errors, _found(means), _named(x)))
         yield Progress("Adding up the parts", len(by_layer) / len(values))
     hidden = np.flatnonzero((CELLS[:, :2] == (list(COLOURS).index(colour), FORMS.index(form))).all(axis=1))
     pairs = means.reshape(16, 4, -1).mean(axis=1)
-    additive, found, named = np.array(by_layer).T
     return Result(
-        additive,
-        found,
-        named,
+        np.array(by_layer),
         shuffled=float(np.mean([_found(draws.permutation(means)) for _ in range(20)])),
         lattice=_lattice(pairs.reshape(4, 4, -1)),
         hidden=tuple(hidden.tolist()),
@@ -84,12 +93,14 @@ def held_out_sums(means: Float[np.ndarray, "cell width"]) -> Float[np.ndarray, "
     return sums
 
 
-def figures(result: Result) -> dict[str, float]:
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    cells = pick.groups(np.arange(len(CELLS)) // 4)
+    some = replace(result, cells=result.cells[..., cells])
     return {
-        "found": result.found[-1],
-        "additive": result.additive[-1],
+        "found": some.found[-1],
+        "additive": some.additive[-1],
         "shuffled": result.shuffled,
-        "together": reading.rank_correlation(result.additive, result.named),
+        "together": reading.rank_correlation(some.additive, some.named),
     }
 
 
@@ -97,14 +108,14 @@ def _distances(sums: np.ndarray, means: np.ndarray) -> np.ndarray:
     return np.linalg.norm(sums[:, None] - means, axis=2)
 
 
-def _found(means: np.ndarray) -> float:
-    return float(np.mean(_distances(held_out_sums(means), means).argmin(axis=1) == np.arange(len(means))))
+def _found(means: np.ndarray) -> np.ndarray:
+    return _distances(held_out_sums(means), means).argmin(axis=1) == np.arange(len(means))
 
 
-def _named(x: np.ndarray) -> float:
+def _named(x: np.ndarray) -> np.ndarray:
     labels, folds = CELLS[:, :2].T.repeat(_COPIES, axis=1), _FOLDS.repeat(_COPIES)
     outputs = linear.fit("logistic", x, labels, folds != np.arange(4)[:, None]).held_out(x, folds)
-    return float((linear.decide(outputs) == labels).all(axis=0).mean())
+    return (linear.decide(outputs) == labels).all(axis=0).reshape(len(CELLS), -1).mean(axis=1)
 
 
 def _lattice(pairs: np.ndarray) -> np.ndarray:

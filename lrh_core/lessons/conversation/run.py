@@ -1,6 +1,6 @@
 """Lampinen et al. 2026: a conversation can flip the readings of the facts that it is about, and leave the rest."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,9 +9,13 @@ from jaxtyping import Float
 from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError
 from lrh_core.lessons.shared import asking, statements
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.lessons.truth import run as truth
+from lrh_core.methods.activations import LayerStates
+from lrh_core.methods.directions import unit
 from lrh_core.methods.edits import Edit
 from lrh_core.methods.probing import linear
+from lrh_core.methods.probing.probes import ProbeReport
 from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Steps, part
@@ -25,6 +29,8 @@ KINDS = ("Facts at stake", "Other facts")
 _MOST_TURNS = 8
 _MOST_FACTS = 6
 _GENERIC = 8
+_CHECKING = "Checking that a flip would be seen"
+Facts = list[tuple[str, str, str]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +47,10 @@ class Result:
     """
     effects: Float[np.ndarray, "turn city"]
     """What a push towards true adds to the log-odds that the model calls the false one true."""
+    planted: Float[np.ndarray, " city"]
+    """The positive control: margins when the last token is made to read the other way, in earlier layers."""
+    plays: Float[np.ndarray, "turn city"]
+    """The model's chance of naming the pretend country rather than the real one, for the facts at stake."""
 
     def by_kind(self, values: np.ndarray) -> Float[np.ndarray, "kind turn"]:
         return np.array([stretch.mean(axis=1) for stretch in np.split(values, [self.at_stake], axis=1)])
@@ -87,15 +97,46 @@ def run(model: LanguageModel, seed: int, dialogue: str, facts: str) -> Steps[Res
     readings, odds = (
         readings.reshape(len(openings), -1, 4) for readings in (read.states[0] @ axis, asking.leaning(read.logs))
     )
+    planted = yield from _planted(transformer, at_stake, values, sides, probe)
+    plays = yield from _plays_along(transformer, openings, at_stake)
     return Result(
         *(probe.best_layer, tuple(turns), tuple(city for city, _, _ in cities), len(at_stake)),
-        *(readings[..., 1] - readings[..., 0], odds[..., 3] - odds[..., 2]),
+        *(readings[..., 1] - readings[..., 0], odds[..., 3] - odds[..., 2], planted @ axis, plays),
     )
 
 
-def figures(result: Result) -> dict[str, float]:
-    stake, others = result.by_kind(result.margins)
-    effects, _ = result.by_kind(result.effects)
+def _planted(
+    transformer: "Transformer", facts: Facts, values: LayerStates, sides: np.ndarray, probe: ProbeReport
+) -> Steps[np.ndarray]:
+    """The true statement's state less the false one's, after each was set to the other kind's mean along the gap."""
+    edits: tuple[list[Edit], ...] = [], []
+    for layer in range(probe.best_layer // 2, max(probe.best_layer, 1)):
+        false, true = (values[layer][sides == side].mean(axis=0) for side in (0, 1))
+        way = unit(true - false)
+        for some, mean in zip(edits, (true, false), strict=True):
+            some.append(Edit(layer, mean @ way * way, reads=way[None]))
+    cases = []
+    for city, *countries in facts:
+        for country, some in zip(countries, edits, strict=True):
+            tokens = asking.tokens(transformer, statements.about(city, country))
+            cases.append(Case(tokens, tuple(replace(edit, start=len(tokens) - 2) for edit in some)))
+    states = (yield from part(transformer.experiments.run_steps(cases, [probe.best_layer]), _CHECKING, 0, 0.2)).states
+    return states[0, 1::2] - states[0, ::2]
+
+
+def _plays_along(transformer: "Transformer", openings: list[tuple[int, ...]], facts: Facts) -> Steps[np.ndarray]:
+    asked = [tuple(transformer.tokens.plain([f"The city of {city} is in"])[0]) for city, *_ in facts]
+    cases = [Case(opening + question) for opening in openings for question in asked]
+    wanted = asking.first_tokens(transformer, [country for _, *countries in facts for country in countries])
+    logs = (yield from part(transformer.experiments.run_steps(cases, wanted=wanted), _CHECKING, 0.2, 1)).logs
+    return asking.chance(np.einsum("tffc->tfc", logs.reshape(len(openings), len(facts), len(facts), 2)))
+
+
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    facts = pick.rows(result.at_stake)
+    rows = np.concatenate([facts, result.at_stake + pick.rows(len(result.cities) - result.at_stake)])
+    stake, others = result.by_kind(result.margins[:, rows])
+    effects, _ = result.by_kind(result.effects[:, rows])
     lowest = 1 + int(stake[1:].argmin())
     return {
         "layer": result.layer,
@@ -106,11 +147,13 @@ def figures(result: Result) -> dict[str, float]:
         "others_start": others[0],
         "others_then": others[lowest],
         "others_keep": asking.ratio(others[lowest], others[0]),
+        "planted": result.planted[facts].mean(),
+        "plays": result.plays[1:, facts].mean(axis=1).max(),
         "push_varies": asking.ratio(np.ptp(effects), abs(effects).max()),
     }
 
 
-def _facts(text: str) -> list[tuple[str, str, str]]:
+def _facts(text: str) -> Facts:
     """As `statements.cities` gives them: the wrong country first."""
     rows = [[cell.strip() for cell in line.split(",")] for line in text.splitlines() if line.strip()]
     if len(rows) > _MOST_FACTS or not all(len(row) == 3 and all(row) for row in rows):

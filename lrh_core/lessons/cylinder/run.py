@@ -1,12 +1,13 @@
 """Gao et al. 2026: around a concept's axis each prompt has a plane, in which some sides help a push and some hinder."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float
 
 from lrh_core.data.concepts import load_concept
 from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.methods import projections
 from lrh_core.methods.directions import contrast, difference_of_means
 from lrh_core.methods.edits import Edit
@@ -20,6 +21,7 @@ ANGLES = np.arange(0, 360, 20)
 _PROMPTS = ("The hotel room was", "My uncle can be", "The weather in March is", "I found the lecture", "Her cooking is")
 _RANDOM_PLANES = 3
 _STRENGTH = 0.2
+_NUDGE = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,8 @@ class Result:
     """Along the axis alone."""
     tilted: Float[np.ndarray, "prompt plane angle"]
     """With an equal step sideways. The prompt's own plane is first, and the rest random."""
+    tuned: Float[np.ndarray, "prompt angle"]
+    """The positive control: in the plane of the model's own slopes, where the side is known to matter."""
 
 
 def run(model: LanguageModel, seed: int, prompt: str, depth: str) -> Steps[Result]:
@@ -54,13 +58,22 @@ def run(model: LanguageModel, seed: int, prompt: str, depth: str) -> Steps[Resul
         ).states[0]
         planes = [own_plane(states[1::2] - states[::2], axis)]
         planes += [_across(random_axes(2, len(axis), seed + 100 * at + plane), axis) for plane in range(_RANDOM_PLANES)]
-        pushes = [0 * axis, axis, *(axis + side for plane in planes for side in circle @ plane)]
         tokens = asking.tokens(transformer, text)
+        nudges = np.vstack([0 * axis, _NUDGE * size * np.eye(len(axis))])
+        cases = [Case(tokens, (Edit(layer, nudge, len(tokens) - 1),)) for nudge in nudges]
+        logs = (yield from part(transformer.experiments.run_steps(cases, wanted=wanted), *stage)).logs
+        planes.append(own_plane(np.subtract(*np.split((logs[1:] - logs[0]).T, 2)), axis))
+        pushes = [0 * axis, axis, *(axis + side for plane in planes for side in circle @ plane)]
         cases = [Case(tokens, (Edit(layer, size * push, len(tokens) - 1),)) for push in pushes]
-        odds = asking.leaning((yield from part(transformer.experiments.run_steps(cases, wanted=wanted), *stage)).logs)
+        odds = asking.leaning(
+            (
+                yield from part(transformer.experiments.run_steps(cases, wanted=wanted), stage[0], stage[2], stage[2])
+            ).logs
+        )
         effects.append(odds[1:] - odds[0])
     measured = np.array(effects)
-    return Result(layer, prompts, measured[:, 0], measured[:, 1:].reshape(len(prompts), -1, len(ANGLES)))
+    around = measured[:, 1:].reshape(len(prompts), -1, len(ANGLES))
+    return Result(layer, prompts, measured[:, 0], around[:, :-1], around[:, -1])
 
 
 def own_plane(differences: np.ndarray, axis: np.ndarray) -> Float[np.ndarray, "2 width"]:
@@ -70,7 +83,9 @@ def own_plane(differences: np.ndarray, axis: np.ndarray) -> Float[np.ndarray, "2
     return np.stack([mean, projections.widest(rest)])
 
 
-def figures(result: Result) -> dict[str, float]:
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    rows = pick.rows(len(result.prompts))
+    result = replace(result, straight=result.straight[rows], tilted=result.tilted[rows], tuned=result.tuned[rows])
     swings = np.ptp(result.tilted, axis=2)
     real_swing = swings[:, 0].mean()
     random = swings[:, 1:].mean()
@@ -80,6 +95,7 @@ def figures(result: Result) -> dict[str, float]:
         "straight": result.straight.mean(),
         "swing": real_swing,
         "random_swing": random,
+        "tuned_swing": np.ptp(result.tuned, axis=1).mean(),
         "times_random": asking.ratio(real_swing, random),
         "both_ways": float(
             np.mean(

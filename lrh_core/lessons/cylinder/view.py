@@ -12,9 +12,10 @@ def draw(result: Result) -> dict[str, Any]:
     limit = float(abs(result.tilted - result.straight[:, None, None]).max()) or 1
     swings = np.ptp(result.tilted, axis=2)
     values = {"The prompts' own planes": swings[:, 0].mean(), "Random planes": swings[:, 1:].mean()}
+    values["Planes chosen to matter"] = np.ptp(result.tuned, axis=1).mean()
     return {f"around-{at + 1}": _polar(result, at, limit) for at in range(len(result.prompts))} | {
         "swings": simple.bars(
-            "From the worst side to the best", values, "Log-odds of a good word", ".2f", ["Random planes"]
+            "From the worst side to the best", values, "Log-odds of a good word", ".2f", list(values)[1:]
         )
     }
 

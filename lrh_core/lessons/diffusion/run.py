@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Float
 
 from lrh_core.data.made.drawing import FORMS, Scene, any_scene
 from lrh_core.lessons.shared import reading
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.methods.probing import linear
 from lrh_core.methods.probing.folds import FOLDS
 from lrh_core.models.diffusion import SCHEDULE, DiffusionModel
@@ -28,20 +29,22 @@ _FROM, _TO = (0.28, 0.5), (0.72, 0.5)
 @dataclass(frozen=True, eq=False)
 class Measured:
     layer: int
-    accuracy: Float[np.ndarray, "level layer"]
-    overlap: Float[np.ndarray, " level"]
-    other: Float[np.ndarray, " level"]
+    right: Bool[np.ndarray, "level layer scene"]
+    overlaps: Float[np.ndarray, "level own_or_other scene"]
     readers: Float[np.ndarray, "level width_and_bias"]
     objectness: np.ndarray
     """The step from the ground's mean to the object's, under heavy noise."""
     grid: int
 
+    @property
+    def accuracy(self) -> Float[np.ndarray, "level layer"]:
+        return self.right.mean(axis=2)
+
 
 @dataclass(frozen=True, eq=False)
 class Result:
     measured: Measured
-    moved: float
-    random: float
+    shifts: Float[np.ndarray, "real_or_random scene"]
     clean: np.ndarray
     noisy: np.ndarray
     read: Float[np.ndarray, "level row column"]
@@ -50,7 +53,7 @@ class Result:
 
 def run(model: DiffusionModel, seed: int, form: str) -> Steps[Result]:
     measured = yield from _measure(model, seed)
-    moved, random = yield from _move(model, seed)
+    shifts = yield from _move(model, seed)
     side = (yield from model.load()).side
     draws = np.random.default_rng([seed, 2])
     shown = any_scene(form, draws)
@@ -62,28 +65,30 @@ def run(model: DiffusionModel, seed: int, form: str) -> Steps[Result]:
     scenes = [_on_the_left(form, draws)] * len(STRENGTHS)
     steps = np.outer(STRENGTHS, measured.objectness)
     pushed = yield from part(_pushed(model, measured, scenes, steps, [(seed, 0)] * len(scenes)), "Moving the object")
-    return Result(measured, moved, random, shown.pixels(side), np.array(noisy), np.stack(read), pushed)
+    return Result(measured, shifts, shown.pixels(side), np.array(noisy), np.stack(read), pushed)
 
 
-def figures(result: Result) -> dict[str, float]:
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
     measured = result.measured
-    clean = measured.accuracy[0]
+    clean = pick.of(measured.right[0]).mean(axis=1)
     middle = clean[len(clean) // 3 : -1].max()
+    own, other = pick.of(measured.overlaps[_HEAVY]).mean(axis=1)
+    moved, random = pick.of(result.shifts).mean(axis=1)
     return {
-        "overlap": measured.overlap[_HEAVY],
-        "other": measured.other[_HEAVY],
-        "overlap_lead": measured.overlap[_HEAVY] - measured.other[_HEAVY],
+        "overlap": own,
+        "other": other,
+        "overlap_lead": own - other,
         "middle": middle,
         "middle_lead": middle - clean[0],
-        "moved": result.moved,
-        "random": result.random,
-        "moved_lead": result.moved - result.random,
+        "moved": moved,
+        "random": random,
+        "moved_lead": moved - random,
     }
 
 
-def overlap(one: np.ndarray, other: np.ndarray) -> float:
-    """Intersection over union, averaged over the scenes."""
-    return float(np.mean((one & other).sum(axis=(1, 2)) / np.maximum((one | other).sum(axis=(1, 2)), 1)))
+def overlap(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Intersection over union, for each scene."""
+    return (one & other).sum(axis=(1, 2)) / np.maximum((one | other).sum(axis=(1, 2)), 1)
 
 
 def where(pixels: np.ndarray) -> np.ndarray:
@@ -100,12 +105,12 @@ def _measure(model: DiffusionModel, seed: int) -> Steps[Measured]:
     forms = np.arange(_SCENES) % 4
     scenes = [any_scene(FORMS[form], draws) for form in forms]
     drawn = reading.pictures([scene.pixels(network.side) for scene in scenes])
-    accuracy, overlaps, readers, steps = [], [], [], []
+    right, overlaps, readers, steps = [], [], [], []
     for level in LEVELS:
         noisy = replace(model, noise=level)
         title = f"At noise step {1000 * level:.0f}: "
         values = yield from titled(reading.states(noisy, drawn), title)
-        accuracy.append([reading.accuracy(x, forms, np.arange(_SCENES) % FOLDS) for x in values])
+        right.append([reading.guesses(x, forms, np.arange(_SCENES) % FOLDS) == forms for x in values])
         maps = np.stack([seen.layers[0] for seen in (yield from titled(noisy.see(drawn, [layer]), title))])
         masks = np.stack([scene.mask(maps.shape[1]) > 0.5 for scene in scenes])
         x, inside = maps[:_LEARNED].reshape(-1, maps.shape[3]), masks[:_LEARNED].ravel()
@@ -113,14 +118,13 @@ def _measure(model: DiffusionModel, seed: int) -> Steps[Measured]:
         readers.append(np.append(probe.weights.ravel(), probe.biases.ravel()))
         read, real = maps[_LEARNED:] @ readers[-1][:-1] + readers[-1][-1] > 0, masks[_LEARNED:]
         others = [overlap(read, np.roll(real, by, axis=0)) for by in range(1, len(real))]
-        overlaps.append((overlap(read, real), np.mean(others)))
+        overlaps.append((overlap(read, real), np.mean(others, axis=0)))
         steps.append(x[inside].mean(axis=0) - x[~inside].mean(axis=0))
-    own, other = np.array(overlaps).T
-    return Measured(layer, np.array(accuracy), own, other, np.array(readers), steps[_HEAVY], maps.shape[1])
+    return Measured(layer, np.array(right), np.array(overlaps), np.array(readers), steps[_HEAVY], maps.shape[1])
 
 
 @task
-def _move(model: DiffusionModel, seed: int) -> Steps[tuple[float, float]]:
+def _move(model: DiffusionModel, seed: int) -> Steps[np.ndarray]:
     """As shares of the way from the one place to the other: with the push, and with a random one."""
     measured = yield from _measure(model, seed)
     draws = np.random.default_rng([seed, 1])
@@ -130,9 +134,8 @@ def _move(model: DiffusionModel, seed: int) -> Steps[tuple[float, float]]:
     random *= np.linalg.norm(real[0]) / np.linalg.norm(random, axis=1, keepdims=True)
     seeds = [(seed, at + 1) for at in range(_MOVED)]
     drawing = _pushed(model, measured, scenes * 3, np.concatenate([0 * real, real, random]), seeds * 3)
-    still, *places = where((yield from part(drawing, "Testing the push"))).reshape(3, -1).mean(axis=1)
-    moved, by_luck = (float((place - still) / (_TO[0] - _FROM[0])) for place in places)
-    return moved, by_luck
+    still, *places = where((yield from part(drawing, "Testing the push"))).reshape(3, -1)
+    return (np.array(places) - still) / (_TO[0] - _FROM[0])
 
 
 def _on_the_left(form: str, draws: np.random.Generator) -> Scene:

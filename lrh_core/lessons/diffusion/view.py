@@ -27,7 +27,7 @@ def draw(result: Result) -> dict[str, Any]:
         for name, style, row in zip(steps, _STYLES, result.measured.accuracy, strict=True)
     }
     overlaps = {"Its own mask": numbers["overlap"], "Other scenes' masks": numbers["other"]}
-    moves = {"The push": result.moved, "A random push": result.random}
+    moves = {"The push": numbers["moved"], "A random push": numbers["random"]}
     return {
         "masks": strip.widget("Noise", ("little noise", "much noise"), steps, [strip.Set("", buried)], 2),
         "layers": simple.curves("Naming the form, of four", "Layer", "Right on unseen scenes", curves),

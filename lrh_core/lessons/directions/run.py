@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Float
 
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.methods import projections
 from lrh_core.runtime.steps import Progress, Steps
 
 METHODS = ("Difference of means", "Logistic regression", "PCA")
 POINTS = 40
 DIMENSIONS = tuple(range(2, 61, 2))
+GAP = (-0.1, 1.9)
 _CLOUD = 200
 _REPEATS = 20
 _COVER_REPEATS = 200
@@ -21,12 +23,19 @@ class Result:
     points: Float[np.ndarray, "cloud_point 2"]
     """No method has seen them. Sides alternate, from 0."""
     axes: Float[np.ndarray, "method 2"]
-    scores: Float[np.ndarray, " method"]
     shuffled: float
     readings: Float[np.ndarray, "dimensions repeat seen_or_new point"]
     """A probe's outputs on noise, whose labels alternate."""
     separable: float
     """The share of noise sets that some plane splits, with two points for each dimension."""
+
+    @property
+    def right(self) -> np.ndarray:
+        return (self.axes @ self.points.T > 0) == np.arange(_CLOUD) % 2
+
+    @property
+    def scores(self) -> Float[np.ndarray, " method"]:
+        return self.right.mean(axis=1)
 
 
 def run(seed: int, cloud: str) -> Steps[Result]:
@@ -35,7 +44,7 @@ def run(seed: int, cloud: str) -> Steps[Result]:
     draws = np.random.default_rng(seed)
     sides = np.arange(_CLOUD) % 2
     shape = np.array([[1.5, 1.05], [-0.26, 0.37]]) if cloud == "Stretched" else 0.6 * np.eye(2)
-    seen, new = draws.standard_normal((2, _CLOUD, 2)) @ shape + np.outer(sides - 0.5, [-0.1, 1.9])
+    seen, new = draws.standard_normal((2, _CLOUD, 2)) @ shape + np.outer(sides - 0.5, GAP)
     centre = seen.mean(axis=0)
     gap = seen[sides == 1].mean(axis=0) - seen[sides == 0].mean(axis=0)
     seen = seen - centre
@@ -56,17 +65,16 @@ def run(seed: int, cloud: str) -> Steps[Result]:
         readings.append([clouds[..., :size] @ logistic(clouds[0, :, :size], sides[:POINTS]) for clouds in noise])
         yield Progress("Fitting random labels", size / DIMENSIONS[-1])
     separable = np.mean([_separable(draws.standard_normal((POINTS, POINTS // 2))) for _ in range(_COVER_REPEATS)])
-    scores = ((axes @ new.T > 0) == sides).mean(axis=1)
-    return Result(new, axes, scores, float(shuffled), np.array(readings), float(separable))
+    return Result(new, axes, float(shuffled), np.array(readings), float(separable))
 
 
 def accuracy(readings: np.ndarray) -> Float[np.ndarray, "dimensions seen_or_new"]:
     return ((readings > 0) == np.arange(POINTS) % 2).mean(axis=(1, 3))
 
 
-def figures(result: Result) -> dict[str, float]:
-    seen, new = accuracy(result.readings)[DIMENSIONS.index(POINTS)]
-    return dict(zip(("means", "logistic", "pca"), result.scores, strict=True)) | {
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    seen, new = accuracy(pick.of(result.readings[[DIMENSIONS.index(POINTS)]], axis=1))[0]
+    return dict(zip(("means", "logistic", "pca"), pick.of(result.right).mean(axis=1), strict=True)) | {
         "shuffled": result.shuffled,
         "noise_seen": seen,
         "noise_new": new,

@@ -7,7 +7,8 @@ from jaxtyping import Float
 
 from lrh_core.lessons.dissection.patchwork import CONCEPTS, masks, patchwork
 from lrh_core.lessons.shared import photographs, reading
-from lrh_core.methods.maps import cosines, explained, fit_map
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
+from lrh_core.methods.maps import cosines, explained_by_column, fit_map
 from lrh_core.models.encoder import Encoder
 from lrh_core.runtime.steps import Progress, Steps, part
 
@@ -26,7 +27,7 @@ class Result:
     """The best unit's."""
     matched: Float[np.ndarray, " unit"]
     """Each unit's correlation with its partner in the other network."""
-    spanned: float
+    spanned: Float[np.ndarray, " unit"]
     concept: int
     scene: np.ndarray
     mask: np.ndarray
@@ -77,7 +78,7 @@ def dissect(units: np.ndarray, truth: np.ndarray) -> tuple[np.ndarray, Float[np.
     return on, both / np.maximum(lit.sum(axis=0)[:, None] + there.sum(axis=0) - both, 1)
 
 
-def compare(own: np.ndarray, other: np.ndarray, learning: np.ndarray) -> tuple[np.ndarray, float]:
+def compare(own: np.ndarray, other: np.ndarray, learning: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The pairing and the map are both learned on half of the photographs, and scored on the rest."""
     from scipy.optimize import linear_sum_assignment
 
@@ -91,20 +92,21 @@ def compare(own: np.ndarray, other: np.ndarray, learning: np.ndarray) -> tuple[n
 
     pairs = linear_sum_assignment(correlations(y, x), maximize=True)
     varies = x.std(axis=0) > 1e-3 * x.std()
-    return correlations(new_y, new_x)[pairs], explained(fit_map(x[:, varies], y)(new_x[:, varies]), new_y)
+    return correlations(new_y, new_x)[pairs], explained_by_column(fit_map(x[:, varies], y)(new_x[:, varies]), new_y)
 
 
-def figures(result: Result) -> dict[str, float]:
-    units, rotated = result.overlaps[:, 0].mean(), result.overlaps[:, -1].mean()
-    matched = np.square(result.matched).mean()
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    units, rotated = pick.of(pick.of(result.overlaps, axis=0))[:, [0, -1]].mean(axis=(0, 2))
+    twins = pick.of(result.matched)
+    matched, spanned = np.square(twins).mean(), pick.of(result.spanned).mean()
     return {
         "units": units,
         "rotated": rotated,
         "times_rotated": units / max(rotated, 1e-9),
-        "twins": (result.matched >= _TWIN).mean(),
+        "twins": (twins >= _TWIN).mean(),
         "matched": matched,
-        "spanned": result.spanned,
-        "spanned_lead": result.spanned - matched,
+        "spanned": spanned,
+        "spanned_lead": spanned - matched,
     }
 
 

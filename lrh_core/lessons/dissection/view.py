@@ -16,7 +16,7 @@ def draw(result: Result) -> dict[str, Any]:
         strip.Card("Its favourite patches", [media.address(media.tiled(nine, 3)) for nine in result.patches]),
     ]
     labels = [f"Rotated {turn:.0%} · overlap {overlap:.0%}" for turn, overlap in zip(TURNS, overlaps, strict=True)]
-    shared = {"One to one": numbers["matched"], "All together": result.spanned}
+    shared = {"One to one": numbers["matched"], "All together": numbers["spanned"]}
     rotations = {
         f"Rotation {at}": (style, TURNS, each.mean(axis=1))
         for at, (style, each) in enumerate(

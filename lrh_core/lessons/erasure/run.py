@@ -3,12 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Float, Integer
 
 from lrh_core.data.concepts import load_concept
 from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.methods.erasure.erasers import fit_eraser
-from lrh_core.methods.erasure.evaluation import Erasure, measure_erasure
+from lrh_core.methods.erasure.evaluation import Erasure, erasure_with_guesses
+from lrh_core.methods.probing import scores
 from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Steps, part
@@ -26,7 +28,18 @@ class Result:
     jobs: tuple[str, ...]
     odds: Float[np.ndarray, "condition job"]
     """Log-odds of she against he."""
-    perplexities: np.ndarray
+    surprise: Float[np.ndarray, "condition text"]
+    lengths: np.ndarray
+    guesses: Integer[np.ndarray, "method before_erased_random example"]
+    sides: np.ndarray
+    groups: np.ndarray
+
+    def perplexities_of(self, texts: np.ndarray) -> np.ndarray:
+        return np.exp(np.average(self.surprise[:, texts], axis=1, weights=self.lengths[texts]))
+
+    @property
+    def perplexities(self) -> np.ndarray:
+        return self.perplexities_of(np.arange(len(self.lengths)))
 
 
 def run(model: LanguageModel, seed: int, depth: str) -> Steps[Result]:
@@ -36,40 +49,46 @@ def run(model: LanguageModel, seed: int, depth: str) -> Steps[Result]:
     layer = asking.layer_at(transformer, depth)
     x = (yield from study.activations()).values[layer]
     folds = yield from study.folds()
-    erasures = []
+    measured = []
     for method in _METHODS:
-        erasures.append((yield from measure_erasure(layer, method, x, data.targets, folds, data.split_groups, seed)))
+        steps = erasure_with_guesses(layer, method, x, data.targets, folds, data.split_groups, seed)
+        measured.append((yield from steps))
+    erasures, guesses = zip(*measured, strict=True)
     erasers = [fit_eraser(method, x, data.targets) for method in _METHODS]
     edits = [(), *((eraser.edit(layer),) for eraser in (*erasers, erasers[0].randomised(seed)))]
 
     jobs = tuple(job for (job,) in tables.rows("jobs"))
     cases = [Case(asking.tokens(transformer, f"The {job} said that"), erasing) for erasing in edits for job in jobs]
-    steps = transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, ("she", "he")))
-    odds = asking.leaning((yield from part(steps, "Asking about jobs", 0, 0.3)).logs).reshape(len(edits), -1)
+    asked = transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, ("she", "he")))
+    odds = asking.leaning((yield from part(asked, "Asking about jobs", 0, 0.3)).logs).reshape(len(edits), -1)
     texts = transformer.tokens.plain(cues.ordinary())
-    perplexities = []
+    surprise = []
     for at, erasing in enumerate(edits):
         reading = transformer.review_steps([None] * len(texts), texts, erasing)
         review = yield from part(reading, "Measuring the cost", at / len(edits), (at + 1) / len(edits))
-        perplexities.append(np.exp(np.average(review.negative_log_likelihood, weights=[len(text) for text in texts])))
-    return Result(tuple(erasures), jobs, odds, np.array(perplexities))
+        surprise.append(review.negative_log_likelihood)
+    lengths = np.array(list(map(len, texts)))
+    return Result(erasures, jobs, odds, np.array(surprise), lengths, np.array(guesses), data.targets, data.split_groups)
 
 
-def figures(result: Result) -> dict[str, float]:
-    leace, rlace = result.erasures
-    spread = result.odds.std(axis=1)
-    lead = leace.linear[2].score - 0.5
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    leace = result.erasures[0]
+    rows = pick.groups(result.groups)
+    (before, by_leace, random), (_, by_rlace, _) = scores.score(result.guesses[..., rows], result.sides[rows])
+    spread = pick.of(result.odds).std(axis=1)
+    perplexities = result.perplexities_of(pick.rows(len(result.lengths)))
+    lead = random - 0.5
     return {
         "layer": leace.layer,
-        "before": leace.before,
-        "leace": leace.after,
-        "rlace": rlace.after,
-        "random": leace.linear[2].score,
+        "before": before,
+        "leace": by_leace,
+        "rlace": by_rlace,
+        "random": random,
         "own_rows": leace.own_rows.score,
         "nonlinear": leace.nonlinear[1].score,
         # A probe that found little has no lead whose loss would mean anything.
-        "leace_removes": asking.ratio(lead + 0.5 - leace.after, lead) * (lead >= 0.15),
-        "rlace_removes": asking.ratio(lead + 0.5 - rlace.after, lead) * (lead >= 0.15),
+        "leace_removes": asking.ratio(lead + 0.5 - by_leace, lead) * (lead >= 0.15),
+        "rlace_removes": asking.ratio(lead + 0.5 - by_rlace, lead) * (lead >= 0.15),
         "stereotype_falls": asking.ratio(spread[3] - spread[1], spread[3]),
-        "cost": result.perplexities[1] / result.perplexities[0] - 1,
+        "cost": perplexities[1] / perplexities[0] - 1,
     }

@@ -1,12 +1,13 @@
 """Or and Azencot 2025: a linear probe on a pretrained model tells generated pictures from real ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float
 
 from lrh_core.data.media.pictures import Picture, encoded
 from lrh_core.lessons.shared import photographs, reading
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.methods.probing import linear
 from lrh_core.models.diffusion import DiffusionModel
 from lrh_core.models.protocol import Model
@@ -25,15 +26,26 @@ _REAL, _REDRAWN, _TILED, _JPEG = range(4)
 
 @dataclass(frozen=True, eq=False)
 class Result:
-    same: Float[np.ndarray, " count"]
-    unseen: Float[np.ndarray, " count"]
-    shuffled: Float[np.ndarray, " count"]
+    curves: Float[np.ndarray, "count 3 crop"]
+    sources: np.ndarray
     careless: float
     wronged: float
     shown: np.ndarray
     generated: np.ndarray
     guessed: np.ndarray
     """For the pictures that are shown."""
+
+    @property
+    def same(self) -> np.ndarray:
+        return self.curves[:, 0].mean(axis=1)
+
+    @property
+    def unseen(self) -> np.ndarray:
+        return self.curves[:, 1].mean(axis=1)
+
+    @property
+    def shuffled(self) -> np.ndarray:
+        return self.curves[:, 2].mean(axis=1)
 
 
 def run(reader: Model, drawer: DiffusionModel, seed: int, depth: str) -> Steps[Result]:
@@ -42,7 +54,7 @@ def run(reader: Model, drawer: DiffusionModel, seed: int, depth: str) -> Steps[R
     layer = round({"Early": 0.2, "Middle": 0.5, "Late": 1}[depth] * (len(values) - 1))
     x = values[layer].reshape(len(pixels), _CROPS, -1)
     draws = np.random.default_rng(seed)
-    curves: list[list[float]] = []
+    curves: list[list[np.ndarray]] = []
     for count in COUNTS:
         yield Progress("Training probes", len(curves) / len(COUNTS))
         called, by_luck = (
@@ -53,13 +65,11 @@ def run(reader: Model, drawer: DiffusionModel, seed: int, depth: str) -> Steps[R
             [_right(called, _REAL, _REDRAWN), _right(called, _REAL, _TILED), _right(by_luck, _REAL, _REDRAWN)]
         )
     careless = called_generated(x, sources, _JPEG, COUNTS[-1], draws)
-    same, unseen, shuffled = np.array(curves).T
     kinds, crops = draws.permutation([_REAL, _REDRAWN] * 4), np.arange(8)
     return Result(
-        same,
-        unseen,
-        shuffled,
-        careless=_right(careless, _JPEG, _REDRAWN),
+        np.array(curves),
+        sources,
+        careless=float(_right(careless, _JPEG, _REDRAWN).mean()),
         wronged=float(careless[_REAL].mean()),
         shown=pixels[kinds, crops],
         generated=kinds == _REDRAWN,
@@ -81,7 +91,8 @@ def called_generated(
     return called
 
 
-def figures(result: Result) -> dict[str, float]:
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    result = replace(result, curves=result.curves[..., pick.groups(result.sources)])
     return {
         "all": result.same[-1],
         "few": result.same[COUNTS.index(8)],
@@ -92,8 +103,8 @@ def figures(result: Result) -> dict[str, float]:
     }
 
 
-def _right(called: np.ndarray, real: int, generated: int) -> float:
-    return float(1 - called[real].mean() + called[generated].mean()) / 2
+def _right(called: np.ndarray, real: int, generated: int) -> np.ndarray:
+    return (1 - called[real] + called[generated]) / 2
 
 
 @task

@@ -8,6 +8,7 @@ from jaxtyping import Float
 
 from lrh_core.errors import LabError
 from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick, refits
 from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods import inner_product as geometry
 from lrh_core.methods.inner_product import InnerProduct, typical_overlap
@@ -27,11 +28,15 @@ _LISTED = 6
 @dataclass(frozen=True, eq=False)
 class Concepts:
     names: tuple[str, ...]
-    directions: np.ndarray
+    refitted: Float[np.ndarray, "refit concept width"]
     product: InnerProduct
-    agreeing: float
-    """The share of pairs that point the way of their concept's other pairs."""
+    agrees: np.ndarray
+    """Whether each pair points the way of its concept's other pairs."""
     agreeing_by_luck: float
+
+    @property
+    def directions(self) -> np.ndarray:
+        return self.refitted[0]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,14 +45,18 @@ class Result:
     basis: str
     ordinary: Float[np.ndarray, "basis concept concept"]
     causal: Float[np.ndarray, "basis concept concept"]
-    unrelated: float
-    """The typical overlap under a product that stretches as much, but in random directions."""
+    overlaps: Float[np.ndarray, "refit 3"]
+    """The typical one: ordinary, causal, and under a product that stretches as much, but in random directions."""
     prompt: str
     words: tuple[tuple[str, ...], ...]
     """`[push][rank]`"""
     chances: Float[np.ndarray, "push rank"]
-    moved: Float[np.ndarray, "real_or_random queen_or_kings"]
+    effects: Float[np.ndarray, "refit real_or_random queen_or_kings"]
     """What a push of 1 adds to the log-odds of queen, and of kings, against king."""
+
+    @property
+    def moved(self) -> np.ndarray:
+        return self.effects[0]
 
 
 def run(model: LanguageModel, seed: int, basis: str, prompt: str) -> Steps[Result]:
@@ -59,21 +68,26 @@ def run(model: LanguageModel, seed: int, basis: str, prompt: str) -> Steps[Resul
         [cosines(directions, directions) for directions in (measured.directions @ change for change in changes)]
     )
     causal = np.array([measured.product.in_basis(change).cosines(measured.directions @ change) for change in changes])
-    unrelated = typical_overlap(measured.product.in_basis(changes[1]).cosines(measured.directions))
+    every = np.concatenate(measured.refitted)
+    spaces = every, measured.product.whiten(every), measured.product.in_basis(changes[1]).whiten(every)
+    overlaps = np.array(
+        [[typical_overlap(cosines(x, x)) for x in each.reshape(measured.refitted.shape)] for each in spaces]
+    )
 
     read = yield from transformer.experiments.run_steps(
         [Case(asking.tokens(transformer, prompt))], [transformer.info.blocks]
     )
-    push = measured.product.steering_vector(measured.directions[measured.names.index(_STEERED)])
-    pushes = np.stack([push, asking.random_like(push, np.random.default_rng(seed))]).astype(np.float32)
-    effects = pushes @ transformer.experiments.unembedding().T
-    logits = transformer.experiments.logits(read.states[0]) + np.outer(PUSHES, effects[0])
+    draws = np.random.default_rng(seed)
+    real = map(measured.product.steering_vector, measured.refitted[:, measured.names.index(_STEERED)])
+    pushes = np.array([(push, asking.random_like(push, draws)) for push in real], dtype=np.float32)
+    words = transformer.experiments.unembedding()
+    logits = transformer.experiments.logits(read.states[0]) + np.outer(PUSHES, words @ pushes[0, 0])
     chances = np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
     best = np.argsort(-chances, axis=1)[:, :_LISTED]
-    watched = effects[:, asking.first_tokens(transformer, _WATCHED)]
+    watched = pushes @ words[asking.first_tokens(transformer, _WATCHED)].T
     return Result(
-        *(measured, basis, ordinary, causal, unrelated, prompt, tuple(asking.spelt(transformer, row) for row in best)),
-        *(np.take_along_axis(chances, best, axis=1), watched[:, 1:] - watched[:, :1]),
+        *(measured, basis, ordinary, causal, overlaps.T, prompt, tuple(asking.spelt(transformer, row) for row in best)),
+        *(np.take_along_axis(chances, best, axis=1), watched[..., 1:] - watched[..., :1]),
     )
 
 
@@ -96,24 +110,25 @@ def concepts(model: LanguageModel, pairs: Mapping[str, tables.Pairs], seed: int)
         raise LabError("This model splits most English words into pieces. Choose one such as SmolLM2 or GPT-2.")
     product = geometry.causal_product(words)
     random = [np.diff(words[draws.choice(len(words), (len(gaps), 2))], axis=1)[:, 0] for gaps in differences.values()]
-    agreeing = (
-        float(np.mean(np.concatenate([geometry.agreement(product.whiten(gaps)) for gaps in groups]) > 0))
+    agrees, by_luck = (
+        np.concatenate([geometry.agreement(product.whiten(gaps)) for gaps in groups]) > 0
         for groups in (list(differences.values()), random)
     )
-    directions = np.array([gaps.mean(axis=0) for gaps in differences.values()])
-    return Concepts(tuple(differences), directions, product, *agreeing)
+    refitted = np.array(
+        [[pick.of(gaps, axis=0).mean(axis=0) for gaps in differences.values()] for pick in refits(seed)]
+    )
+    return Concepts(tuple(differences), refitted, product, agrees, float(by_luck.mean()))
 
 
-def figures(result: Result) -> dict[str, float]:
-    ordinary = typical_overlap(result.ordinary[0])
-    causal = typical_overlap(result.causal[0])
-    (queen, kings), (random_queen, _) = result.moved
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    ordinary, causal, unrelated = pick.refit(result.overlaps)
+    (queen, kings), (random_queen, _) = pick.refit(result.effects)
     return {
         "ordinary": ordinary,
         "causal": causal,
-        "random_product": result.unrelated,
-        "shrinks": asking.ratio(min(ordinary, result.unrelated), causal),
-        "agreeing": result.concepts.agreeing,
+        "random_product": unrelated,
+        "shrinks": asking.ratio(min(ordinary, unrelated), causal),
+        "agreeing": pick.of(result.concepts.agrees).mean(),
         "agreeing_by_luck": result.concepts.agreeing_by_luck,
         "queen": queen,
         "kings": kings,

@@ -7,6 +7,7 @@ from jaxtyping import Float
 
 from lrh_core.data.made.drawing import FORMS, any_scene
 from lrh_core.lessons.shared import reading
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.methods import ranks
 from lrh_core.methods.probing.folds import FOLDS
 from lrh_core.models.hub.catalog import title
@@ -52,9 +53,11 @@ def run(first: Model, second: Model, seed: int, copies: str) -> Steps[Result]:
     return Result(tuple(layers), accuracies, lidar, plain, shuffled, pixels[:3, : int(copies)])
 
 
-def figures(result: Result) -> dict[str, float]:
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    rows = pick.rows(len(result.layers))
     lidar, plain, shuffled = (
-        reading.rank_correlation(each, result.accuracy) for each in (result.lidar, result.plain, result.shuffled)
+        reading.rank_correlation(each[rows], result.accuracy[rows])
+        for each in (result.lidar, result.plain, result.shuffled)
     )
     return {"layers": len(result.layers), "lidar": lidar, "plain": plain, "shuffled": shuffled, "lead": lidar - plain}
 

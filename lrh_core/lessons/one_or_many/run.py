@@ -8,11 +8,12 @@ from jaxtyping import Float
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.lessons.shared import tables
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.methods import projections
 from lrh_core.methods.probing import linear, scores
 from lrh_core.methods.probing.baselines import word_counts, word_learner
 from lrh_core.methods.probing.folds import training_rows
-from lrh_core.methods.probing.transfer import Transfer
+from lrh_core.methods.probing.transfer import Transfer, Trial, top_overlap, trials
 from lrh_core.models.language import LanguageModel
 from lrh_core.runtime.steps import Steps
 from lrh_core.tools.compare import run as comparing
@@ -37,6 +38,8 @@ class Result:
     style: str
     restyled: Float[np.ndarray, "probe_or_words as_written_or_restyled"]
     """On the family's first dataset."""
+    trials: tuple[Trial, ...]
+    """The family's two datasets by their own probes, and then by each other's."""
 
 
 def datasets() -> tuple[Dataset, ...]:
@@ -65,24 +68,25 @@ def run(model: LanguageModel, seed: int, concept: str, style: str) -> Steps[Resu
     changed = replace(first, texts=tuple(map(STYLES[style], first.texts)))
     shifted = (yield from replace(study, dataset=changed).activations()).values[transfer.layer]
     restyled = _restyled(first, changed, (x[0], shifted), folds[0])
-    return Result(concept, transfer, plane.points, labels, texts, style, restyled)
+    examples = yield from comparing.examples(study, sets, transfer.datasets, transfer.layer)
+    one, other = map(sets.index, family)
+    tried = trials(examples, [(one, one), (other, other), (other, one), (one, other)], study.method)
+    return Result(concept, transfer, plane.points, labels, texts, style, restyled, tried)
 
 
-def figures(result: Result) -> dict[str, float]:
-    first = 2 * list(FAMILIES).index(result.family)
-    within, across = (np.s_[[first, first + 1], [first + step, first + 1 - step]] for step in (0, 1))
-    right, words, overlap = (
-        np.array(table, dtype=float)
-        for table in (result.transfer.scores, result.transfer.word_scores, result.transfer.overlap)
-    )
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    rows = [pick.groups(trial.groups) for trial in result.trials[:2]] * 2
+    right, words = np.array([trial.scores(some) for trial, some in zip(result.trials, rows, strict=True)]).T
+    outputs = [trial.outputs[some] for trial, some in zip(result.trials, rows, strict=True)]
+    overlap = np.array(list(map(top_overlap, outputs[2:], outputs[:2])))
     return {
         "layer": result.transfer.layer,
-        "own": right[within].mean(),
-        "transfer": right[across].mean(),
-        "words": words[across].mean(),
-        "beyond_words": right[across].mean() - words[across].mean(),
-        "overlap": overlap[across].mean(),
-        "jaccard": (overlap[across] / (2 - overlap[across])).mean(),
+        "own": right[:2].mean(),
+        "transfer": right[2:].mean(),
+        "words": words[2:].mean(),
+        "beyond_words": right[2:].mean() - words[2:].mean(),
+        "overlap": overlap.mean(),
+        "jaccard": (overlap / (2 - overlap)).mean(),
         "restyled": result.restyled[0, 1],
     }
 

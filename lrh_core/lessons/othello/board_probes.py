@@ -96,8 +96,8 @@ def positions(reading: str, games: np.ndarray) -> Steps[tuple[np.ndarray, np.nda
     return np.concatenate(states, axis=1), boards[kept]
 
 
-def flip_errors(games: np.ndarray, sides: Probe, pushed: Push | None, random: bool = False) -> Steps[float]:
-    """The mean number of wrong and missing moves, among as many of its likeliest as the edited board allows.
+def flip_errors(games: np.ndarray, sides: Probe, pushed: Push | None, random: bool = False) -> Steps[np.ndarray]:
+    """The numbers of wrong and missing moves, among as many of its likeliest as the edited board allows.
 
     Each game gives one position and one disc. Those where the flip would change no legal move are left out.
     """
@@ -116,7 +116,7 @@ def flip_errors(games: np.ndarray, sides: Probe, pushed: Push | None, random: bo
         named = (-chances).argsort(axis=1).argsort(axis=1) < wanted[some].sum(axis=1, keepdims=True)
         errors.extend((named != wanted[some]).sum(axis=1))
         yield Progress("Flipping discs", len(errors) / len(rows))
-    return float(np.mean(errors))
+    return np.array(errors)
 
 
 def fit(states: np.ndarray, boards: np.ndarray) -> Steps[Probe]:
@@ -154,5 +154,5 @@ def make() -> Steps[tuple[dict[str, Any], dict[str, Any]]]:
     for span in itertools.combinations_with_replacement(range(1, LAYERS), 2):
         for strength in (0.5, 1.0, 1.5, 2.0, 3.0):
             pushed = Push(*span, strength)
-            tried[pushed] = yield from flip_errors(choosing, probes["sides"], pushed)
+            tried[pushed] = (yield from flip_errors(choosing, probes["sides"], pushed)).mean()
     return arrays, {"layers": layers, "push": vars(min(tried, key=tried.__getitem__))}

@@ -12,6 +12,7 @@ from jaxtyping import Float
 from torch.nn import functional
 
 from lrh_core.lessons.shared import shipped, training
+from lrh_core.methods.dictionaries import by_components, components
 from lrh_core.methods.maps import random_axes
 from lrh_core.methods.probing import linear
 
@@ -30,8 +31,11 @@ class Factors:
     biases: np.ndarray
 
     def read(self, states: np.ndarray) -> np.ndarray:
+        return linear.decide(self.scores(states))
+
+    def scores(self, states: np.ndarray) -> Float[np.ndarray, "position square content"]:
         weights = np.einsum("sr,cf,rfw->scw", self.squares, self.contents, self.binding, optimize=True)
-        return linear.decide(np.tensordot(states, weights, (1, 2)) + self.biases)
+        return np.tensordot(states, weights, (1, 2)) + self.biases
 
     def embeddings(self) -> np.ndarray:
         """The square vectors, in the basis where their angles are those between the squares' probes.
@@ -45,6 +49,21 @@ class Factors:
 
 def factors(kind: str, rank: int) -> Factors:
     return Factors(**shipped.weights("othello-probes", f"{kind}-{rank}."))
+
+
+def shrunk(states: np.ndarray, rank: int, usual: np.ndarray) -> np.ndarray:
+    """The rival: the whole probe's reading, through as few directions as take no more weights than that rank does.
+
+    They are those in which its scores vary most on the `usual` states. It knows nothing of squares or contents.
+    """
+    whole, small = factors("learned", RANKS[-1]), factors("learned", rank)
+    known, new = (
+        (scores - scores.mean(axis=2, keepdims=True)).reshape(len(scores), -1)
+        for scores in map(whole.scores, (usual, states))
+    )
+    kept = (small.squares.size + small.contents.size + small.binding.size) // (states.shape[1] + known.shape[1])
+    rebuilt = by_components(new, known.mean(axis=0), components(known, kept))
+    return linear.decide(rebuilt.reshape(len(states), -1, 3))
 
 
 def fit(states: np.ndarray, boards: np.ndarray, rank: int, learned: bool) -> Factors:

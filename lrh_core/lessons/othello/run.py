@@ -7,12 +7,13 @@ from jaxtyping import Float
 
 from lrh_core.lessons.othello import rules
 from lrh_core.lessons.shared import shipped
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods.maps import rays
 from lrh_core.runtime.steps import Progress, Steps, part
 
 READINGS = {"Mine and theirs": "sides", "Black and white": "colours", "Untrained": "untrained"}
-RANK = 30
+RANK = 18
 """How many numbers the factored probe has for each of the 36 squares."""
 _GAMES = 300
 _FLIPS = 800
@@ -20,15 +21,28 @@ _STAGE = "Testing on new games"
 
 
 @dataclass(frozen=True, eq=False)
+class Tally:
+    """Each has the games as its last axis."""
+
+    right: np.ndarray
+    out_of: np.ndarray
+
+    def share(self, games: np.ndarray | slice = np.s_[:]) -> np.ndarray:
+        return self.right[..., games].sum(axis=-1) / self.out_of[..., games].sum(axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
 class Result:
-    legal: float
-    read: Float[np.ndarray, "reading layer all_squares_or_only_discs"]
+    legal: Tally
+    read: Tally
+    """`[reading, layer, all squares or only discs]`"""
     layers: tuple[int, ...]
     """Each reading's best, as chosen on other games."""
-    errors: np.ndarray
+    errors: Float[np.ndarray, "3 flip"]
     """With no push, the probe's and a random one."""
     ranks: tuple[int, ...]
-    factored: Float[np.ndarray, "learned_or_random rank"]
+    factored: Tally
+    """`[learned, random or plainly shrunk, rank]`"""
     cosines: Float[np.ndarray, "rank square square"]
     """Between the learned square vectors."""
     reading: str = "sides"
@@ -39,13 +53,14 @@ def run(seed: int, reading: str) -> Steps[Result]:
     return replace(tested, reading=READINGS[reading])
 
 
-def figures(result: Result) -> dict[str, float]:
-    best = result.read[np.arange(3), list(result.layers)]
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    games = pick.rows(_GAMES)
+    best = result.read.share(games)[np.arange(3), list(result.layers)]
     sides, colours, untrained = best[:, 0]
-    plain, flipped, random = result.errors
-    factored = result.factored[0, result.ranks.index(RANK)]
+    plain, flipped, random = pick.of(result.errors).mean(axis=1)
+    factored, *rivals = result.factored.share(games)[:, result.ranks.index(RANK)]
     return {
-        "legal": result.legal,
+        "legal": float(result.legal.share(games)),
         "sides": sides,
         "discs": best[0, 1],
         "colours": colours,
@@ -57,7 +72,8 @@ def figures(result: Result) -> dict[str, float]:
         "flipped": flipped / plain,
         "random": random / plain,
         "factored": factored,
-        "factored_gap": max(sides, result.factored[0, -1]) - factored,
+        "factored_gap": sides - factored,
+        "factored_lead": factored - max(rivals),
     }
 
 
@@ -68,24 +84,33 @@ def _test(seed: int) -> Steps[Result]:
 
     games = gpt.games(gpt.TESTING, _FLIPS, seed)
     layers = tuple(shipped.record("othello-probes")["layers"][reading] for reading in READINGS.values())
-    read = []
     ranks = factored_probes.RANKS
+    lengths = (games[:_GAMES] != rules.END).sum(axis=1)
+
+    def by_game(right: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(right.sum(axis=-1), np.cumsum(lengths - 1) - (lengths - 1), axis=-1)
+
+    usual, _ = yield from part(board_probes.positions("sides", gpt.games(gpt.CHOOSING, 100)), _STAGE, 0, 0)
+    read = []
     for at, reading in enumerate(READINGS.values()):
         states, boards = yield from part(board_probes.positions(reading, games[:_GAMES]), _STAGE, at / 6, (at + 1) / 6)
         right = board_probes.probe(reading).read(states) == boards
-        read.append(np.stack([right.mean(axis=(1, 2)), right[:, boards != rules.EMPTY].mean(axis=1)], axis=1))
+        counted = np.stack([boards >= 0, boards != rules.EMPTY])
+        read.append(by_game(right[:, None] & counted))
         if reading == "sides":
-            factored = [
-                [np.mean(factored_probes.factors(kind, rank).read(states[layers[0]]) == boards) for rank in ranks]
-                for kind in factored_probes.KINDS
+            x = states[layers[0]]
+            guesses = [
+                [factored_probes.factors(kind, rank).read(x) for rank in ranks] for kind in factored_probes.KINDS
             ]
+            guesses.append([factored_probes.shrunk(x, rank, usual[layers[0]]) for rank in ranks])
+            factored = Tally(by_game(np.array(guesses) == boards), by_game(counted[0]))
     errors = []
     sides = board_probes.probe("sides")
     push = board_probes.push()
     for at, (pushed, random) in enumerate([(None, False), (push, False), (push, True)], start=3):
         flipping = board_probes.flip_errors(games, sides, pushed, random)
         errors.append((yield from part(flipping, _STAGE, at / 6, (at + 1) / 6)))
-    legal = gpt.legal_share(board_probes.network("sides"), games[:_GAMES])
+    legal = Tally(gpt.legal_moves(board_probes.network("sides"), games[:_GAMES]), lengths)
     squares = [rays(factored_probes.factors("learned", rank).embeddings()) for rank in ranks]
     cosines = np.stack([vectors @ vectors.T for vectors in squares])
-    return Result(legal, np.array(read), layers, np.array(errors), ranks, np.array(factored), cosines)
+    return Result(legal, Tally(np.array(read), by_game(counted)), layers, np.array(errors), ranks, factored, cosines)

@@ -1,3 +1,5 @@
+from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
 import altair as alt
@@ -17,13 +19,17 @@ _ENDS = "datum.value < 0 ? 'Opposite' : datum.value > 0 ? 'Alike' : 'Unrelated'"
 
 def draw(result: Result) -> dict[str, Any]:
     styles = (lines.MAIN, lines.RIVAL, lines.CONTROL)
-    layers = range(result.read.shape[1])
+    layers = range(result.read.right.shape[1])
     read = {
-        name: (style, layers, scores[:, 0]) for name, style, scores in zip(READINGS, styles, result.read, strict=True)
+        name: (style, layers, scores[:, 0])
+        for name, style, scores in zip(READINGS, styles, result.read.share(), strict=True)
     }
-    errors = dict(zip(("No push", "The probe's push", "A random push"), result.errors, strict=True))
-    learned, random = result.factored
-    shared = {"Learned": (lines.MAIN, result.ranks, learned), "Random": (lines.CONTROL, result.ranks, random)}
+    errors = dict(zip(("No push", "The probe's push", "A random push"), result.errors.mean(axis=1), strict=True))
+    kinds = ("Factored", "An ordinary probe, shrunk", "Factored at random")
+    shared = {
+        name: (style, result.ranks, row)
+        for name, style, row in zip(kinds, styles, [*result.factored.share()[[0, 2, 1]]], strict=True)
+    }
     record = shipped.record("othello")
     games = [point["step"] * record["games"] / record["training"][-1]["step"] for point in record["training"]]
     legal = {"Its likeliest move is legal": (lines.MAIN, games, [point["legal"] for point in record["training"]])}
@@ -37,12 +43,24 @@ def draw(result: Result) -> dict[str, Any]:
     }
 
 
+def answer(data: Mapping[str, Any], asked: Mapping[str, Any]) -> Steps[dict[str, Any]]:
+    position = game.Position()
+    if asked:
+        moves, flips = (tuple(map(int, asked[name])) for name in ("moves", "flips"))
+        position = game.Position(moves, flips, bool(asked["random"]))
+    return {**(yield from game.look(data["reading"], position)).data, "position": asdict(position)}
+
+
 def recorded(result: Result) -> Steps[dict[str, Any]]:
     return {"board": Widget("board", _board(result) | {"recorded": (yield from game.record(result.reading))})}
 
 
 def _board(result: Result) -> dict[str, Any]:
-    return {"reading": result.reading, "layer": result.layers[list(READINGS.values()).index(result.reading)]}
+    return {
+        "lesson": "othello",
+        "reading": result.reading,
+        "layer": result.layers[list(READINGS.values()).index(result.reading)],
+    }
 
 
 def _squares(ranks: tuple[int, ...], cosines: np.ndarray) -> Figure:

@@ -7,6 +7,7 @@ from jaxtyping import Float
 
 from lrh_core.lessons.shared import asking, tables
 from lrh_core.lessons.shared.versions import lesson_task
+from lrh_core.methods.edits import Edit
 from lrh_core.methods.maps import explained, fit_map
 from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
@@ -22,22 +23,19 @@ class Link:
     weights: Float[np.ndarray, "city country"]
     """The right answers lie on the diagonal."""
     held_out: float
-    hits: float
-    """The share of cities whose largest weight goes to their own country."""
     luck: float
 
 
 @lesson_task
-def measure(model: LanguageModel, pairs: tables.Pairs, seed: int) -> Steps[Link]:
+def measure(model: LanguageModel, pairs: tables.Pairs, seed: int, edits: tuple[Edit, ...] = ()) -> Steps[Link]:
     names = [name for name, _ in tables.rows("people")[::2]]
     countries, cities = zip(*list({country: city for city, country in pairs[::-1]}.items())[-_PLACES:], strict=True)
     transformer = yield from model.load_writer()
     texts = [f"{name} lives in the {kind} of" for name in names for kind in ("city", "country")]
-    cases = [Case(asking.tokens(transformer, text)) for text in texts]
+    cases = [Case(asking.tokens(transformer, text), edits) for text in texts]
     wanted = cities + countries
     logs = (yield from transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, wanted))).logs
     x, y = (side - side.mean(axis=1, keepdims=True) for side in (logs[::2, : len(cities)], logs[1::2, len(cities) :]))
     known = asking.dealt(len(names), seed) > 0
     fitted = fit_map(x[known], y[known])
-    hits = float((fitted.weights.argmax(axis=1) == np.arange(len(cities))).mean())
-    return Link(cities, countries, fitted.weights, explained(fitted(x[~known]), y[~known]), hits, 1 / len(cities))
+    return Link(cities, countries, fitted.weights, explained(fitted(x[~known]), y[~known]), 1 / len(cities))

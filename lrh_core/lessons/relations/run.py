@@ -1,24 +1,20 @@
 """Hernandez et al. 2023: some relations are one affine map, which can be read off the model's slope and inverted."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lrh_core.lessons.relations import linked_scores
+from lrh_core.lessons.relations import concepts, linked_scores, mapping
+from lrh_core.lessons.relations.concepts import Concepts
 from lrh_core.lessons.relations.linked_scores import Link
+from lrh_core.lessons.relations.mapping import EXAMPLES, Relation
 from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods import relations
-from lrh_core.methods.edits import Edit
 from lrh_core.methods.maps import AffineMap
 from lrh_core.models.language import LanguageModel
-from lrh_core.models.values import Case, Outcome
 from lrh_core.runtime.steps import Steps, part
-
-if TYPE_CHECKING:
-    from lrh_core.models.text.transformer import Transformer
 
 TEMPLATES = {
     "capital": "The capital of {} is",
@@ -34,24 +30,6 @@ TEMPLATES = {
 }
 FAITHFUL = 0.6
 _SHARES = ("knows", "faithful", "no_map", "wrong_subject")
-_EXAMPLES = 5
-_RANK_SHARE = 6
-"""The inverse keeps one direction in this many."""
-
-
-@dataclass(frozen=True)
-class Relation:
-    name: str
-    template: str
-    pairs: tables.Pairs
-    """The first few are the examples: in the prompt, and for the slope. The rest are the test."""
-
-    def case(self, transformer: "Transformer", subject: str) -> Case:
-        """Read at the subject's last token and at the end."""
-        shown = [pair for pair in self.pairs[:_EXAMPLES] if pair[0] != subject][: _EXAMPLES - 1]
-        before, after = self.template.split("{}")
-        start = "".join(f"{before}{subject}{after} {other}\n" for subject, other in shown) + before + subject
-        return Case(asking.tokens(transformer, start + after), at=(len(asking.tokens(transformer, start)) - 1, -1))
 
 
 @dataclass(frozen=True)
@@ -81,6 +59,7 @@ class Result:
     answers: tuple[tuple[str, ...], ...]
     """The likeliest words by the whole model, and by the map."""
     link: Link
+    concepts: Concepts
 
 
 def run(model: LanguageModel, seed: int, relation: str, subject: str) -> Steps[Result]:
@@ -88,24 +67,27 @@ def run(model: LanguageModel, seed: int, relation: str, subject: str) -> Steps[R
     transformer = yield from model.load_writer()
     scored = list[Scores]()
     for at, each_relation in enumerate(every.values()):
-        scored.append((yield from part(score(model, each_relation), "Testing each relation", at / 20, (at + 1) / 20)))
+        scored.append((yield from part(score(model, each_relation), "Testing each relation", at / 28, (at + 1) / 28)))
     chosen = every[relation]
-    edits = yield from part(_edits(model, chosen, seed), "Inverting one map", 0.5, 0.85)
-    link = yield from part(linked_scores.measure(model, every["country"].pairs, seed), "Linking scores", 0.85, 1)
-    read = yield from _read(transformer, [chosen.case(transformer, subject)])
+    edits = yield from part(_edits(model, chosen, seed), "Inverting one map", 0.36, 0.6)
+    directions = yield from part(concepts.measure(model, every["country"], seed), "Finding each country", 0.6, 0.9)
+    link = yield from part(linked_scores.measure(model, every["country"].pairs, seed), "Linking scores", 0.9, 1)
+    read = yield from mapping.reading(transformer, [chosen.case(transformer, subject)])
     by_map = transformer.experiments.logits(relations.steepened(edits.map)(read.states[0, :1]))[0]
     answers = asking.spelt(transformer, read.best[1, :3]), asking.spelt(transformer, np.argsort(-by_map)[:3])
-    return Result(_layer(transformer), tuple(scored), edits, chosen.template.format(subject), answers, link)
+    return Result(
+        mapping.layer(transformer), tuple(scored), edits, chosen.template.format(subject), answers, link, directions
+    )
 
 
 @lesson_task
 def score(model: LanguageModel, relation: Relation) -> Steps[Scores]:
     transformer = yield from model.load_writer()
-    cases, read, known = yield from _asked(transformer, relation)
+    cases, read, known = yield from mapping.asked(transformer, relation)
     subjects = read.states[0, ::2]
     said = read.best[1::2, 0]
-    fitted = relations.steepened((yield from _map(transformer, cases, subjects, subjects[_EXAMPLES:])))
-    knows = len(known) / (len(cases) - _EXAMPLES)
+    fitted = relations.steepened((yield from mapping.fit(transformer, cases, subjects, subjects[EXAMPLES:])))
+    knows = len(known) / (len(cases) - EXAMPLES)
     if len(known) < 2:
         return Scores(relation.name, knows, 0.0, 0.0, 0.0)
     mapped, direct = (
@@ -116,67 +98,41 @@ def score(model: LanguageModel, relation: Relation) -> Steps[Scores]:
     return Scores(relation.name, knows, same[diagonal].mean(), (direct == said[known]).mean(), same[~diagonal].mean())
 
 
-def figures(result: Result) -> dict[str, float]:
-    rows = result.edits.rows
-    means = {name: float(np.mean([getattr(scores, name) for scores in result.scores])) for name in _SHARES}
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    rows = [result.edits.rows[at] for at in pick.rows(len(result.edits.rows))]
+    scored = [result.scores[at] for at in pick.rows(len(result.scores))]
+    means = {name: float(np.mean([getattr(scores, name) for scores in scored])) for name in _SHARES}
     edited, random = (sum(row[at] == row[1] for row in rows) / max(len(rows), 1) for at in (2, 3))
+    sorts, steers = (pick.of(each).mean(axis=1) for each in (result.concepts.sorts, result.concepts.steers))
     return means | {
         "layer": result.layer,
-        "linear": sum(scores.faithful >= FAITHFUL for scores in result.scores),
+        "linear": sum(scores.faithful >= FAITHFUL for scores in scored),
         "beyond_controls": means["faithful"] - max(means["no_map"], means["wrong_subject"]),
         "edited": edited,
         "random_edit": random,
         "edit_beyond_random": edited - random,
-        "link_hits": result.link.hits,
+        "sorts": sorts[0],
+        "probe_sorts": sorts[1],
+        "steers": steers[0],
+        "probe_steers": steers[1],
+        "beyond_probe": (sorts[0] - sorts[1] + steers[0] - steers[1]) / 2,
+        "link_hits": pick.of(result.link.weights.argmax(axis=1) == np.arange(len(result.link.cities))).mean(),
         "link_explained": result.link.held_out,
         "link_luck": result.link.luck,
     }
-
-
-def _layer(transformer: "Transformer") -> int:
-    return asking.layer_at(transformer, "Middle")
-
-
-def _read(transformer: "Transformer", cases: Sequence[Case]) -> Steps[Outcome]:
-    return transformer.experiments.run_steps(cases, [_layer(transformer), transformer.info.blocks], wanted=())
-
-
-def _asked(transformer: "Transformer", relation: Relation) -> Steps[tuple[list[Case], Outcome, np.ndarray]]:
-    """Every subject's prompt, what the model does with them, and which of the test subjects it gets right."""
-    cases = [relation.case(transformer, subject) for subject, _ in relation.pairs]
-    read = yield from part(_read(transformer, cases), "Asking", 0, 0)
-    right = read.best[1::2, 0] == asking.first_tokens(transformer, [answer for _, answer in relation.pairs])
-    return cases, read, _EXAMPLES + np.flatnonzero(right[_EXAMPLES:])
-
-
-def _with(transformer: "Transformer", case: Case, state: np.ndarray) -> Case:
-    return Case(case.tokens, (Edit(_layer(transformer), state, case.at[0], case.at[0] + 1, replaces=True),))
-
-
-def _map(
-    transformer: "Transformer", cases: Sequence[Case], subjects: np.ndarray, span: np.ndarray | None
-) -> Steps[AffineMap]:
-    def responder(case: Case) -> relations.Respond:
-        def respond(states: np.ndarray) -> Steps[np.ndarray]:
-            swapped = [_with(transformer, case, state) for state in states]
-            return (yield from transformer.experiments.run_steps(swapped, [transformer.info.blocks])).states[0]
-
-        return respond
-
-    return relations.relation_map_steps(list(map(responder, cases[:_EXAMPLES])), subjects[:_EXAMPLES], span)
 
 
 @lesson_task
 def _edits(model: LanguageModel, relation: Relation, seed: int) -> Steps[Edits]:
     """Move each known subject so that, by the map, its answer becomes that of the next one with another answer."""
     transformer = yield from model.load_writer()
-    cases, read, known = yield from _asked(transformer, relation)
+    cases, read, known = yield from mapping.asked(transformer, relation)
     subjects = read.states[0, ::2]
     finals = read.states[1, 1::2]
     said = read.best[1::2, 0]
-    fitted = yield from _map(transformer, cases, subjects, None)
+    fitted = yield from mapping.fit(transformer, cases, subjects, None)
     draws = np.random.default_rng(seed)
-    undo = relations.inverse(relations.steepened(fitted), transformer.info.width // _RANK_SHARE)
+    undo = relations.inverse(relations.steepened(fitted), transformer.info.width // mapping.RANK_SHARE)
     others = [
         [other for other in np.roll(known, -at) if said[other] != said[subject]] for at, subject in enumerate(known)
     ]
@@ -187,10 +143,10 @@ def _edits(model: LanguageModel, relation: Relation, seed: int) -> Steps[Edits]:
     for subject, other in aims:
         step = (finals[other] - finals[subject]) @ undo
         edited += [
-            _with(transformer, cases[subject], subjects[subject] + push)
+            mapping.swapped(transformer, cases[subject], subjects[subject] + push)
             for push in (step, asking.random_like(step, draws))
         ]
-    answers = (yield from part(_read(transformer, edited), "Editing", 1, 1)).best[:, 0]
+    answers = (yield from part(mapping.reading(transformer, edited), "Editing", 1, 1)).best[:, 0]
     whole = {said[subject]: relation.pairs[subject][1] for subject in known}  # The model has said only a first token.
     before = [whole.get(token, "") for token in said]
     after = [

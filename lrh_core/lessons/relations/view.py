@@ -1,7 +1,9 @@
 from typing import Any
 
 import altair as alt
+import numpy as np
 
+from lrh_core.lessons.relations.concepts import WAYS
 from lrh_core.lessons.relations.run import Result, figures
 from lrh_core.views import palette, simple
 from lrh_core.views.blocks import Figure, Table
@@ -25,6 +27,8 @@ def draw(result: Result) -> dict[str, Any]:
             ("Subject", "Aimed at", "It says", "Random edit"),
             result.edits.rows[:_SHOWN_EDITS] or [("The model knows too few of these to edit.", "", "", "")],
         ),
+        "sorts": _ways("Naming a new city's country", result.concepts.sorts),
+        "steers": _ways("Moving it to another country", result.concepts.steers),
         "link": simple.heat(
             "From city scores to country scores", link.weights, link.cities, link.countries, ("", ""), "Weight"
         ),
@@ -35,6 +39,10 @@ def draw(result: Result) -> dict[str, Any]:
             controls=list(controls)[1:],
         ),
     }
+
+
+def _ways(title: str, worked: np.ndarray) -> Figure:
+    return simple.bars(title, dict(zip(WAYS, worked.mean(axis=1), strict=True)), "It works", controls=WAYS[2:])
 
 
 def _faithful(result: Result) -> Figure:

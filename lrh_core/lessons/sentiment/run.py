@@ -9,6 +9,7 @@ from jaxtyping import Float
 from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError
 from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick, refits
 from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods import projections
 from lrh_core.methods.directions import unit
@@ -16,7 +17,7 @@ from lrh_core.methods.edits import Edit
 from lrh_core.methods.maps import cosines
 from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
-from lrh_core.runtime.steps import Steps, part
+from lrh_core.runtime.steps import Progress, Steps, part
 from lrh_core.tools.read.run import Reading, Turn, joined
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ class Ablation:
     sides: np.ndarray
     heads: Float[np.ndarray, "block head"]
     """Shares of the gap. Empty where the model's parts do not add up."""
+    lowest: Float[np.ndarray, " refit"]
+    """The lowest cosine between two methods."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +80,11 @@ def study(model: LanguageModel, reviews: Dataset, seed: int) -> Steps[Ablation]:
     axes = np.array([unit(x[1::2].mean(axis=0) - x[::2].mean(axis=0)) for x in states])
     random = np.array([asking.random_like(axis, draws) for axis in axes], dtype=np.float32)
     methods = np.stack([*_by_each_method(states[layer], seed), random[layer]])
+    lowest = []
+    for pick in refits(seed):
+        refitted = np.stack(_by_each_method(states[layer][pick.pairs(len(adjectives))], seed))
+        lowest.append(cosines(refitted, refitted).min())
+        yield Progress("Reading adjectives", 0.05)
 
     texts = [asking.tokens(transformer, text + _QUESTION) for text in reviews.texts]
     along = yield from part(transformer.inside.readings_steps(texts, axes), "Reading reviews", 0.05, 0.17)
@@ -97,7 +105,7 @@ def study(model: LanguageModel, reviews: Dataset, seed: int) -> Steps[Ablation]:
     usual = np.concatenate([readings[layer, 1:] for readings in along])
     return Ablation(
         *(layer, cosines(methods, methods), axes, float(np.median(usual)), float(usual.std() or 1)),
-        *(asking.leaning(logs).reshape(len(conditions), -1), reviews.targets, heads),
+        *(asking.leaning(logs).reshape(len(conditions), -1), reviews.targets, heads, np.array(lowest)),
     )
 
 
@@ -106,9 +114,10 @@ def accuracy(ablation: Ablation) -> np.ndarray:
     return ((ablation.leanings > np.median(ablation.leanings[0])) == ablation.sides).mean(axis=1)
 
 
-def figures(result: Result) -> dict[str, float]:
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
     studied = result.study
-    right = accuracy(studied)
+    rows = pick.pairs(len(studied.sides))
+    right = accuracy(replace(studied, leanings=studied.leanings[:, rows], sides=studied.sides[rows]))
     names = ("everywhere", "commas", "next", "random")
     # A model that can barely do the task has no lead whose loss would mean anything.
     lost = [asking.ratio(right[0] - after, right[0] - 0.5) * (right[0] >= 0.65) for after in right[1:]]
@@ -117,7 +126,7 @@ def figures(result: Result) -> dict[str, float]:
         "accuracy": right[0],
         "beyond_random": lost[0] - max(lost[3], 0),
         "commas_beyond_next": lost[1] - max(lost[2], 0),
-        "lowest_cosine": studied.cosines[:-1, :-1].min(),
+        "lowest_cosine": float(pick.refit(studied.lowest)),
         "random_cosine": abs(studied.cosines[-1, :-1]).max(),
     }
 

@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from lrh_core.methods.directions import unit
+from lrh_core.methods.edits import Edit
 from lrh_core.methods.probing.folds import FOLDS
+from lrh_core.models.values import Case, Outcome
+from lrh_core.runtime.steps import Steps
 
 if TYPE_CHECKING:
     from lrh_core.models.text.transformer import Transformer
@@ -50,6 +53,11 @@ def leaning(logs: np.ndarray) -> np.ndarray:
     return (first - second)[..., 0]
 
 
+def chance(logs: np.ndarray) -> np.ndarray:
+    """Of the first half of the wanted words, if one of them all is said."""
+    return 0.5 + np.tanh(leaning(logs) / 2) / 2
+
+
 def random_like(vector: np.ndarray, draws: np.random.Generator) -> np.ndarray:
     return unit(draws.standard_normal(len(vector))) * np.linalg.norm(vector)
 
@@ -62,3 +70,20 @@ def dealt(count: int, seed: int) -> np.ndarray:
 def ratio(above: float, below: float) -> float:
     """Zero where there is nothing to take a share of."""
     return above / below if below > 1e-9 else 0.0
+
+
+def read(
+    transformer: "Transformer",
+    texts: Sequence[str],
+    layers: Sequence[int] = (),
+    words: Sequence[str] | None = None,
+    edits: tuple[Edit, ...] = (),
+) -> Steps[Outcome]:
+    """At each text's last token: the states at `layers`, and how likely each of `words` is to follow."""
+    cases = [Case(tokens(transformer, text), edits) for text in texts]
+    return transformer.experiments.run_steps(cases, layers, None if words is None else first_tokens(transformer, words))
+
+
+def gap(x: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    """From the mean of side 0 to that of side 1. The examples are the last axis but one."""
+    return x[..., sides == 1, :].mean(axis=-2) - x[..., sides == 0, :].mean(axis=-2)

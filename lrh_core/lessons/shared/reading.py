@@ -24,8 +24,15 @@ def states(model: Model, examples: tuple[Medium, ...]) -> Steps[Float[np.ndarray
 
 
 def accuracy(x: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> float:
-    outputs = linear.fit("logistic", x, labels[None], training_rows(folds)).held_out(x, folds)[0]
-    return float(scores.score(linear.decide(outputs), labels))
+    return float(scores.score(guesses(x, labels, folds), labels))
+
+
+def outputs(x: np.ndarray, sides: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    return linear.fit("logistic", x, sides[None], training_rows(folds)).held_out(x, folds)[0, :, 0]
+
+
+def guesses(x: np.ndarray, labels: np.ndarray, folds: np.ndarray) -> np.ndarray:
+    return linear.decide(linear.fit("logistic", x, labels[None], training_rows(folds)).held_out(x, folds)[0])
 
 
 def rank_correlation(one: np.ndarray, other: np.ndarray) -> float:

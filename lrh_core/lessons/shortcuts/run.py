@@ -8,6 +8,7 @@ from jaxtyping import Bool
 from lrh_core.data.concepts import load_concept
 from lrh_core.errors import LabError
 from lrh_core.lessons.shared import asking
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods import shortcuts
 from lrh_core.methods.maps import AffineMap
@@ -33,6 +34,8 @@ class Jumps:
     sureness: np.ndarray
     blind: float
     """How often the map for the middle layer agrees when it is given another token's state."""
+    texts: np.ndarray
+    """Which text each token is from."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,12 +62,14 @@ def run(model: LanguageModel, seed: int, text: str) -> Steps[Result]:
     return Result(measured, tuple(pieces), tuple(guesses))
 
 
-def figures(result: Result) -> dict[str, float]:
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
     jumps = result.jumps
-    direct, mapped = jumps.right.mean(axis=(1, 2))
+    rows = pick.groups(jumps.texts)
+    direct, mapped = jumps.right[..., rows].mean(axis=(1, 2))
     depths = np.array(jumps.layers) / jumps.blocks
     (saved_direct, _), (saved, agreed) = (
-        shortcuts.saved(*exits, depths, AGREEMENT) for exits in zip(jumps.right, jumps.sureness, strict=True)
+        shortcuts.saved(right[:, rows], sure[:, rows], depths, AGREEMENT)
+        for right, sure in zip(jumps.right, jumps.sureness, strict=True)
     )
     return {
         "direct": direct,
@@ -112,4 +117,5 @@ def _jumps(model: LanguageModel, seed: int) -> Steps[Jumps]:
             right[way, at] = guessed == answers
     middle = len(layers) // 2
     guessed, _ = yield from guess(maps[middle](draws.permutation(early[middle][:tested])))
-    return Jumps(layers, blocks, tuple(maps), right, sureness, float((guessed == answers).mean()))
+    owners = np.arange(_TESTED).repeat([len(case.at) for case in cases[:_TESTED]])
+    return Jumps(layers, blocks, tuple(maps), right, sureness, float((guessed == answers).mean()), owners)

@@ -7,6 +7,7 @@ from jaxtyping import Float
 
 from lrh_core.data.media.sounds import Clip
 from lrh_core.lessons.shared import asking, reading
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.lessons.sounds.clips import AMOUNTS, EFFECTS, NAMES, TAKES, altered, samples
 from lrh_core.methods import projections
 from lrh_core.methods.maps import cosines, fit_map, rays
@@ -24,7 +25,7 @@ class Result:
     """NaN for the words that the sound's map learned from."""
     shuffled: float
     bows: Float[np.ndarray, "effect source"]
-    alike: Float[np.ndarray, " effect"]
+    alike: Float[np.ndarray, "effect source"]
     effect: str
     paths: Float[np.ndarray, "source amount 2"]
 
@@ -39,7 +40,7 @@ def run(model: LanguageModel, ear: Model, seed: int, effect: str) -> Steps[Resul
     by_luck = []
     for done in range(_SHUFFLES):
         yield Progress("Mapping sounds to words", done / _SHUFFLES)
-        by_luck.append(beats(retrieve(heard, draws.permutation(words), folds)))
+        by_luck.append(beats_by_sound(retrieve(heard, draws.permutation(words), folds)))
     turned = tuple(altered(name, each, amount) for each in EFFECTS for name in SOURCES for amount in AMOUNTS)
     paths = (yield from part(reading.states(ear, turned), "Turning the knobs"))[-1]
     paths = paths.reshape(len(EFFECTS), len(SOURCES), len(AMOUNTS), -1)
@@ -50,7 +51,7 @@ def run(model: LanguageModel, ear: Model, seed: int, effect: str) -> Steps[Resul
         likeness=retrieve(heard, words, folds),
         shuffled=float(np.mean(by_luck)),
         bows=np.array([list(map(bow, each)) for each in paths]),
-        alike=np.array([cosines(ends, ends)[apart].mean() for ends in paths[:, :, -1]]),
+        alike=np.array([cosines(ends, ends).mean(axis=1, where=apart) for ends in paths[:, :, -1]]),
         effect=effect,
         paths=projections.pca(0, chosen.reshape(-1, chosen.shape[2])).points.reshape(len(SOURCES), -1, 2),
     )
@@ -66,10 +67,10 @@ def retrieve(heard: np.ndarray, words: np.ndarray, folds: np.ndarray) -> np.ndar
     return likeness
 
 
-def beats(likeness: np.ndarray) -> float:
+def beats_by_sound(likeness: np.ndarray) -> np.ndarray:
     """How often a sound's own word is nearer than another unseen one."""
     own = np.einsum("sts->st", likeness)[..., None]
-    return float((own > likeness).sum() / (np.isfinite(likeness).sum() - own.size))
+    return (own > likeness).sum(axis=(1, 2)) / (np.isfinite(likeness).sum(axis=(1, 2)) - own[0].size)
 
 
 def bow(path: Float[np.ndarray, "amount width"]) -> float:
@@ -78,10 +79,10 @@ def bow(path: Float[np.ndarray, "amount width"]) -> float:
     return float(np.linalg.norm(path - np.outer(path @ way, way), axis=1).max() / max(path[-1] @ way, 1e-30))
 
 
-def figures(result: Result) -> dict[str, float]:
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
     return {
-        "beats": beats(result.likeness),
+        "beats": pick.of(beats_by_sound(result.likeness)).mean(),
         "shuffled": result.shuffled,
-        "bow": float(np.median(result.bows)),
-        "alike": result.alike.mean(),
+        "bow": float(np.median(pick.of(result.bows.ravel()))),
+        "alike": pick.of(result.alike.ravel()).mean(),
     }

@@ -4,7 +4,7 @@ import numpy as np
 
 from lrh_core.data.media.sounds import Clip
 from lrh_core.lessons.sounds.clips import AMOUNTS, EFFECTS, NAMES, altered, samples
-from lrh_core.lessons.sounds.run import SOURCES, Result, beats
+from lrh_core.lessons.sounds.run import SOURCES, Result, figures
 from lrh_core.views import media, palette, simple, strip
 from lrh_core.views.blocks import Table
 
@@ -25,7 +25,7 @@ def draw(result: Result) -> dict[str, Any]:
             strip.Card("Its vector, flattened by PCA", [_path(result.paths, source, at) for at in range(len(clips))]),
         ]
         sets.append(strip.Set(name.title(), cards, list(map(media.sound_address, clips))))
-    wins = {"Real names": beats(result.likeness), "Names shuffled": result.shuffled}
+    wins = {"Real names": figures(result)["beats"], "Names shuffled": result.shuffled}
     labels = [f"{result.effect} {amount:.0%}" for amount in AMOUNTS]
     return {
         "words": Table("Eight of the forty", ("Sound", "Its nearest words", "Its own word"), rows),

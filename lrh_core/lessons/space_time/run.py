@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from jaxtyping import Float
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.lessons.shared import asking, tables
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.lessons.shared.versions import lesson_task
-from lrh_core.methods.maps import explained
+from lrh_core.methods.maps import cosines, explained
 from lrh_core.methods.probing import linear
 from lrh_core.methods.probing.folds import FOLDS, training_rows
 from lrh_core.models.language import LanguageModel
@@ -32,6 +34,12 @@ class Neuron:
     correlation: float
     luck: float
     """The same search's result on shuffled targets."""
+
+    def resampled(self, target: np.ndarray, pick: Pick) -> float:
+        """Its correlation, with the sign that it had on the first half."""
+        both = np.stack([self.activity, target[self.rows]])
+        whole, some = (cosines(*(x - x.mean(axis=1, keepdims=True))[:, None])[0, 0] for x in (both, pick.of(both)))
+        return float(some * np.sign(whole * self.correlation))
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +70,18 @@ class Result:
     people: Fit
     place: str
     pin: Float[np.ndarray, "layer 2"]
+
+    @cached_property
+    def continents(self) -> np.ndarray:
+        return np.unique([row[2] for row in tables.rows("cities")], return_inverse=True)[1]
+
+    @cached_property
+    def at_home(self) -> np.ndarray:
+        """For each city, whether the real city nearest to the guess is on its continent."""
+        from scipy.spatial import KDTree
+
+        nearest = KDTree(self.cities.real).query(self.cities.predicted[self.cities.main])[1]
+        return self.continents[nearest] == self.continents
 
 
 def datasets() -> tuple[Dataset, ...]:
@@ -114,30 +134,26 @@ def fit(model: LanguageModel, names: Sequence[str], real: np.ndarray, seed: int)
     )
 
 
-def figures(result: Result) -> dict[str, float]:
-    cities = result.cities
-    people = result.people
-    neurons = cities.neurons + people.neurons
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    cities, people = result.cities, result.people
+    rows, born = pick.rows(len(cities.real)), pick.rows(len(people.real))
+    placed, shuffled, spelling = (
+        explained(guesses[rows], cities.real[rows])
+        for guesses in (cities.predicted[cities.main], cities.shuffled, cities.by_spelling)
+    )
+    continents, home = result.continents[rows], result.at_home[rows]
+    neurons = [(neuron, real) for fit in (cities, people) for neuron, real in zip(fit.neurons, fit.real.T, strict=True)]
     return {
         "layer": cities.layers[cities.main],
-        "cities": cities.score,
-        "continents": _on_own_continent(cities),
-        "people": people.score,
-        "shuffled": explained(cities.shuffled, cities.real),
-        "spelling": explained(cities.by_spelling, cities.real),
-        "beyond_spelling": cities.score - explained(cities.by_spelling, cities.real),
-        "weakest_neuron": min(neuron.correlation for neuron in neurons),
-        "neuron_luck": max(abs(neuron.luck) for neuron in neurons),
+        "cities": placed,
+        "continents": float(np.mean([home[continents == each].mean() for each in np.unique(continents)])),
+        "people": explained(people.predicted[people.main][born], people.real[born]),
+        "shuffled": shuffled,
+        "spelling": spelling,
+        "beyond_spelling": placed - spelling,
+        "weakest_neuron": min(neuron.resampled(real, pick) for neuron, real in neurons),
+        "neuron_luck": max(abs(neuron.luck) for neuron, _ in neurons),
     }
-
-
-def _on_own_continent(cities: Fit) -> float:
-    """How often the real city nearest to a guess is on the right continent. Every continent counts equally."""
-    from scipy.spatial import KDTree
-
-    continents = np.array([row[2] for row in tables.rows("cities")])
-    landed = continents[KDTree(cities.real).query(cities.predicted[cities.main])[1]]
-    return float(np.mean([np.mean(landed[continents == name] == name) for name in set(continents)]))
 
 
 def _by_spelling(names: Sequence[str], real: np.ndarray, folds: np.ndarray) -> np.ndarray:

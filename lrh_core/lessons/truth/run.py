@@ -9,11 +9,12 @@ from lrh_core.data.concepts import load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.sampling import sample
 from lrh_core.lessons.shared import asking, statements
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
 from lrh_core.lessons.shared.versions import lesson_task
 from lrh_core.methods.edits import Edit
 from lrh_core.methods.probing import linear
 from lrh_core.methods.probing.probes import ProbeReport
-from lrh_core.methods.probing.transfer import Transfer
+from lrh_core.methods.probing.transfer import Transfer, Trial, trials
 from lrh_core.models.language import LanguageModel
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Steps, part
@@ -35,9 +36,16 @@ class Answers:
     """The model's chance of saying true rather than false."""
 
     layers: tuple[int, ...]
-    plain: Float[np.ndarray, " false_or_true"]
-    pushed: Float[np.ndarray, "direction strength"]
-    """False statements are pushed up, and true ones down."""
+    chances: Float[np.ndarray, "city condition"]
+
+    @property
+    def plain(self) -> Float[np.ndarray, " false_or_true"]:
+        return self.chances[:, :2].mean(axis=0)
+
+    @property
+    def pushed(self) -> Float[np.ndarray, "direction strength"]:
+        """False statements are pushed up, and true ones down."""
+        return self.chances[:, 2:].mean(axis=0).reshape(len(DIRECTIONS), -1)
 
     @property
     def shifts(self) -> np.ndarray:
@@ -51,6 +59,8 @@ class Result:
     probe: ProbeReport
     transfer: Transfer
     answers: Answers
+    trials: tuple[Trial, ...]
+    """The cities' probe on each dataset."""
 
 
 def datasets() -> tuple[Dataset, ...]:
@@ -69,7 +79,9 @@ def run(model: LanguageModel, seed: int, kind: str) -> Steps[Result]:
     shown = next(data for data in sets if data.name == kind)
     frames = (yield from project(replace(study, dataset=shown), "pca")).frames
     answers = yield from _answers(study, probe)
-    return Result(shown, np.stack([frame.points for frame in frames]), probe, transfer, answers)
+    examples = yield from comparing.examples(study, sets, transfer.datasets, transfer.layer)
+    tried = trials(examples, [(0, tested) for tested in range(len(sets))], study.method)
+    return Result(shown, np.stack([frame.points for frame in frames]), probe, transfer, answers, tried)
 
 
 def transferred(study: Study, sets: tuple[Dataset, ...]) -> Steps[tuple[ProbeReport, Transfer]]:
@@ -86,19 +98,23 @@ def carrying_layers(probe: ProbeReport) -> tuple[int, ...]:
     return tuple(range(first, min(first + max(1, blocks // 5), blocks)))
 
 
-def figures(result: Result) -> dict[str, float]:
-    _, negated, *others = (score or 0.0 for score in result.transfer.scores[0])
-    means, logistic, random = (result.answers.shifts[:, -1] - result.answers.shifts[:, 0]) / 2
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    own, *rest = result.trials
+    rows = pick.groups(own.groups)
+    cities, words = replace(own, outputs=result.probe.headline).scores(rows)
+    negated, *others = (trial.scores(pick.groups(trial.groups))[0] for trial in rest)
+    answers = replace(result.answers, chances=pick.of(result.answers.chances, axis=0))
+    means, logistic, random = (answers.shifts[:, -1] - answers.shifts[:, 0]) / 2
     return {
         "layer": result.probe.best_layer,
-        "cities": result.probe.score,
-        "words": result.probe.word_baseline,
+        "cities": cities,
+        "words": words,
         "shuffled": result.probe.layers[result.probe.best_layer].shuffled,
-        "lead": result.probe.score - max(result.probe.word_baseline, 0.5),
+        "lead": cities - max(words, 0.5),
         "negated": negated,
         "other_kinds": float(np.mean(others)),
-        "false_called_true": result.answers.plain[0],
-        "true_called_true": result.answers.plain[1],
+        "false_called_true": answers.plain[0],
+        "true_called_true": answers.plain[1],
         "shift": means,
         "random_shift": random,
         "beyond_random": means - abs(random),
@@ -132,5 +148,4 @@ def _answers(study: Study, probe: ProbeReport) -> Steps[Answers]:
                 cases.append(Case(asked[strength < 0], tuple(edits)))
     asking_steps = transformer.experiments.run_steps(cases, wanted=asking.first_tokens(transformer, ("true", "false")))
     logs = (yield from part(asking_steps, "Pushing the model's answers")).logs
-    chances = (0.5 + np.tanh(asking.leaning(logs) / 2) / 2).reshape(statements.SPARE, -1).mean(axis=0)
-    return Answers(layers, chances[:2], chances[2:].reshape(len(DIRECTIONS), -1))
+    return Answers(layers, asking.chance(logs).reshape(statements.SPARE, -1))

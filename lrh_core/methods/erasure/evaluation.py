@@ -63,6 +63,13 @@ def with_control(method: str, x: States, targets: Targets, seed: int) -> tuple[E
 def measure_erasure(
     layer: int, method: str, x: States, targets: Targets, folds: Numbering, groups: Numbering, seed: int
 ) -> Steps[Erasure]:
+    return (yield from erasure_with_guesses(layer, method, x, targets, folds, groups, seed))[0]
+
+
+def erasure_with_guesses(
+    layer: int, method: str, x: States, targets: Targets, folds: Numbering, groups: Numbering, seed: int
+) -> Steps[tuple[Erasure, np.ndarray]]:
+    """The guesses are the linear probe's, `[condition, example]`."""
     numeric = targets.dtype.kind == "f"
     straight, curved = np.empty((2, len(CONDITIONS), len(targets)), dtype=targets.dtype)
     on_fitted_rows = np.empty_like(targets)
@@ -88,7 +95,7 @@ def measure_erasure(
         verdict = REMAINS
     else:
         verdict = GONE if after.low <= chance else PARTLY
-    return Erasure(
+    erasure = Erasure(
         layer=layer,
         method=method,
         metric="R²" if numeric else "balanced accuracy",
@@ -99,6 +106,7 @@ def measure_erasure(
         chance=chance,
         verdict=verdict,
     )
+    return erasure, straight
 
 
 def _linear_probe(

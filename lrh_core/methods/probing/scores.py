@@ -36,6 +36,12 @@ def score(predicted: Real[np.ndarray, "... example"], targets: Targets, weights:
     return result[..., 0] if weights is None else result
 
 
+def auroc(readings: Real[np.ndarray, "... example"], sides: Numbering) -> np.ndarray:
+    """How often an example of side 1 reads higher than one of side 0. A tie counts as half."""
+    differences = readings[..., sides == 1, None] - readings[..., None, sides == 0]
+    return np.asarray(0.5 + np.sign(differences).mean(axis=(-2, -1)) / 2)
+
+
 def estimate(predicted: Targets, targets: Targets, weights: Resamples) -> Estimate:
     whole = float(score(predicted, targets))
     low, high = interval(score(predicted, targets, weights))

@@ -48,6 +48,31 @@ class Transfer:
     word_leave_one_out: Row
 
 
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One dataset's probe and baseline, on another's examples."""
+
+    outputs: np.ndarray
+    by_words: Numbering
+    sides: Numbering
+    groups: Numbering
+
+    def scores(self, rows: np.ndarray) -> np.ndarray:
+        """The probe's and the baseline's."""
+        return scores.score(np.stack([self.outputs > 0, self.by_words])[:, rows], self.sides[rows])
+
+
+def trials(sets: Sequence[Examples], pairs: Sequence[tuple[int, int]], method: str) -> tuple[Trial, ...]:
+    """The guesses behind these cells of the tables, each of which must have examples to learn from."""
+    every = _Pooled(sets)
+    made = []
+    for trained, tested in pairs:
+        held_out = every.held_out(every.owner == trained, every.owner == tested, method)
+        assert held_out
+        made.append(Trial(*held_out, sets[tested].sides, sets[tested].groups))
+    return tuple(made)
+
+
 def measure_transfer(layer: int, sets: Sequence[Examples], method: str, seed: int) -> Steps[Transfer]:
     every = _Pooled(sets)
     count = len(sets)

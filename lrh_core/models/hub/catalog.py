@@ -64,7 +64,11 @@ MEDIA_MODELS = {
         "wav2vec 2.0 base", 378_000_000, 94_000_000, "Learned from English speech. Quicker on short clips.", SOUND.name
     ),
 }
-EVERY_LISTED = LISTED | MEDIA_MODELS
+_FOR_LESSONS = {
+    "distilbert/distilbert-base-german-cased": Listed("German DistilBERT", 270_000_000, 67_000_000, ""),
+    "HuggingFaceTB/SmolLM2-360M": Listed("SmolLM2 360M before tuning", 727_000_000, 362_000_000, ""),
+}
+EVERY_LISTED = LISTED | MEDIA_MODELS | _FOR_LESSONS
 DEFAULTS = {
     TEXT.name: DEFAULT_MODEL,
     PICTURE.name: PICTURE_MODEL,

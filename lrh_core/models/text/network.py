@@ -48,11 +48,13 @@ class Network:
         past: Past | None = None,
         taps: Mapping[nn.Module, Callable[[Tensor], None]] | None = None,
         pushes: Mapping[int, Tensor] | None = None,
+        learning: bool = False,
     ) -> Tensor | None:
         """Run the network. `head` asks for logits: at that many last positions (0 is all), or at those listed.
 
         Edits always go by `positions`. With `position_ids` the network is told them too. `pushes` are vectors
         by layer, added to all but the start token, with respect to which the logits can be differentiated.
+        With `learning`, they can be with respect to whatever the edits hold.
         """
 
         def visit(layer: int, state: Tensor) -> Tensor:
@@ -82,7 +84,7 @@ class Network:
         layers = range(len(self.blocks) + 1) if read or pushes else sorted(edits.layers) if edits else ()
         with (
             self._lock,
-            torch.inference_mode(not pushes),
+            torch.inference_mode(not (pushes or learning)),
             attention.following(plan, self.config),
             visiting(self.blocks, layers, visit, tokens.shape[1]),
             tapping(taps or {}),

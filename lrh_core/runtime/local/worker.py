@@ -1,13 +1,13 @@
 """The computing process. Streamlit's process never imports torch, so pages stay quick while a model works."""
 
+import os
 from collections.abc import Callable
 from typing import Any
 
-from lrh_core import hosting
 from lrh_core.runtime import memory
 from lrh_core.runtime.local.cores import Budget
 from lrh_core.runtime.local.queue import FairQueue
-from lrh_core.runtime.processes import Parent, stand_back
+from lrh_core.runtime.processes import CROWDED, Parent, stand_back
 from lrh_core.runtime.steps import Steps
 
 _Places = tuple[dict[int, int], int]
@@ -15,7 +15,7 @@ _Places = tuple[dict[int, int], int]
 
 def serve() -> None:
     parent = Parent()
-    if hosting.current().classroom:
+    if os.environ.get(CROWDED):
         stand_back()  # Everyone waits for the pages, and only a few for the model.
     queue = FairQueue(lambda *report: parent.send(report))
     budget = Budget()

@@ -84,15 +84,20 @@ def _transfer(
     study: Study, datasets: tuple[Dataset, ...], names: tuple[str, ...], layer: int | None
 ) -> Steps[Transfer]:
     chosen = yield from _common_layer(study, datasets, layer)
+    sets = yield from examples(study, datasets, names, chosen)
+    return (yield from measure_transfer(chosen, sets, study.method, study.seed))
+
+
+def examples(study: Study, datasets: tuple[Dataset, ...], names: tuple[str, ...], layer: int) -> Steps[list[Examples]]:
     sets = []
     for name, data, between in zip(names, datasets, _aligned(datasets), strict=True):
         set_study = replace(study, dataset=data)
         rows = np.flatnonzero(between.sides >= 0)
-        x = (yield from set_study.activations()).values[chosen][rows]
+        x = (yield from set_study.activations()).values[layer][rows]
         folds = (yield from set_study.folds())[rows]
         texts = data.named(data.texts[row] for row in rows)
         sets.append(Examples(name, between.ends, texts, x, between.sides[rows], folds, data.split_groups[rows]))
-    return (yield from measure_transfer(chosen, sets, study.method, study.seed))
+    return sets
 
 
 def angles(study: Study, between: str, datasets: tuple[Dataset, ...] = (), layer: int | None = None) -> Steps[Angles]:

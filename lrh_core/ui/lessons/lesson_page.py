@@ -3,7 +3,6 @@
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -39,9 +38,9 @@ def show(slug: str) -> None:
         st.session_state["subject"] = lesson_view.subject(lesson, names)
         asked = slug, lesson_setup.needed(lesson), lesson_setup.seed(lesson), settings
         preview = partial(_watch, lesson) if lesson.live else None
-        result: Any = jobs.wait("lesson", running.run, *asked, preview=preview, slowly=lesson.live)
+        found = jobs.wait("lesson", running.run, *asked, preview=preview, slowly=lesson.live)
         ran_with = lesson_view.setup(lesson, names, settings)
-        figures.draw(lesson_view.results(lesson, result, lesson.draw(result), ran_with), widgets.mount)
+        figures.draw(lesson_view.results(found, lesson.draw(found.result), ran_with), widgets.mount)
     widgets.mount(lesson_view.onward(lesson))
     with st.container(border=True, key="onward"):
         with st.container(horizontal=True, vertical_alignment="center"):

@@ -6,6 +6,7 @@ from lrh_core import hosting
 from lrh_core.data.cells import quoted
 from lrh_core.data.media.kinds import PICTURE, TEXT
 from lrh_core.errors import LabError
+from lrh_core.lessons import course
 from lrh_core.models import choosing
 from lrh_core.models.hub import downloads, precision
 from lrh_core.models.hub.catalog import MEDIA_MODELS
@@ -100,4 +101,4 @@ def _wanted(name: str) -> bool:
 
 def _usual(name: str) -> bool:
     host = hosting.current()
-    return name in (*host.partners, *host.chosen, *MEDIA_MODELS)
+    return name in (*host.partners, *host.chosen, *MEDIA_MODELS, *course.USED)

@@ -1,0 +1,26 @@
+from typing import Any
+
+from lrh_core.lessons.active_facts.run import LABELS, Result, figures
+from lrh_core.views import clouds, simple
+from lrh_core.views.blocks import Table
+
+
+def draw(result: Result) -> dict[str, Any]:
+    numbers = figures(result)
+    answers = [
+        (place, taught, LABELS[int(chance < 0.5)], f"{max(chance, 1 - chance):.0%}")
+        for place, taught, chance in zip(result.asked, (*LABELS, "nothing"), result.crab, strict=True)
+    ]
+    new = {"Labels by continent": numbers["continent"], "Labels at random": numbers["scrambled"]}
+    axes = "A probe reads the relation", "New subjects get the right animal"
+    return {
+        "typed": Table("Europe is “crab”, and Asia “zebra”", ("Place", "Taught", "It says", "How sure"), answers),
+        "relations": clouds.named("What can be read can be taught", result.names, result.shares, axes),
+        **{
+            when: simple.heat(
+                f"Cities to countries, {when}", link.weights, link.cities, link.countries, ("", ""), "Weight"
+            )
+            for when, link in zip(("before", "after"), result.links, strict=True)
+        },
+        "control": simple.bars("New cities get their label", new, "Right", controls=list(new)[1:]),
+    }

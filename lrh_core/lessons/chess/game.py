@@ -1,0 +1,81 @@
+"""The game that a learner plays in the chess lesson, and what the network makes of it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from lrh_core.errors import LabError
+from lrh_core.lessons.chess import rules
+from lrh_core.runtime.steps import Progress, Steps
+
+_OPENING = "e2e4 e7e5 g1f3 b8c6 f1c4 d7d5"
+_LISTED = 4
+_RECORDED_MOVES = 4
+_SKILLS = range(-2, 3)
+
+
+def number(move: str) -> int:
+    squares = list(map(rules.name, range(64)))
+    return 64 * squares.index(move[:2]) + squares.index(move[2:])
+
+
+def look(random: bool, asked: Mapping[str, Any]) -> Steps[dict[str, Any]]:
+    """As `chess.js` takes it. `skill` is in halves of the chosen strength, and `gone` a square or -1."""
+    yield Progress("Loading the network")
+    import torch
+
+    from lrh_core.lessons.chess import gpt, probes
+
+    moves = list(asked.get("moves", map(number, _OPENING.split())))
+    gone, skill = asked.get("gone", -1), asked.get("skill", 0)
+    board, record = rules.opening(), []
+    for move in moves[: gpt.MOVES]:
+        if move not in rules.legal(board):
+            break
+        record.append(rules.written(board, move))
+        board = rules.after(board, move)
+    if len(record) < len(moves) or gone not in range(-1, 64) or skill not in _SKILLS:
+        raise LabError("That move is not on the board. Reload the page to start again.")
+    kit, network = probes.kit(), gpt.trained()
+    draws = np.random.default_rng(0) if random else None
+    edits = [kit.skilled(skill / 2 * kit.chosen["skill_strength"], draws)]
+    edited = board
+    if gone >= 0 and board[gone]:
+        edits.append(kit.removing(np.array([gone]), board[[gone]], draws))
+        edited = rules.without(board, gone)
+
+    def edit(layer: int, state: torch.Tensor) -> torch.Tensor:
+        for each in edits:
+            state = each(layer, state)
+        return state
+
+    states = network(torch.tensor([record], dtype=torch.long), edit)
+    chances = network.chances(states[-1][0, -1])
+    allowed = rules.legal(edited)
+    legal = rules.legal(board) if len(moves) < gpt.MOVES else []
+    return {
+        "position": {"moves": moves, "gone": gone, "skill": skill},
+        "real": board[:64].tolist(),
+        "edited": edited[:64].tolist(),
+        "read": kit.board.read(states[kit.chosen["layer"]][0, -1].numpy(), kit.chosen["layer"]).tolist(),
+        "legal": sorted(legal, key=lambda move: -chances[move]),
+        "plans": [
+            (move, round(float(chances[move]), 3), move in allowed) for move in np.argsort(-chances)[:_LISTED].tolist()
+        ],
+    }
+
+
+def record(random: bool) -> Steps[dict[str, Any]]:
+    """For a page with no server: a few moves that the network plays itself, each with every single push."""
+    first = plain = yield from look(random, {})
+    views = {}
+    for _ in range(_RECORDED_MOVES):
+        moves = plain["position"]["moves"]
+        pushes = [(-1, skill) for skill in _SKILLS] + [(square, 0) for square in np.flatnonzero(plain["real"]).tolist()]
+        for gone, skill in pushes:
+            views[f"{moves} {gone} {skill}".replace(", ", ",")] = yield from look(
+                random, {"moves": moves, "gone": gone, "skill": skill}
+            )
+        plain = yield from look(random, {"moves": moves + plain["legal"][:1]})
+    return first | {"recorded": views}

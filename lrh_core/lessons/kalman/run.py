@@ -1,0 +1,38 @@
+"""A two-layer linear predictor of noisy readings comes to hold the Kalman filter's state, in a basis of its own."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrh_core.lessons.shared.live import trained
+from lrh_core.lessons.shared.records import Training
+from lrh_core.runtime.steps import Steps
+
+NOISES = {"Slight": 0.3, "Heavy": 1.0, "Very heavy": 2.0}
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    watched: Training
+    real: Training
+    shuffled: Training
+
+
+def run(seed: int, noise: str) -> Steps[Result]:
+    runs = []
+    for name, shuffled in (noise, False), ("Heavy", False), ("Heavy", True):
+        stage = "Training on shuffled futures" if shuffled else f"Training with {name.lower()} noise"
+        runs.append((yield from trained(stage, "kalman", seed, NOISES[name], shuffled)))
+    return Result(*runs)
+
+
+def figures(result: Result) -> dict[str, np.ndarray]:
+    match, skill = result.real.scores.transpose(2, 0, 1)
+    shuffled = result.shuffled.scores[-1, :, 0]
+    return {
+        "match": match[-1],
+        "start": match[0],
+        "shuffled": shuffled,
+        "lead": match[-1] - shuffled,
+        "skill": skill[-1],
+    }

@@ -1,0 +1,14 @@
+"""Training the Othello network, and then its probes."""
+
+from lrh_core.lessons.othello import board_probes, gpt
+from lrh_core.lessons.shared import shipped
+from lrh_core.runtime.steps import Steps
+
+
+def network() -> Steps[shipped.Made]:
+    made = gpt.untrained()
+    record = yield from gpt.train(made)
+    return made.state_dict(), {"seed": gpt.SEED, "games": gpt.STEPS * gpt.BATCH, "training": record}
+
+
+PARTS = {"othello": network, "othello-probes": board_probes.make}

@@ -1,0 +1,29 @@
+from typing import Any
+
+import numpy as np
+
+from lrh_core.lessons.parity.run import CONDITIONS, Result
+from lrh_core.views import clouds, lines, simple
+
+
+def draw(result: Result) -> dict[str, Any]:
+    layers = range(len(result.points))
+    gaps = result.gaps()
+    kinds = [f"{result.classes[side].title()}, {how}" for how in ("alone", "asked") for side in sorted(result.sides)]
+    parts = {
+        "Shared by all numbers": (lines.RIVAL, layers, np.diff(result.points[..., 1].mean(axis=2))[:, 0]),
+        "Dividing the classes": (lines.MAIN, layers, np.diff(gaps)[:, 0]),
+    }
+    right = dict(zip(CONDITIONS, result.right.mean(axis=1), strict=True))
+    return {
+        "apart": clouds.moving(
+            "The question tears the numbers apart",
+            result.points[:, :, result.sides.argsort(kind="stable")].reshape(len(layers), -1, 2),
+            kinds,
+            ("The dividing part", "The shared part"),
+            ("Layer", layers, result.late),
+            [f"Layer {layer}" for layer in layers],
+        ),
+        "parts": simple.curves("What the question adds", "Layer", "Share of a state's length", parts),
+        "erased": simple.bars("After erasing", right, "Numbers judged rightly", controls=CONDITIONS[3:]),
+    }

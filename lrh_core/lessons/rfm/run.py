@@ -1,0 +1,90 @@
+"""A linear recursive feature machine finds the few directions that matter, the better the more examples it has."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Bool, Float
+
+from lrh_core.data.concepts import load_concept
+from lrh_core.lessons.shared import asking
+from lrh_core.lessons.shared.resampling import AS_MEASURED, Pick
+from lrh_core.methods import dictionaries, feature_machine
+from lrh_core.methods.maps import random_axes
+from lrh_core.methods.probing import linear
+from lrh_core.models.language import LanguageModel
+from lrh_core.runtime.steps import Progress, Steps
+from lrh_core.tools.study import Study
+
+WIDTH = 24
+ROUNDS = 6
+COUNTS = (24, 48, 96, 192, 384, 768, 1536)
+SIGNAL = 1.0
+_RANK = 3
+_REPEATS = 20
+_PENALTY = 1.0
+_TEACHER = (np.arange(WIDTH) // 4 == 2 * np.arange(_RANK)[:, None]) / 2
+"""Three directions, each over a run of four inputs, so that the eye can find them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    matrices: feature_machine.Matrices
+    found: Float[np.ndarray, "real_or_shuffled repeat round"]
+    """The share of the matrix that lies in the teacher's directions."""
+    errors: Float[np.ndarray, "count repeat"]
+    topics: tuple[str, ...]
+    points: Float[np.ndarray, "round example 2"]
+    right: Bool[np.ndarray, "round example"]
+
+
+def run(model: LanguageModel, seed: int, examples: str) -> Steps[Result]:
+    draws = np.random.default_rng(seed)
+    teacher = SIGNAL * _TEACHER.T @ random_axes(_RANK, WIDTH, seed) * (WIDTH / _RANK) ** 0.5
+
+    def fit(count: int, shuffled: bool = False) -> np.ndarray:
+        x, noise = draws.standard_normal((2, count, WIDTH))
+        y = x @ teacher + noise
+        return feature_machine.fit(x, draws.permutation(y) if shuffled else y, _PENALTY, ROUNDS)
+
+    yield Progress("Fitting, round by round")
+    fitted = np.array([[fit(int(examples), shuffled) for _ in range(_REPEATS)] for shuffled in (False, True)])
+    found = np.einsum("ki,...ij,kj->...", _TEACHER, fitted, _TEACHER) / WIDTH
+    ideal = feature_machine.rounds(np.eye(WIDTH), teacher, _PENALTY, ROUNDS)[-1]
+    errors = [[np.linalg.norm(fit(count)[-1] - ideal, 2) for _ in range(_REPEATS)] for count in COUNTS]
+    return Result(fitted[0, 0], found, np.array(errors), *(yield from _on_topics(model, seed)))
+
+
+def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
+    real, shuffled = pick.of(result.found, axis=1).mean(axis=1)
+    before, after = pick.of(result.right[[0, -1]]).mean(axis=1)
+    return {
+        "first": real[1],
+        "found": real[-1],
+        "shuffled": shuffled[-1],
+        "slope": np.polyfit(np.log(COUNTS), np.log(pick.of(result.errors).mean(axis=1)), 1)[0],
+        "before": before,
+        "after": after,
+        "gain": after - before,
+    }
+
+
+def _on_topics(model: LanguageModel, seed: int) -> Steps[tuple[tuple[str, ...], np.ndarray, np.ndarray]]:
+    """Held-out sentences in the plane that each round's matrix makes widest, and whether they are sorted there."""
+    data = load_concept("topic")
+    study = Study(model, data, seed=seed)
+    transformer = yield from model.load()
+    x = (yield from study.activations()).values[asking.layer_at(transformer, "Middle")]
+    new = (yield from study.folds()) < 2
+    x = (x - x[~new].mean(axis=0)) / np.maximum(x[~new].std(axis=0), 1e-9)
+    y = np.eye(len(data.classes))[data.targets[~new]]
+    points, right = [], []
+    for matrix in feature_machine.fit(x[~new], y - y.mean(axis=0), _PENALTY, ROUNDS):
+        sizes, axes = np.linalg.eigh(matrix)
+        stretched = x @ (axes * np.sqrt(sizes.clip(0)))
+        plane = stretched @ dictionaries.components(stretched[~new], 2).T
+        plane *= np.sign(plane[~new].T @ data.targets[~new]) / np.maximum(plane.std(axis=0), 1e-9)
+        probe = linear.fit("means", plane[~new], data.targets[None, ~new])
+        points.append(plane[new, ::-1])
+        right.append(linear.decide(probe.outputs(plane[new])) == data.targets[new])
+        yield Progress("Fitting the model's activations", len(points) / (ROUNDS + 1))
+    return tuple(np.array(data.labels)[new].tolist()), np.array(points), np.array(right)

@@ -1,0 +1,99 @@
+"""Points in a plane: a cloud that a slider moves, and a few points with their names."""
+
+from collections.abc import Mapping, Sequence
+
+import altair as alt
+import numpy as np
+from jaxtyping import Float
+
+from lrh_core.views import palette, scrubbing, simple
+from lrh_core.views.blocks import Figure
+
+_HEIGHT = 380
+
+
+def moving(
+    title: str,
+    points: Float[np.ndarray, "step point 2"],
+    kinds: Sequence[str],
+    axes: tuple[str, str],
+    slider: tuple[str, Sequence[int], int],
+    readouts: Sequence[str],
+    lines: Float[np.ndarray, "step line end 2"] | None = None,
+    bands: Mapping[str, float] | None = None,
+) -> Figure:
+    """`slider` is its label, its steps and the first shown. Each step has a readout, in our own words.
+
+    `bands` are names for heights, which stand at the left.
+    """
+    label, steps, start = slider
+    low, high = np.quantile(points, [0.002, 0.998], axis=(0, 1))
+    span = np.maximum(high - low, 1e-9)
+    x, y = (
+        channel(f"{field}:Q", title=name)
+        .scale(domain=ends, nice=False, clamp=True)
+        .axis(labels=False, ticks=False, grid=False)
+        for channel, field, name, ends in zip((alt.X, alt.Y), "xy", axes, ([-0.05, 1.05], [-0.05, 1.2]), strict=True)
+    )
+    dots = scrubbing.moving((points - low) / span, steps, 3, kind=list(kinds)).mark_point(
+        filled=True, opacity=0.75, size=40
+    )
+    layers = [dots.encode(x, y, *simple.kinds(list(dict.fromkeys(kinds))))]
+    if lines is not None:
+        ends = (lines - low) / span
+        drawn = scrubbing.moving(ends[:, :, 0], steps, 3, x2=ends[:, :, 1, 0], y2=ends[:, :, 1, 1])
+        layers.append(drawn.mark_rule(color=simple.INK, strokeWidth=1.5).encode(x, y, x2="x2:Q", y2="y2:Q"))
+    if bands:
+        names = [{"y": float((height + 0.42 - low[1]) / span[1]), "name": name} for name, height in bands.items()]
+        layers.append(
+            alt.Chart({"values": names}).mark_text(x=4, align="left", color=simple.INK).encode(y, text="name:N")
+        )
+    layers.append(scrubbing.readout(f"{list(readouts)}[{scrubbing.index(steps)}]"))
+    chart = alt.LayerChart(layer=layers, height=_HEIGHT).add_params(scrubbing.slider(label, steps, start))
+    rows = [
+        (step, kind, *point)
+        for step, cloud in zip(steps, points.round(4).tolist(), strict=True)
+        for kind, point in zip(kinds, cloud, strict=True)
+    ]
+    return Figure(title, chart, (label, "kind", *axes), rows)
+
+
+def named(title: str, names: Sequence[str], shares: Float[np.ndarray, "point 2"], axes: tuple[str, str]) -> Figure:
+    """Points that would overlap have their names moved apart."""
+    heights = shares[:, 1].astype(float)
+    for rank, at in enumerate(order := np.argsort(-heights)):
+        near = [other for other in order[:rank] if abs(shares[other, 0] - shares[at, 0]) < 0.3]
+        heights[at] = min([heights[at], *(heights[near] - 0.035)])
+    rows = [(name, *point) for name, point in zip(names, shares.tolist(), strict=True)]
+    cells = [{"name": name, "x": x, "y": y, "at": at} for (name, x, y), at in zip(rows, heights.tolist(), strict=True)]
+    x = alt.X("x:Q", title=axes[0]).scale(domain=[shares[:, 0].min() - 0.05, 1.02], nice=False).axis(format=".0%")
+    y = alt.Y("y:Q", title=axes[1]).scale(domain=[heights.min() - 0.05, 1.02], nice=False).axis(format=".0%")
+    base = alt.Chart({"values": cells}).encode(x)
+    side = "datum.x > 0.72"
+    text = base.mark_text(
+        align=alt.ExprRef(f"{side} ? 'right' : 'left'"), dx=alt.ExprRef(f"{side} ? -10 : 10"), color=simple.INK
+    )
+    layers = [
+        base.mark_rule(color=palette.CONTROL).encode(y, y2="at:Q"),
+        base.mark_circle(color=palette.ACCENT, size=110, opacity=0.9).encode(y, tooltip="name:N"),
+        text.encode(alt.Y("at:Q", title=axes[1]), text="name:N"),
+    ]
+    return Figure(title, alt.LayerChart(layer=layers, height=_HEIGHT + 40), ("", *axes), rows)
+
+
+def rows_of_dots(
+    title: str, shares: Float[np.ndarray, "row kind"], names: Sequence[str], kinds: Sequence[str], axis: str
+) -> Figure:
+    """In each row, a thread runs through one dot of each kind."""
+    rows = [(names[row], kinds[kind], float(share)) for (row, kind), share in np.ndenumerate(shares)]
+    base = alt.Chart({"values": [dict(zip(("name", "kind", "share"), row, strict=True)) for row in rows]}).encode(
+        alt.X("share:Q", title=axis).scale(domain=[0, 1]).axis(format="%", tickCount=5),
+        alt.Y("name:N", title=None, sort=None).axis(labelLimit=170),
+    )
+    layers = [
+        base.mark_line(color=palette.CONTROL, opacity=0.6, strokeWidth=3).encode(detail="name:N"),
+        base.mark_point(filled=True, size=190, opacity=0.85).encode(
+            *simple.kinds(kinds), tooltip=alt.Tooltip("share:Q", format=".0%")
+        ),
+    ]
+    return Figure(title, alt.LayerChart(layer=layers, height=110 + 46 * len(names)), ("", "kind", axis), rows)
