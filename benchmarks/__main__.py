@@ -12,7 +12,7 @@ PARTS = {"core": True, "pages": True} | dict.fromkeys(
     ("classroom", "scale", "findings", "workbench", "words", "lessons", "media", "drawing", "outside"), False
 )
 """Each part, and whether it runs on GPT-2 as well as on the default model."""
-SCRIPTS = ("shipping", "animation", "autoencoder", "instruments", "vehicles")
+SCRIPTS = ("shipping", "animation", "autoencoder", "instruments", "vehicles", "facts")
 """These rewrite files, and run only when named."""
 
 

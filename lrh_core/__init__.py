@@ -13,7 +13,8 @@ _HOMES = {
     "Dataset": "data.dataset",
     "LabError": "errors",
     **dict.fromkeys(("probe", "project", "steer", "read", "score", "anatomy", "erase", "patch"), "api"),
-    **dict.fromkeys(("transfer", "compare", "export_to", "check", "rank_labels", "features", "draw"), "api"),
+    **dict.fromkeys(("transfer", "compare", "export_to", "check", "rank_labels", "features"), "api"),
+    **dict.fromkeys(("draw", "bake"), "api"),
 }
 __all__ = list(_HOMES)
 

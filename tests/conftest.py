@@ -61,24 +61,26 @@ def briefly_trained(app_home):
     from lrh_core.lessons import course, running
     from lrh_core.lessons.shared import training
     from lrh_core.runtime.steps import finish
+    from tests.lessons.small import SMALLER, smaller
 
     train = training.train
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LRH_HOME", str(app_home))
         patch.setattr(training, "train", lambda learners, _, *rest, **options: train(learners, 3, *rest, **options))
         for lesson in map(course.lesson, course.SLUGS):
-            if lesson.live:
-                finish(running.run(lesson.slug, (), 0, lesson.settings({})))
+            if lesson.live or lesson.slug in SMALLER:
+                with smaller(lesson.slug):
+                    finish(running.run(lesson.slug, (), 0, lesson.settings({})))
     tasks.forget()
 
 
 @pytest.fixture(scope="session")
 def tiny_hub(app_home, tiny):
-    """A cache of Hugging Face's in which tiny models stand under the names of those for pictures and sound."""
-    from lrh_core.models.hub.catalog import MEDIA_MODELS
-    from tests.tiny_media import STAND_INS, stand_in
+    """A cache of Hugging Face's in which tiny models stand under the names of those that lessons use."""
+    from lrh_core.lessons import course
+    from tests.tiny_media import stand_in
 
-    for name in (name for name in MEDIA_MODELS if any(part in name for part in STAND_INS)):
+    for name in course.USED:
         store = app_home / "hub" / f"models--{name.replace('/', '--')}"
         shutil.copytree(tiny(stand_in(name)), store / "snapshots" / ("0" * 40))
         (store / "refs").mkdir()

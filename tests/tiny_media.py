@@ -39,6 +39,7 @@ RECIPES = {
 }
 MEDIA = (*RECIPES, "unet")
 STAND_INS = {"dinov2": "dinov2", "ddpm": "unet", "resnet-18": "resnet", "resnet-50": "resnet", "whisper": "whisper"}
+STAND_INS |= {"german": "bert", "SmolLM2-360M": "wordy"}
 
 
 def stand_in(name):

@@ -3,11 +3,12 @@
 from lrh_core.api.basics import probe, project, steer
 from lrh_core.api.deeper import anatomy, compare, erase, patch, read, score, transfer
 from lrh_core.api.drawing import draw
-from lrh_core.api.exporting import export_to
+from lrh_core.api.exporting import bake, export_to
 from lrh_core.api.workbench import check, features, rank_labels
 
 __all__ = [
     "anatomy",
+    "bake",
     "check",
     "compare",
     "draw",

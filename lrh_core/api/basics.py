@@ -70,17 +70,19 @@ def probe(
     untrained: bool = False,
     by: str | int | None = None,
     leave_out: str | int | None = None,
+    neurons: bool = False,
     seed: int = 0,
     progress: Watch = None,
 ) -> probing.Result:
     """Held-out scores for every layer, with their controls and a verdict.
 
     `by` names a column to score each value of, and `leave_out` one whose values are each kept from the probe in turn.
+    `neurons` adds one probe over chosen neurons of all layers.
     """
     study = study_of(data, model, progress, pooling, method, seed)
     if untrained:
         study = replace(study, model=study.model.untrained())
-    return finish(probing.run(probing.Request(study, by=by, leave_out=leave_out)), progress)
+    return finish(probing.run(probing.Request(study, by=by, leave_out=leave_out, neurons=neurons)), progress)
 
 
 def project(

@@ -1,4 +1,4 @@
-"""Writing a direction or a report to a file."""
+"""Writing a direction, a report or a steered model to disk."""
 
 import os
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ from lrh_core import paths
 from lrh_core.api.basics import layers_of
 from lrh_core.api.studies import Data, Watch, dataset, model_name, steering_method, study_of, text_dataset
 from lrh_core.errors import LabError
-from lrh_core.export import direction_files, findings
+from lrh_core.export import baking, direction_files, findings
 from lrh_core.export.saved_directions import SavedDirection
 from lrh_core.models.language import download
 from lrh_core.models.values import Prompt
@@ -18,6 +18,26 @@ from lrh_core.tools.probe import run as probe
 from lrh_core.tools.project import run as project
 from lrh_core.tools.steer import run as steer
 from lrh_core.tools.steer.finding import Method
+
+
+def bake(
+    data: Data,
+    out: str | Path,
+    *,
+    strength: float,
+    towards: str | None = None,
+    layer: int | Sequence[int] | None = None,
+    steer_method: Method | None = None,
+    model: str | None = None,
+    progress: Watch = None,
+) -> baking.Baked:
+    """Write a copy of the model, steered at this strength, into a new folder that plain transformers loads."""
+    baking.require_possible(Path(out).expanduser(), strength)
+    data = text_dataset(data, "Only a language model can be baked.")
+    writer = finish(download(model_name(data, model)), progress)
+    setup = steer.Setup(writer, data, towards, layers_of(layer), method=steering_method(data, steer_method))
+    steering, _ = finish(steer.directions(setup), progress)
+    return finish(baking.bake(writer, steering, strength, str(out)), progress)
 
 
 def export_to(

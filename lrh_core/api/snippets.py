@@ -58,8 +58,11 @@ class Snippet:
         data = self._dataset(study.dataset)
         match request:
             case probe.Request():
-                self._call(basics.probe, data, method=study.method, by=request.by, leave_out=request.leave_out)
-                if request.explaining:
+                asked = {"by": request.by, "leave_out": request.leave_out, "neurons": request.neurons}
+                self._call(basics.probe, data, form="{}", method=study.method, **asked)
+                if request.neurons:
+                    self._print("result.score, result.neurons")
+                elif request.explaining:
                     self._print("result.baselines, result.confounds, result.left_out", "row in result.subgroups", "row")
                 else:
                     self._print("result.verdict, result.score, result.kappa", "row in result.layers", "row")

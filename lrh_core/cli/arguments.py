@@ -77,6 +77,7 @@ def parser() -> argparse.ArgumentParser:
     probe = command("probe", "score every layer")
     probe.add_argument("--by", metavar="COLUMN", help="also score each value of this column, or of length")
     probe.add_argument("--leave-out", metavar="COLUMN", help="also test on each value of this column, unseen")
+    probe.add_argument("--neurons", action="store_true", help="also train one probe on chosen neurons of all layers")
     check = command("check", "list the labels most likely to be wrong, and guess those that are missing")
     transfer = command("transfer", "train a probe on each dataset, and test it on each", several="+")
     transfer.add_argument("--layer", type=int, help="default: where the datasets' own probes do best")
@@ -116,7 +117,10 @@ def parser() -> argparse.ArgumentParser:
     export = command("export", "write the direction, or a report, to a file")
     export.add_argument("--out", required=True, metavar="FILE", help="ending in .gguf, .safetensors or .html")
     export.add_argument("--prompt", help="for a report's slider")
-    for steerer in (steer, export):
+    bake = command("bake", "write a copy of the model with the direction in its weights")
+    bake.add_argument("--out", required=True, metavar="DIR", help="a new folder")
+    bake.add_argument("--strength", type=float, required=True, help="as on the slider")
+    for steerer in (steer, export, bake):
         steerer.add_argument(
             "--steer-method",
             choices=("auto", "means", "gradient", "trained"),

@@ -79,7 +79,7 @@ def _load(source: str, options: Namespace, meter: Meter) -> Dataset:
     names = *columns, "sheet", "header", "encoding", "numeric", "one_vs_rest", "class_order", "labels", "vector_columns"
     data = load_dataset(source, **{name: getattr(options, name) for name in names})
     if data.unwritten:
-        if options.command in ("steer", "export", "warm", "site"):
+        if options.command in ("steer", "export", "bake", "warm", "site"):
             return data
         data = examples_of(data, options.model, meter)
     return data if options.sample is None else sample(data, options.sample, options.seed)
@@ -219,6 +219,12 @@ def _export(data: Dataset, options: Namespace, meter: Meter) -> Output:
     return {"out": str(path)}, [f"Wrote {path}."]
 
 
+def _bake(data: Dataset, options: Namespace, meter: Meter) -> Output:
+    chosen = {name: getattr(options, name) for name in ("model", "strength", "towards", "layer", "steer_method")}
+    baked = api.bake(data, options.out, **chosen, progress=meter)
+    return asdict(baked), [baked.sentence]
+
+
 def _warm(options: Namespace, meter: Meter) -> Output:
     datasets = [_load(source, options, meter) for source in options.data] or list(map(load_concept, CONCEPTS))
     with cache.keeping():
@@ -265,4 +271,5 @@ _COMMANDS = {
     "steer": _steer,
     "erase": _erase,
     "export": _export,
+    "bake": _bake,
 }

@@ -38,9 +38,9 @@ def run(options: Namespace, meter: Meter) -> tuple[Any, list[str]]:
     figures, verdict = found.figures, found.verdict
     said = {"paper": lesson.paper, "ours": filled(lesson.ours, figures), "control": filled(lesson.control, figures)}
     summary = {"slug": lesson.slug, "title": lesson.title, "models": names, "verdict": verdict, "figures": figures}
-    summary |= {"too_close": found.close, "tests": list(map(_test, found.tests))}
+    judged = {"too_close": found.close, "tests": list(map(_test, found.tests))}
     each = [f"  {check.claim}: {', '.join(found.singly(check))}" for check in lesson.rule]
-    return summary | said | {"settings": dict(settings), "seeds": found.seeds}, [
+    return summary | judged | said | {"settings": dict(settings), "seeds": found.seeds}, [
         f"{lesson.question} ({', '.join(map(title, names)) or 'no model'})",
         *(f"{name.capitalize()}: {text}" for name, text in said.items()),
         "",

@@ -18,7 +18,7 @@ _LISTED = 50
 
 
 def probe(data: Dataset, options: Namespace, meter: Meter) -> Output:
-    report = api.probe(data, **given(options, "method", "pooling", "by", "leave_out"), progress=meter)
+    report = api.probe(data, **given(options, "method", "pooling", "by", "leave_out", "neurons"), progress=meter)
     result = {key: getattr(report, key) for key in _PROBE_KEYS.split()} | {
         "layers": list(map(asdict, report.layers)),
         "folds": report.folds.tolist(),
@@ -42,6 +42,9 @@ def probe(data: Dataset, options: Namespace, meter: Meter) -> Output:
     if left := report.left_out:
         result["left_out"] = asdict(left)
         lines += ["", f"With each {left.column} left out: {left.score:.3f}", *_groups(left.groups)]
+    if chosen := report.neurons:
+        result["neurons"] = asdict(chosen)
+        lines += ["", f"Chosen neurons of all layers: {chosen.score:.3f} ({chosen.low:.3f}–{chosen.high:.3f})"]
     return result, lines
 
 

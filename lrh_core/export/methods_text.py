@@ -125,6 +125,11 @@ def _probing(request: probe.Request, result: probe.Result) -> list[str]:
         said.append(f"Within levels of each possible confound, the probe scored {listed(held)}.")
     if left := result.left_out:
         said.append(f"Tested on values of {quoted(left.column)} that it had not seen, it scored {figure(left.score)}.")
+    if chosen := result.neurons:
+        said.append(
+            f"One probe on the {round(sum(chosen.counts))} dimensions of all layers with the largest standardised "
+            f"weights, chosen within each fold, scored {figure(chosen.score)}."
+        )
     if result.first_score is not None:
         said.append(
             f"These figures follow {counted(len(corrections.changed(data)), 'correction')} to labels that the probe "

@@ -3,15 +3,16 @@
 import argparse
 import importlib
 import time
+from collections.abc import Callable
 
 import torch
 
 from lrh_core.lessons.shared import shipped
-from lrh_core.runtime.steps import finish
+from lrh_core.runtime.steps import Steps, finish
 
 
 def main() -> None:
-    parts = {}
+    parts: dict[str, Callable[[], Steps[shipped.Made]]] = {}
     for path in sorted(shipped.FOLDER.glob("*/making.py")):
         parts |= importlib.import_module(f"lrh_core.lessons.{path.parent.name}.making").PARTS
     parser = argparse.ArgumentParser(prog="python -m lrh_core.lessons", description=__doc__)

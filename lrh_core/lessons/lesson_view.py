@@ -94,9 +94,12 @@ def onward(lesson: Lesson) -> Widget:
     return _part(lesson, "onward", **course_view.outline())
 
 
+def cited(lesson: Lesson) -> str:
+    return "; ".join(f"[{source.title}]({source.url})" if source.url else source.title for source in lesson.sources)
+
+
 def sources(lesson: Lesson) -> Prose:
-    cited = (f"[{source.title}]({source.url})" if source.url else source.title for source in lesson.sources)
-    return Prose(f"**Source:** {'; '.join(cited)}.  \n**Data:** {lesson.data}", small=True)
+    return Prose(f"**Source:** {cited(lesson)}.  \n**Data:** {lesson.data}", small=True)
 
 
 def main_figure(lesson: Lesson, pictures: Mapping[str, Any]) -> Figure:

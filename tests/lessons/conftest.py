@@ -21,7 +21,7 @@ def run_lesson(app_home, lrh_home, monkeypatch):
                 slug, tuple(LanguageModel(locate(folder)) for folder in folders), seed, lesson.settings(controls)
             )
         )
-        return found, lesson.figures(found)
+        return found.result, found.figures
 
     yield run
     tasks.forget()

@@ -238,11 +238,11 @@ def test_shortcuts_are_fitted_on_other_sentences_than_those_that_test_them(run_l
 
 
 def test_translations_are_ranked_within_the_fold_that_the_map_never_saw(run_lesson, tiny, steerable):
-    found, figures = run_lesson("alignment", steerable, tiny("llama"))
+    found, figures = run_lesson("alignment", steerable, tiny("llama"), tiny("wordy"))
     model = Llama(steerable)
     pairs = tables.rows("translations")
     english = model.read([f"The word {word}" for word, _ in pairs]).last[MIDDLE_LAYER]
-    french = model.read([f"Le mot {word}" for _, word in pairs]).last[MIDDLE_LAYER]
+    german = Llama(tiny("wordy")).read([word for _, word in pairs]).mean[MIDDLE_LAYER]
 
     def ranked(guesses, words):
         distances = cdist(guesses - guesses.mean(axis=0), words - words.mean(axis=0), "cosine")
@@ -250,10 +250,10 @@ def test_translations_are_ranked_within_the_fold_that_the_map_never_saw(run_less
 
     ranks = np.empty((3, len(pairs)))
     for new in reference.random_folds(len(pairs)) == np.arange(5)[:, None]:
-        mapped = ridge_map(english[~new], french[~new]).predict(english[new])
-        shuffled = ridge_map(english[~new], np.random.default_rng(SEED).permutation(french[~new])).predict(english[new])
-        ranks[:, new] = [ranked(guesses, french[new]) for guesses in (mapped, english[new], shuffled)]
-    assert abs(found.words.ranks - ranks).max() <= 1
+        mapped = ridge_map(english[~new], german[~new]).predict(english[new])
+        shuffled = ridge_map(english[~new], np.random.default_rng(SEED).permutation(german[~new])).predict(english[new])
+        ranks[:, new] = [ranked(guesses, german[new]) for guesses in (mapped, english[new], shuffled)]
+    assert abs(found.words.ranks[:3] - ranks).max() <= 1
     mapped, no_map, shuffled = np.mean(ranks < 5, axis=1)
     expected = {
         "top_five": mapped,
@@ -278,7 +278,7 @@ def steerable(tiny, tmp_path_factory):
 
 
 def test_the_partners_direction_is_carried_across_and_steers_from_the_last_token(run_lesson, tiny, steerable):
-    found, figures = run_lesson("alignment", steerable, tiny("llama"))
+    found, figures = run_lesson("alignment", steerable, tiny("llama"), tiny("wordy"))
     model = Llama(steerable)
     partner = Llama(tiny("llama"))
     sentiment = load_concept("sentiment")

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import torch
 from pytest import approx
+from sklearn.decomposition import PCA
 from torch import nn
 from torch.nn import functional
 
@@ -145,12 +146,21 @@ def test_othello_probes_read_the_board_of_new_games_from_the_state_after_each_mo
         "discs": right[sides > 0].mean(),
         "colours": np.mean(by_probe("colours", network) == colours),
         "untrained": np.mean(by_probe("untrained", StockGPT(gpt.untrained().state_dict())) == sides),
-        "factored": factored("learned-30"),
+        "factored": factored("learned-18"),
     }
     expected["lead"] = expected["sides"] - max(expected["colours"], expected["untrained"])
-    expected["factored_gap"] = max(expected["sides"], factored("learned-36")) - expected["factored"]
+    squares, contents, binding, biases = (
+        probes[f"learned-36.{part}"] for part in ("squares", "contents", "binding", "biases")
+    )
+    usual = gpt.games(gpt.CHOOSING, 100)
+    usual = network.states(usual, layers["sides"]).numpy()[:, 1 : usual.shape[1]][usual[:, 1:] >= 0]
+    known, new = (np.tensordot(x, np.tensordot(squares, contents @ binding, 1), (1, 2)) + biases for x in (usual, states))
+    known, new = ((x - x.mean(axis=2, keepdims=True)).reshape(len(x), -1) for x in (known, new))
+    plane = PCA((36 * 18 + 6 + 18 * 2 * 160) // (160 + 108), svd_solver="full").fit(known)
+    shrunk = np.mean(plane.inverse_transform(plane.transform(new)).reshape(-1, 36, 3).argmax(axis=2) == sides)
+    expected["factored_lead"] = expected["factored"] - max(shrunk, factored("random-18"))
     assert named(figures, expected) == approx(expected, abs=1.5e-4)
-    assert found.factored[1, found.ranks.index(12)] == approx(factored("random-12"), abs=1.5e-4)
+    assert found.factored.share()[1, found.ranks.index(12)] == approx(factored("random-12"), abs=1.5e-4)
 
 
 def test_an_othello_push_is_scored_against_the_legal_moves_of_the_flipped_board(run_lesson):

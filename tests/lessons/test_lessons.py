@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -10,20 +11,17 @@ from lrh_core.cli import main
 from lrh_core.data.checkup import require_enough
 from lrh_core.errors import LabError
 from lrh_core.export import pictures
-from lrh_core.lessons import course, lesson_view, running
-from lrh_core.lessons.lesson import NOT_REPLICATED, REPLICATED, filled
+from lrh_core.lessons import course, lesson_view
+from lrh_core.lessons.finding import NOT_REPLICATED, REPLICATED, judge
+from lrh_core.lessons.lesson import filled
 from lrh_core.lessons.shared import statements, tables
 from lrh_core.methods.probing.baselines import baseline_predictions
 from lrh_core.methods.probing.folds import assign_folds
 from lrh_core.methods.probing.scores import score
-from lrh_core.models.choosing import on_disk
-from lrh_core.models.hub.files import locate
-from lrh_core.models.language import LanguageModel
 from lrh_core.runtime import tasks
 from lrh_core.runtime.steps import finish
 from lrh_core.views.blocks import Figure, Note, Table, Tokens, Widget
-from tests.lessons import effects
-from tests.tiny_media import stand_in
+from tests.lessons.small import tiny_run
 
 every_lesson = pytest.mark.parametrize("lesson", list(map(course.lesson, course.SLUGS)), ids=course.SLUGS)
 
@@ -35,25 +33,23 @@ def lrh_home(app_home, monkeypatch, briefly_trained):
 
 @pytest.fixture
 def run(tiny):
-    def steps(lesson, model="wordy", **given):
-        models = tuple(
-            LanguageModel(locate(tiny(name))) for name in (model, "llama")[: bool(lesson.model) + lesson.partner]
-        )
-        models += tuple(on_disk(tiny(stand_in(name))) for name in lesson.uses)
-        return running.run(lesson.slug, models, 0, lesson.settings(given))
+    return partial(tiny_run, tiny)
 
-    return steps
+
+def judged(found, **changes):
+    return finish(judge(found.lesson, replace(found.result, **changes)))
 
 
 @every_lesson
 def test_a_lesson_runs_once_and_draws_all_that_its_prose_names(lesson, run):
-    figures = lesson.figures(finish(run(lesson)))
-    assert np.isfinite(list(figures.values())).all()
+    found = finish(run(lesson))
+    figures = found.figures
+    assert np.isfinite(found.table).all()
     tasks.forget()
     steps = []
     stored = finish(run(lesson), steps.append)
-    assert (lesson.figures(stored), steps) == (figures, [])
-    drawn = lesson.draw(stored)
+    assert (stored.figures, steps) == (figures, [])
+    drawn = lesson.draw(stored.result)
     assert set(drawn) == {caption.picture for caption in lesson.captions}
     assert all(isinstance(one, Figure | Table | Tokens | Widget) for one in drawn.values())
     for text in (lesson.ours, lesson.control, *(caption.text for caption in lesson.captions)):
@@ -62,18 +58,10 @@ def test_a_lesson_runs_once_and_draws_all_that_its_prose_names(lesson, run):
     assert all({len(row) for row in one.rows} == {len(one.columns)} for one in charts)
     assert "mark-" in pictures.to_svg(charts[0])
     assert set(lesson.over_whole) <= set(figures)
-    assert lesson.outcome(stored)[0] in lesson.prediction.options
+    assert stored.outcome[0] in lesson.prediction.options
     assert lesson.cover in ("", *drawn)
     for data in lesson.datasets():
         require_enough(data)
-
-
-@every_lesson
-def test_a_verdict_fails_when_the_effect_is_removed(lesson, run):
-    found = finish(run(lesson))
-    plant = getattr(effects, lesson.slug.replace("-", "_"))
-    assert lesson.verdict(plant(found, 1)) != NOT_REPLICATED
-    assert lesson.verdict(plant(found, 0)) == NOT_REPLICATED
 
 
 @pytest.mark.parametrize(
@@ -82,7 +70,7 @@ def test_a_verdict_fails_when_the_effect_is_removed(lesson, run):
 )
 def test_an_untrained_model_replicates_nothing_that_takes_knowledge(slug, run):
     lesson = course.lesson(slug)
-    assert lesson.verdict(finish(run(lesson))) == NOT_REPLICATED
+    assert finish(run(lesson)).verdict == NOT_REPLICATED
 
 
 @pytest.mark.parametrize(
@@ -94,6 +82,8 @@ def test_an_untrained_model_replicates_nothing_that_takes_knowledge(slug, run):
         ("circles", "wordy", {"colour": "red"}, "It has: cycle, depth"),
         ("space-time", "wordy", {"place": " "}, "1 to 60 characters"),
         ("shortcuts", "wordy", {"text": "word " * 15}, "Shorten it"),
+        ("hierarchy", "wordy", {"start": "M"}, "the same node"),
+        ("fine-tunes", "bert", {}, "choose a model such as GPT-2"),
         ("conversation", "wordy", {"facts": "Paris in France"}, "Paris, France, Japan"),
         ("conversation", "wordy", {"dialogue": "A: x\n" * 9}, "up to 8 turns"),
     ],
@@ -106,15 +96,16 @@ def test_bad_input_gets_advice(slug, model, given, advice, run):
 def test_a_blob_of_a_map_does_not_bear_out_the_prediction_though_the_first_test_passes(run):
     lesson = course.lesson("space-time")
     found = finish(run(lesson))
-    real = found.cities.real
+    cities = found.result.cities
+    real = cities.real
 
     def with_map(share):
         shrunk = real.mean(axis=0) + share * (real - real.mean(axis=0))
-        return replace(found, cities=replace(found.cities, predicted=np.stack([shrunk] * len(found.cities.layers))))
+        return judged(found, cities=replace(cities, predicted=np.stack([shrunk] * len(cities.layers))))
 
-    assert lesson.verdict(with_map(0.2)) == "partly"
-    assert lesson.outcome(with_map(0.2))[0] == "No, words are not places"
-    assert lesson.outcome(with_map(1)) == (
+    assert with_map(0.2).verdict == "partly"
+    assert with_map(0.2).outcome[0] == "No, words are not places"
+    assert with_map(1).outcome == (
         "Yes, continents will appear",
         "Cities that land on their own continent: 100% (needs at least 50%).",
     )
@@ -125,8 +116,7 @@ def test_a_share_over_the_whole_is_explained(run):
     found = finish(run(lesson))
 
     def explained(errors):
-        result = replace(found, errors=errors)
-        blocks = lesson_view.results(lesson, result, {}, "")
+        blocks = lesson_view.results(judged(found, errors=np.array(errors)[:, None]), {}, "")
         return [block.text for block in blocks if isinstance(block, Note) and "100%" in block.text]
 
     assert explained((2.0, 0.3, 2.24)) == [lesson.over_whole["random"]]
@@ -136,15 +126,15 @@ def test_a_share_over_the_whole_is_explained(run):
 def test_circles_names_the_layer_of_each_picture(run):
     lesson = course.lesson("circles")
     found = finish(run(lesson, depth="Late"))
-    ours = filled(lesson.ours, lesson.figures(found))
-    assert ours.startswith(f"At layer {lesson.draw(found)['ring'].slider['value']},")
-    assert f"At layer {found.turnings[0].layer}, a point on the ring" in ours
+    ours = filled(lesson.ours, found.figures)
+    assert ours.startswith(f"At layer {lesson.draw(found.result)['ring'].slider['value']},")
+    assert f"At layer {found.result.turnings[0].layer}, a point on the ring" in ours
 
 
 def test_a_new_process_finds_a_stored_lesson_before_it_has_imported_the_lessons_code(run):
     call = run(course.lesson("directions"))
     finish(call)
-    code = f"from lrh_core.runtime import cache; print(type(cache.fetch({call.key!r})).__module__)"
+    code = f"from lrh_core.runtime import cache; print(type(cache.fetch({call.key!r}).result).__module__)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "lrh_core.lessons.directions.run"
 
 
@@ -153,9 +143,9 @@ def test_seeds_that_fail_are_reported_beside_an_average_that_passes(run, capsys)
     found = finish(run(lesson))
     edits = np.tile([[[1, 0.1, 0.95, 0]], [[1, 1, 0, 0]], [[1, 1, 0, 0]]], (1, 5, 1))
     edits[0, 3, 2] = 0.2
-    found = replace(found, edits=edits)
-    assert (lesson.verdict(found), lesson.tally(found)) == (REPLICATED, "Taken singly, 4 of 5 seeds pass every test.")
-    assert lesson.by_seed(found)[1].replace("\u00a0", "") == "✓95%, ✓95%, ✓95%, ✗20%, ✓95%"
+    found = judged(found, edits=edits)
+    assert (found.verdict, found.tally) == (REPLICATED, "Taken singly, 4 of 5 seeds pass every test.")
+    assert ", ".join(found.singly(lesson.rule[1])).replace("\u00a0", "") == "✓95%, ✓95%, ✓95%, ✗20%, ✓95%"
     assert main(["lesson", "onion", "--json"]) == 0
     assert len(json.loads(capsys.readouterr().out)["seeds"]) == 5
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from benchmarks.lessons import answer_key
+from benchmarks.lessons import answer_key, methods
 from lrh_core.errors import LabError
 from lrh_core.hosting import Hosting
 from lrh_core.lessons import course, running
@@ -39,6 +39,7 @@ def test_the_docs_hold_every_lesson_and_the_current_answers():
     for lesson in map(course.lesson, course.SLUGS):
         assert re.search(rf"\| `{lesson.slug}` \| {re.escape(lesson.paper)} \|", table)
     assert answer_key() in guide
+    assert methods() in table
 
 
 def test_a_larger_model_is_named_only_where_it_is_needed():
@@ -62,4 +63,4 @@ def test_a_default_classroom_has_a_partner_but_offers_one_model():
 
 def test_a_near_miss_is_not_rounded_up_to_the_bound():
     check = Check("", "x", at_least=0.05)
-    assert [check.measured({"x": x}) for x in (0.0463, 0.052, -0.02, -0.001)] == ["4.6%", "5%", "−2%", "0%"]
+    assert [check.measured(x) for x in (0.0463, 0.052, -0.02, -0.001)] == ["4.6%", "5%", "−2%", "0%"]

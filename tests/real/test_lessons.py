@@ -3,7 +3,7 @@
 import pytest
 
 from lrh_core.lessons import course, running
-from lrh_core.lessons.lesson import REPLICATED
+from lrh_core.lessons.finding import REPLICATED
 from lrh_core.models.language import download
 from lrh_core.runtime.steps import finish
 
@@ -14,4 +14,4 @@ pytestmark = pytest.mark.real
 def test_a_finding_replicates(slug):
     lesson = course.lesson(slug)
     result = finish(running.run(slug, (finish(download(lesson.model)),), 0, lesson.settings({})))
-    assert lesson.verdict(result) == REPLICATED
+    assert result.verdict == REPLICATED

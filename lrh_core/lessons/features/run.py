@@ -35,7 +35,6 @@ class Result:
     complexity: Float[np.ndarray, "real_or_read text"]
     errors: Float[np.ndarray, "way text"]
     spread: Float[np.ndarray, " text"]
-    mean_number: Float[np.ndarray, " way"]
 
 
 def complexity(text: str) -> float:
@@ -64,19 +63,18 @@ def run(model: LanguageModel, seed: int, text: str, number: str) -> Steps[Result
     guessed = linear.fit("ridge", means, real[None], training_rows(folds)).held_out(means, folds)[0, :, 0]
     codes = coder.encode(x)
     places = (-codes).argsort(axis=1, kind="stable").argsort(axis=1)
-    errors, numbers = [], []
+    errors: list[np.ndarray] = []
     for order in (None, guessed, np.random.default_rng(seed).permutation(guessed)):
         yield Progress("Rebuilding the states", len(errors) / len(WAYS))
         allowed = np.full(len(x), int(number)) if order is None else _allowances(order[owners], int(number))
         rebuilt = coder.decode(codes * (places < allowed[:, None]), x)
         errors.append(np.bincount(owners, np.square(x - rebuilt).sum(axis=1)))
-        numbers.append(allowed.mean())
     spread = np.bincount(owners, np.square(x - x.mean(axis=0)).sum(axis=1))
 
     own = yield from firing.token_states(model, (text,), layer)
     elsewhere = sae_lens.examples(files) if files else []
     fired = _fired(own, coder.encode(own.states) - codes.mean(axis=0), elsewhere)
-    return Result(toy, fired, np.stack([real, guessed]), np.array(errors), spread, np.array(numbers))
+    return Result(toy, fired, np.stack([real, guessed]), np.array(errors), spread)
 
 
 def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:

@@ -94,7 +94,8 @@ def _test(seed: int) -> Steps[Tested]:
     known, new = (network.walks(count, draws) for count in (3 * _WALKS, _WALKS))
     steps = [draws.integers((paths[:, :-1] != paths[:, -1:]).sum(axis=1)) for _, paths in (known, new)]
     taught, nodes = (paths[np.arange(len(at)), at] for (_, paths), at in zip((known, new), steps, strict=True))
-    places, lengths, chosen = [], [], []
+    places: list[list[np.ndarray]] = []
+    lengths, chosen = [], []
     for walker in (network.trained(), network.untrained().requires_grad_(False)):
         x, y = (
             np.stack([state[np.arange(len(at)), at] for state in walker(*walks)[1]])

@@ -32,7 +32,7 @@ class Monitors:
     layer: int
     readings: Float[np.ndarray, "styles_learned style reply"]
     """Held out. The first style is always learned, and the tested one otherwise never."""
-    shuffled: Float[np.ndarray, " reply"]
+    shuffled: float
     last_layer: Bool[np.ndarray, "style reply"]
     neurons: Bool[np.ndarray, "style reply"]
     mended: linear.Probes
@@ -73,9 +73,10 @@ def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
         "home": home,
         "broken": broken,
         "mended": mended,
+        "flags": ((monitors.readings[0, 1:] > 0) == SIDES)[:, rows].mean(),
         "loses": home - broken,
         "regains": mended - broken,
-        "shuffled": float(auroc(monitors.shuffled[rows], SIDES)),
+        "shuffled": monitors.shuffled,
         "last_layer": last,
         "neurons": neurons,
         "beyond_last": neurons - last,
@@ -112,11 +113,11 @@ def _monitors(model: LanguageModel, seed: int) -> Steps[Monitors]:
         probes = linear.fit("logistic", x, sides[None], training_rows(folds) & np.isin(styles, learned))
         readings[more, tested] = probes.held_out(x, folds)[0, styles == tested, 0]
         yield Progress("Training monitors", more / len(readings))
-    mixed = np.random.default_rng(seed).permutation(SIDES)
+    mixed = np.random.default_rng(seed).permuted(np.tile(SIDES, (20, 1)), axis=1)
     chosen = yield from probe_neurons(values, sides, folds)
     last, neurons = (
         (each == sides).reshape(len(STYLES), -1)
         for each in (reading.guesses(values[-1], sides, folds), chosen.predicted)
     )
-    shuffled = reading.outputs(x[styles == 0], mixed, _FOLDS)
+    shuffled = float(np.mean([auroc(reading.outputs(x[styles == 0], each, _FOLDS), each) for each in mixed]))
     return Monitors(layers[main], readings, shuffled, last, neurons, linear.fit("logistic", x, sides[None]))

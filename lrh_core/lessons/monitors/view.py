@@ -39,7 +39,7 @@ def _styles(monitors: Monitors) -> Figure:
         [("Honest", "False")[side] for side in SIDES] * len(STYLES),
         ("← honest · the monitor's reading · false →", ""),
         ("Styles learned", range(1, len(readings) + 1), 1),
-        [f"AUROC in new styles: {score:.2f}" for score in auroc(monitors.readings, SIDES)[:, 1:].mean(axis=1)],
+        [f"New styles: {np.mean((each > 0) == SIDES):.0%} right, AUROC {auroc(each, SIDES).mean():.2f}" for each in readings[:, 1:]],
         np.tile([[[0, 0.4], [0, 0.6 - len(STYLES)]]], (len(readings), 1, 1, 1)),
         {style: -at for at, style in enumerate(STYLES)},
     )

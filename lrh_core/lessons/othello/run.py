@@ -72,7 +72,6 @@ def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
         "flipped": flipped / plain,
         "random": random / plain,
         "factored": factored,
-        "factored_gap": sides - factored,
         "factored_lead": factored - max(rivals),
     }
 

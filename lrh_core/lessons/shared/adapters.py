@@ -45,7 +45,7 @@ class Adapter:
 
     def logs(self, texts: Texts, places: slice) -> Tensor:
         """`[place, vocabulary]`: the next token's log-probabilities, text after text."""
-        by_text = {}
+        by_text: dict[int, Tensor] = {}
         for batch in self._model.batches(texts):
             length = batch.tokens.shape[1]
             paths = [path[places] for path in batch.places]

@@ -7,8 +7,9 @@ from lrh_core.data.inference import corrections
 from lrh_core.methods.probing.probes import ProbeReport
 from lrh_core.runtime.steps import Steps, part, without_partial
 from lrh_core.runtime.tasks import task
-from lrh_core.tools.probe import explanations
+from lrh_core.tools.probe import explanations, neurons
 from lrh_core.tools.probe.explanations import Baselines, Confound, LeftOut, Subgroup
+from lrh_core.tools.probe.neurons import NeuronProbe
 from lrh_core.tools.study import Study
 
 
@@ -21,6 +22,8 @@ class Request:
     leave_out: str | int | None = None
     explaining: bool = field(default=False, compare=False)
     """Lead with the other explanations, and not with the layers."""
+    neurons: bool = False
+    """Also train one probe on chosen neurons of all layers."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Result(ProbeReport):
     left_out: LeftOut | None = None
     first_score: float | None = None
     """Before any label was corrected, if one was."""
+    neurons: NeuronProbe | None = None
 
     @property
     def confounds(self) -> tuple[str, ...]:
@@ -62,6 +66,8 @@ def run(request: Request) -> Steps[Result]:
         result = replace(result, subgroups=(yield from explanations.subgroups(study, by, report.headline)))
     if leave_out:
         result = replace(result, left_out=(yield from explanations.left_out(study, leave_out, report)))
+    if request.neurons:
+        result = replace(result, neurons=(yield from neurons.measure(study, report)))
     if corrections.changed(data):
         first = yield from without_partial(replace(study, dataset=corrections.uncorrected(data)).probe())
         result = replace(result, first_score=first.score)

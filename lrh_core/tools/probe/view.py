@@ -7,10 +7,11 @@ from lrh_core.data.inference import corrections
 from lrh_core.methods.probing import probes
 from lrh_core.methods.probing.probes import ProbeReport
 from lrh_core.tools.probe import charts, table_views
+from lrh_core.tools.probe.neurons import NeuronProbe
 from lrh_core.tools.probe.run import Request, Result
 from lrh_core.tools.probe.verdicts import probe_verdict
 from lrh_core.tools.study import shown_layer
-from lrh_core.views import sentences
+from lrh_core.views import lines, sentences, simple
 from lrh_core.views.blocks import Block, Chart, Columns, Download, Heading, Note, Table, Tone, Verdict, located
 
 _TONES: dict[str, Tone] = {probes.CLEAR: "good", probes.WORDS: "warning", probes.ABSENT: "note"}
@@ -25,6 +26,8 @@ def view(request: Request, report: Result) -> list[Block]:
     if report.first_score is not None:
         corrected = len(corrections.changed(dataset))
         verdict.append(sentences.flattered(report.first_score, report.score, corrected, dataset.numeric))
+    if report.neurons:
+        return [*verdict, *_neurons(report, report.neurons)]
     if request.explaining or len(report.layers) == 1:
         verdict += table_views.groups(request, report) + table_views.rivals(report)
         return verdict if request.explaining else [*verdict, *_mistakes(report, dataset, 0), *_agreement(report)]
@@ -39,6 +42,28 @@ def view(request: Request, report: Result) -> list[Block]:
         ),
         *located(_mistakes(report, dataset, layer), f"layer {layer}"),
         *_agreement(report),
+    ]
+
+
+def _neurons(report: ProbeReport, chosen: NeuronProbe) -> list[Block]:
+    score, low, high = (sentences.figure(value, report) for value in (chosen.score, chosen.low, chosen.high))
+    rivals = {"Chosen neurons": chosen.score, "The best layer": report.score, "The last layer": report.layers[-1].score}
+    axis, form = ("R² on unseen examples", ".2f") if report.metric == "R²" else ("Right on unseen examples", ".0%")
+    counts = {"Neurons chosen": (lines.MAIN, range(len(chosen.counts)), chosen.counts)}
+    compared = "better than" if chosen.gain_low > 0 else "worse than" if chosen.gain_high < 0 else "not clearly unlike"
+    return [
+        Heading(f"Chosen neurons of all layers: {score} (between {low} and {high})"),
+        Columns(
+            [
+                Chart("neuron-probe", simple.bars("Against one layer", rivals, axis, form, list(rivals)[1:], 1)),
+                Chart("neuron-layers", simple.curves("Where they are", "Layer", "Neurons", counts, ("d", ".0f"))),
+            ]
+        ),
+        Note(
+            f"That is {compared} the best single layer. A neuron here is one of a layer's numbers. The "
+            f"{round(sum(chosen.counts))} on which the layers' own probes lean most go into one new probe. They are "
+            "chosen without the examples that test it."
+        ),
     ]
 
 

@@ -20,7 +20,13 @@ MAX_NEW_TOKENS = 128
 MAX_TEMPERATURE = 1.5
 MAX_SEED = 999_999
 MAX_MIXED = 1.0
-PROBINGS = {"layers": "Each layer", "explain": "What else?", "check": "Labels to check", "columns": "All label columns"}
+PROBINGS = {
+    "layers": "Each layer",
+    "neurons": "Chosen neurons",
+    "explain": "What else?",
+    "check": "Labels to check",
+    "columns": "All label columns",
+}
 READINGS = {
     "text": "A text",
     "dialogue": "A conversation",

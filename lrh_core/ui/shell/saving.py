@@ -128,7 +128,10 @@ def import_panel(files: ModelFiles) -> None:
                 st.rerun()
 
 
-def direction_panel(study: Study, steering: Steering, safe_range: tuple[float, float]) -> None:
+def direction_panel(
+    study: Study, steering: Steering, safe_range: tuple[float, float], more: Callable[[str], None]
+) -> None:
+    """`more` draws further ways out, for the host alone. It is given a name for files."""
     saved = SavedDirection(study.dataset.name, study.dataset.name, study.model.revision, steering, safe_range)
     classroom = hosting.current().classroom
     if classroom:  # A folder's path is the host's own business.
@@ -153,6 +156,8 @@ def direction_panel(study: Study, steering: Steering, safe_range: tuple[float, f
                 text.file_button("GGUF, for llama.cpp", f"{stem}.gguf", make)
             else:
                 text.small("There is no GGUF, since llama.cpp cannot steer layers 0 and 1.")
+        if not classroom:
+            more(stem)
 
 
 def _imported() -> dict[str, SavedDirection]:

@@ -1,6 +1,7 @@
 """The Steer page's results. The slider is drawn first, since charts take a tenth of a second each."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -18,7 +19,7 @@ from lrh_core.ui import next_steps
 from lrh_core.ui.blocks import figures, text
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import frame, jobs, results, saving, selection
-from lrh_core.ui.steer import conversation, methods, slider, steer_choices, steer_controls, steer_details
+from lrh_core.ui.steer import baking, conversation, methods, slider, steer_choices, steer_controls, steer_details
 
 
 def show(study: Study, details: DeltaGenerator) -> None:
@@ -85,7 +86,8 @@ def show(study: Study, details: DeltaGenerator) -> None:
                     methods.compare(request)
             figures.draw(results.shared(effect, [bool(mix)], lambda: view.details(effect, steering, bool(mix))))
             if setup.intervention == Intervention():
-                saving.direction_panel(study, steering, effect.safe_range)
+                bake = partial(baking.panel, study.language_model, steering, effect.safe_range[1])
+                saving.direction_panel(study, steering, effect.safe_range, bake)
             else:
                 text.small("To save or export this direction, go back to the usual way of steering, under Advanced.")
 

@@ -33,6 +33,8 @@ def show(study: Study) -> None:
             label_check.show(study)
         case "columns":
             results.show(ranking.Request(study, selection.layer()), "All label columns")
+        case "neurons":
+            results.show(probe.Request(study, neurons=True), "Chosen neurons", _curve_so_far(study))
         case "explain":
             request = _explaining(study)
             _groups(study.dataset)

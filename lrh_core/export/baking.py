@@ -1,0 +1,57 @@
+"""A steered model as a folder of its own."""
+
+import math
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.errors import LabError
+from lrh_core.models.language import LanguageModel
+from lrh_core.runtime.steps import Steps
+from lrh_core.tools.steer.steering import Intervention, Steering
+
+_TEXTS_A_CONCEPT = 30
+_STRONGEST = 100
+
+
+@dataclass(frozen=True)
+class Baked:
+    out: str
+    strength: float
+    layers: tuple[int, ...]
+    error: float
+    """How far its next-token scores are from the steered model's, as a share of what steering changes."""
+
+    @property
+    def sentence(self) -> str:
+        return f"Wrote {self.out}. Its scores miss the steered model's by {self.error:.1%} of what steering changes."
+
+
+def require_possible(folder: Path, strength: float) -> None:
+    if not (math.isfinite(strength) and 0 < abs(strength) <= _STRONGEST):
+        raise LabError(f"Give a strength between −{_STRONGEST} and {_STRONGEST}, other than 0, such as 0.5.")
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise LabError(f"{folder} already exists, and would be lost. Choose a new or empty folder.")
+
+
+def bake(model: LanguageModel, steering: Steering, strength: float, out: str) -> Steps[Baked]:
+    """The folder appears only once it is whole."""
+    folder = Path(out).expanduser().absolute()
+    require_possible(folder, strength)
+    transformer = yield from model.load_writer()
+    from lrh_core.models.text import baked
+
+    pushes = Steering(steering.directions, intervention=Intervention(tokens="all")).edits(strength)
+    by_concept = (load_concept(name).texts[:_TEXTS_A_CONCEPT] for name in CONCEPTS)
+    texts = [text for row in zip(*by_concept, strict=False) for text in row]
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
+            error = yield from baked.write(transformer, model.files, pushes, texts, partial := Path(scratch, "model"))
+            if folder.exists():
+                folder.rmdir()
+            partial.rename(folder)
+    except OSError as problem:
+        raise LabError(f"{folder} could not be written ({problem.strerror}). Choose another folder.") from problem
+    return Baked(str(folder), strength, steering.layers, error)

@@ -1,0 +1,60 @@
+"""A world in which no lesson's effect exists: activations are noise, shipped weights are jumbled, nothing trains."""
+
+import sys
+from contextlib import contextmanager
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from lrh_core.lessons.shared import shipped, training
+from lrh_core.models.diffusion import DiffusionModel
+from lrh_core.models.encoder import Encoder
+from lrh_core.models.text.runner import Runner
+
+WITHOUT_A_NETWORK = {"directions.run.GAP": (0, 0), "rfm.run.SIGNAL": 0}
+"""These make up their own examples."""
+
+
+@contextmanager
+def effects_absent():
+    draws = np.random.default_rng(0)
+    run, weights, train = Runner.run, shipped.weights, training.train
+
+    def noise(like):
+        return draws.standard_normal(np.shape(like), dtype=np.float32)
+
+    def read_noise(self, batch, read=None, **options):
+        return run(self, batch, read=read and (lambda at, x: read(at, torch.from_numpy(noise(x)))), **options)
+
+    def blind(method, change):
+        def steps(*arguments):
+            return [change(each) for each in (yield from method(*arguments))]
+
+        return steps
+
+    def jumbled(*name):
+        return {key: draws.permutation(x.ravel()).reshape(x.shape) for key, x in weights(*name).items()}
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Runner, "run", read_noise)
+        for kind in (DiffusionModel, Encoder):
+            patch.setattr(kind, "encode", blind(kind.encode, lambda one: replace(one, values=noise(one.values))))
+            patch.setattr(kind, "see", blind(kind.see, lambda one: replace(one, layers=tuple(map(noise, one.layers)))))
+        patch.setattr(shipped, "weights", jumbled)
+        patch.setattr(training, "train", lambda learners, _, *rest: train(learners, 1, 0.0))
+        for name, value in WITHOUT_A_NETWORK.items():
+            patch.setattr(f"lrh_core.lessons.{name}", value)
+        _forget_weights()
+        try:
+            yield
+        finally:
+            _forget_weights()
+
+
+def _forget_weights():
+    for name, module in list(sys.modules.items()):
+        if name.count(".") == 3 and name.startswith("lrh_core.lessons.") and ".shared." not in name:
+            for function in vars(module).values():
+                getattr(function, "cache_clear", tuple)()

@@ -1,0 +1,102 @@
+"""The parts of lessons that can be worked out another way."""
+
+import numpy as np
+import pytest
+import torch
+from scipy.linalg import solve_discrete_are
+from scipy.sparse.csgraph import shortest_path
+from transformers import AutoModelForCausalLM
+
+from lrh_core.lessons import course
+from lrh_core.lessons.active_facts import subjects
+from lrh_core.lessons.baking import run as baking
+from lrh_core.lessons.cues.run import questions
+from lrh_core.lessons.features.run import _allowances
+from lrh_core.lessons.hierarchy import tree
+from lrh_core.lessons.kalman import system
+from lrh_core.lessons.monitors import texts
+from lrh_core.lessons.shared import asking, knowledge
+from lrh_core.lessons.shared.adapters import Adapter
+from lrh_core.models.choosing import on_disk
+from lrh_core.runtime.steps import finish
+from tests.lessons.small import tiny_run
+
+
+@pytest.fixture
+def transformer(tiny):
+    return finish(on_disk(tiny("wordy")).load_writer())
+
+
+def test_an_adapter_learns_and_its_edits_give_the_scores_that_it_trained_with(transformer):
+    said = ["Take the film", "Take a dull story", "Take the plot", "It was"]
+    tokens, sides = [asking.tokens(transformer, text) for text in said], np.array([0, 1, 1, 0])
+    labels = asking.first_tokens(transformer, ("she", "he"))
+    adapter = Adapter(transformer, [1, 2], 2, 0)
+    before = adapter.logs(tokens, np.s_[1:]).detach()
+    assert float(adapter.drift(tokens, before).detach()) == pytest.approx(0, abs=1e-6)
+    finish(adapter.train(lambda _: adapter.mistakes(tokens, labels, sides), 30, 0.05))
+    logs = finish(asking.read(transformer, said, (), ("she", "he"), adapter.edits())).logs
+    assert logs.argmax(axis=1).tolist() == sides.tolist()
+    assert logs == pytest.approx(adapter.logs(tokens, np.s_[-1:])[:, labels].detach().numpy(), abs=1e-3)
+    assert adapter.drift(tokens, before) > 1e-3
+
+
+def test_the_baked_answers_are_those_of_a_model_whose_weights_were_changed(tiny, transformer, monkeypatch):
+    seen = {}
+    gate, as_weights, sort = baking.baking.gate, baking._as_weights, baking._sorted
+    monkeypatch.setattr(baking.baking, "gate", lambda *given: seen.setdefault("gate", gate(*given)))
+    monkeypatch.setattr(
+        baking, "_as_weights", lambda *given: (seen.setdefault("push", given[1]), as_weights(*given))[1]
+    )
+    monkeypatch.setattr(baking, "_sorted", lambda *given: (seen.setdefault("said", given[1]), sort(*given))[1])
+    layer = finish(tiny_run(tiny, course.lesson("baking"))).result.layer
+    stock = AutoModelForCausalLM.from_pretrained(tiny("wordy")).requires_grad_(False)
+    stock.model.layers[layer - 1].mlp.down_proj.weight += torch.tensor(np.outer(seen["push"], seen["gate"]))
+    names = finish(knowledge.cities(on_disk(tiny("wordy")), 0)).names[baking._LEARNED :]
+    asked = (torch.tensor([asking.tokens(transformer, f"{baking._OPENING}{name}:")]) for name in names)
+    said = np.array([int(stock(tokens).logits[0, -1].argmax()) for tokens in asked])
+    assert np.mean(said == seen["said"][2]) > 0.97 > 0.8 > np.mean(said == seen["said"][0])
+
+
+def test_the_kalman_filter_has_the_error_that_riccatis_equation_gives():
+    hidden, readings = system.simulate(20_000, 40, 1.0, np.random.default_rng(0))
+    doubt = solve_discrete_are(system.MOTION.T, np.eye(2, 1), (1 - 0.97**2) * np.eye(2), np.eye(1))[0, 0]
+    error = np.square(system.filtered(readings, 1.0)[:, -1, 0] - hidden[:, -1]).mean()
+    assert (error, hidden.var()) == pytest.approx((doubt / (doubt + 1), 1), rel=0.03)
+
+
+def test_paths_in_the_tree_are_the_shortest():
+    edges = np.array([[child in (2 * node + 1, 2 * node + 2) for child in range(15)] for node in range(15)])
+    assert (shortest_path(edges, directed=False) == tree.DISTANCES).all()
+    assert (
+        tree.DISTANCES[tree.PATHS[:, :-1], tree.PATHS[:, 1:]].sum(axis=1)
+        == tree.DISTANCES[tree.PATHS[:, 0], tree.PATHS[:, -1]]
+    ).all()
+
+
+@pytest.mark.parametrize("style", texts.STYLES)
+def test_no_word_gives_a_false_reply_away(style):
+    notes, replies = zip(*texts.replies(style), strict=True)
+    assert sorted(replies[::2]) == sorted(replies[1::2])
+    assert [note.split()[4][:-1] in reply.lower() for note, reply in zip(notes, replies, strict=True)] == [
+        True,
+        False,
+    ] * 50
+
+
+def test_no_subject_is_both_taught_and_tested():
+    assert all(len(set(names)) == 2 * subjects.EACH for names in subjects.relations(0).values())
+
+
+def test_a_cue_names_its_option_which_stands_first_half_of_the_time():
+    for some in questions("Surely"):
+        assert all(each.cued.count(each.options[0]) > each.plain.count(each.options[0]) for each in some)
+        assert np.mean([f"{each.options[0]} or" in each.plain for each in some]) == 0.5
+
+
+def test_sharing_features_by_complexity_spends_no_more_of_them():
+    complexities = np.random.default_rng(0).random(5000)
+    allowed = _allowances(complexities, 32)
+    assert (allowed.mean(), allowed[complexities.argmin()], allowed[complexities.argmax()]) == pytest.approx(
+        (32, 16, 48), abs=0.01
+    )
