@@ -64,7 +64,8 @@ def _models(lesson: Lesson) -> list[str]:
 
 def methods() -> str:
     rows = [
-        (f"`{each.slug}`", lesson_view.cited(each), each.differs, each.method) for each in map(course.lesson, course.SLUGS)
+        (f"`{each.slug}`", lesson_view.cited(each), each.differs, each.method)
+        for each in map(course.lesson, course.SLUGS)
     ]
     return markdown(("Lesson", "Sources", "What differs", "Method"), rows)
 

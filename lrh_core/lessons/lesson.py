@@ -56,7 +56,7 @@ class Check:
     @property
     def needed(self) -> str:
         bounds = {"at least": self.at_least, "at most": self.at_most}
-        return ", ".join(f"{name} {bound:{self.form}}" for name, bound in bounds.items() if bound is not None)
+        return ", ".join(f"{name} {number(bound, self.form)}" for name, bound in bounds.items() if bound is not None)
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,8 @@ def results(found: Finding, pictures: Mapping[str, Any], ran_with: str) -> list[
         "Needs": [test.check.needed for test in tests],
         "Average" if tally else "Measured": [test.check.marked(test.value) for test in tests],
         "95% range": [test.range for test in tests],
-    } | ({"Each seed": [", ".join(found.singly(test.check)) for test in tests]} if tally else {})
+    }
+    singly = [(test.check.claim, ", ".join(found.singly(test.check))) for test in tests]
     ours = filled(lesson.ours, numbers)
     right, test = found.outcome
     record = {"right": right, "test": test, "verdict": headline, "ours": ours, "ranWith": ran_with}
@@ -68,6 +69,7 @@ def results(found: Finding, pictures: Mapping[str, Any], ran_with: str) -> list[
         Verdict(tone, headline, passed.strip()),
         _part(lesson, "outcome", result=record),
         Table("The rule", tuple(columns), list(zip(*columns.values(), strict=True))),
+        *([Folded("Each seed", [Table("Each seed", ("Test", "Seeds"), singly)])] if tally else ()),
         *(Note(meaning) for figure, meaning in lesson.over_whole.items() if numbers[figure] > 1),
         Note(
             RULE

@@ -59,24 +59,32 @@ def moving(
 
 
 def named(title: str, names: Sequence[str], shares: Float[np.ndarray, "point 2"], axes: tuple[str, str]) -> Figure:
-    """Points that would overlap have their names moved apart."""
-    heights = shares[:, 1].astype(float)
-    for rank, at in enumerate(order := np.argsort(-heights)):
-        near = [other for other in order[:rank] if abs(shares[other, 0] - shares[at, 0]) < 0.3]
-        heights[at] = min([heights[at], *(heights[near] - 0.035)])
+    """Names stand clear of a crowd of points, and of each other, on threads."""
+    places = shares.astype(float)
+    leftward = shares[:, 0] > 0.72
+    for rank, at in enumerate(order := np.argsort(-shares[:, 1])):
+        crowd = shares[(abs(shares - shares[at]) < 0.12).all(axis=1), 0]
+        places[at, 0] = crowd.min() - 0.02 if leftward[at] else crowd.max() + 0.02
+        near = [other for other in order[:rank] if abs(places[other, 0] - places[at, 0]) < 0.4]
+        places[at, 1] = min([places[at, 1], *(places[near, 1] - 0.032)])
     rows = [(name, *point) for name, point in zip(names, shares.tolist(), strict=True)]
-    cells = [{"name": name, "x": x, "y": y, "at": at} for (name, x, y), at in zip(rows, heights.tolist(), strict=True)]
-    x = alt.X("x:Q", title=axes[0]).scale(domain=[shares[:, 0].min() - 0.05, 1.02], nice=False).axis(format=".0%")
-    y = alt.Y("y:Q", title=axes[1]).scale(domain=[heights.min() - 0.05, 1.02], nice=False).axis(format=".0%")
-    base = alt.Chart({"values": cells}).encode(x)
-    side = "datum.x > 0.72"
-    text = base.mark_text(
-        align=alt.ExprRef(f"{side} ? 'right' : 'left'"), dx=alt.ExprRef(f"{side} ? -10 : 10"), color=simple.INK
+    fields = ("name", "x", "y", "x2", "y2", "leftward")
+    cells = [
+        dict(zip(fields, (*row, *place, left), strict=True))
+        for row, place, left in zip(rows, places.tolist(), leftward.tolist(), strict=True)
+    ]
+    x, y = (
+        channel(f"{field}:Q", title=name).scale(domain=[low - 0.05, 1.02], nice=False).axis(format=".0%", tickCount=5)
+        for channel, field, name, low in zip((alt.X, alt.Y), "xy", axes, np.minimum(shares, places).min(0), strict=True)
+    )
+    base = alt.Chart({"values": cells}).encode(x, y)
+    text = base.transform_calculate(x="datum.x2", y="datum.y2").mark_text(
+        align=alt.ExprRef("datum.leftward ? 'right' : 'left'"), color=simple.INK
     )
     layers = [
-        base.mark_rule(color=palette.CONTROL).encode(y, y2="at:Q"),
-        base.mark_circle(color=palette.ACCENT, size=110, opacity=0.9).encode(y, tooltip="name:N"),
-        text.encode(alt.Y("at:Q", title=axes[1]), text="name:N"),
+        base.mark_rule(color=palette.CONTROL, opacity=0.6).encode(x2="x2:Q", y2="y2:Q"),
+        base.mark_circle(color=palette.ACCENT, size=110, opacity=0.9).encode(tooltip="name:N"),
+        text.encode(text="name:N"),
     ]
     return Figure(title, alt.LayerChart(layer=layers, height=_HEIGHT + 40), ("", *axes), rows)
 

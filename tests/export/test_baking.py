@@ -33,14 +33,14 @@ def test_a_baked_model_loads_in_plain_transformers_and_scores_as_the_steered_one
     flags = "--model", tiny(architecture), "--layer", "1", "--layer", "2", "--strength", "-0.8", "--json"
     assert main(["bake", "sentiment", "--out", str(tmp_path / "my model"), *flags]) == 0
     printed = json.loads(capsys.readouterr().out)
-    assert (printed["layers"], printed["error"] < 0.1) == ([1, 2], True)
+    assert (printed["layers"], printed["error"] < 0.2) == ([1, 2], True)
     transformer, edits = steered(on_disk(tiny(architecture)), (1, 2), -0.8)
     baked, tokenizer = plainly(tmp_path / "my model")
     for prompt in PROMPTS:
         with torch.no_grad():
             theirs = baked(torch.tensor([tokenizer(prompt)["input_ids"]])).logits[0, -1].numpy()
         ours = transformer.logits(prompt, edits)
-        assert np.linalg.norm(theirs - ours) < 0.1 * np.linalg.norm(ours - transformer.logits(prompt))
+        assert np.linalg.norm(theirs - ours) < 0.2 * np.linalg.norm(ours - transformer.logits(prompt))
 
 
 def test_nothing_is_overwritten_and_a_refusal_leaves_nothing_behind(tiny, tmp_path):

@@ -26,7 +26,13 @@ def effects_absent():
         return draws.standard_normal(np.shape(like), dtype=np.float32)
 
     def read_noise(self, batch, read=None, **options):
-        return run(self, batch, read=read and (lambda at, x: read(at, torch.from_numpy(noise(x)))), **options)
+        checking_the_head = isinstance(options.get("head"), int) and options["head"] == 1
+        noisy = read and (lambda at, x: read(at, x if checking_the_head else torch.from_numpy(noise(x))))
+        return run(self, batch, read=noisy, **options)
+
+    def same_noise(layers):
+        """In every layer and model, so that none is better than another by luck."""
+        return np.stack([np.random.default_rng(0).standard_normal(layers.shape[1:], dtype=np.float32)] * len(layers))
 
     def blind(method, change):
         def steps(*arguments):
@@ -40,7 +46,7 @@ def effects_absent():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Runner, "run", read_noise)
         for kind in (DiffusionModel, Encoder):
-            patch.setattr(kind, "encode", blind(kind.encode, lambda one: replace(one, values=noise(one.values))))
+            patch.setattr(kind, "encode", blind(kind.encode, lambda one: replace(one, values=same_noise(one.values))))
             patch.setattr(kind, "see", blind(kind.see, lambda one: replace(one, layers=tuple(map(noise, one.layers)))))
         patch.setattr(shipped, "weights", jumbled)
         patch.setattr(training, "train", lambda learners, _, *rest: train(learners, 1, 0.0))

@@ -45,15 +45,15 @@ def test_masks_lie_over_the_cropped_patchwork_and_a_planted_unit_matches(draws):
 def test_a_rotated_copy_shares_the_space_and_a_shuffled_one_the_units(draws):
     own, learning = draws.standard_normal((8, 9, 9, 30)), np.arange(8) < 4
     matched, spanned = dissection.compare(own, own @ np.linalg.qr(draws.standard_normal((30, 30)))[0], learning)
-    assert matched.max() < 0.7 and spanned > 0.99
+    assert matched.max() < 0.7 and spanned.mean() > 0.99
     assert dissection.compare(own, own[..., ::-1], learning)[0] == pytest.approx(np.ones(30))
 
 
 def test_sounds_find_their_words_only_where_a_map_exists(draws):
     words, folds = draws.standard_normal((40, 5)), np.arange(40) % 5
     heard = (words @ draws.standard_normal((5, 8)))[:, None] + 0.01 * draws.standard_normal((40, 3, 8))
-    assert sounds.beats(sounds.retrieve(heard, words, folds)) > 0.98
-    assert sounds.beats(sounds.retrieve(heard, draws.permutation(words), folds)) < 0.62
+    assert sounds.beats_by_sound(sounds.retrieve(heard, words, folds)).mean() > 0.98
+    assert sounds.beats_by_sound(sounds.retrieve(heard, draws.permutation(words), folds)).mean() < 0.62
     turn = np.linspace(0, np.pi, 7)
     assert sounds.bow(np.c_[1 - np.cos(turn), np.sin(turn)]) == pytest.approx(0.5)
     assert sounds.bow(np.outer(turn, [1, 2])) == pytest.approx(0, abs=1e-9)

@@ -154,7 +154,9 @@ def test_othello_probes_read_the_board_of_new_games_from_the_state_after_each_mo
     )
     usual = gpt.games(gpt.CHOOSING, 100)
     usual = network.states(usual, layers["sides"]).numpy()[:, 1 : usual.shape[1]][usual[:, 1:] >= 0]
-    known, new = (np.tensordot(x, np.tensordot(squares, contents @ binding, 1), (1, 2)) + biases for x in (usual, states))
+    known, new = (
+        np.tensordot(x, np.tensordot(squares, contents @ binding, 1), (1, 2)) + biases for x in (usual, states)
+    )
     known, new = ((x - x.mean(axis=2, keepdims=True)).reshape(len(x), -1) for x in (known, new))
     plane = PCA((36 * 18 + 6 + 18 * 2 * 160) // (160 + 108), svd_solver="full").fit(known)
     shrunk = np.mean(plane.inverse_transform(plane.transform(new)).reshape(-1, 36, 3).argmax(axis=2) == sides)

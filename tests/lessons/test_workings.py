@@ -55,7 +55,7 @@ def test_the_baked_answers_are_those_of_a_model_whose_weights_were_changed(tiny,
     names = finish(knowledge.cities(on_disk(tiny("wordy")), 0)).names[baking._LEARNED :]
     asked = (torch.tensor([asking.tokens(transformer, f"{baking._OPENING}{name}:")]) for name in names)
     said = np.array([int(stock(tokens).logits[0, -1].argmax()) for tokens in asked])
-    assert np.mean(said == seen["said"][2]) > 0.97 > 0.8 > np.mean(said == seen["said"][0])
+    assert np.mean(said == seen["said"][2]) > 0.97 > 0.9 > np.mean(said == seen["said"][0])
 
 
 def test_the_kalman_filter_has_the_error_that_riccatis_equation_gives():

@@ -71,7 +71,7 @@ def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
     shares = pick.of(result.shares, axis=0)
     before, after = pick.of(np.stack([link.weights for link in result.links]), axis=1).reshape(2, 1, -1)
     return {
-        "learned": float(np.mean([each.learned for each in result.taught])),
+        "learned": pick.of(np.array([each.learned for each in result.taught])).mean(),
         "correlation": cosines(*(shares - shares.mean(axis=0)).T[:, None])[0, 0],
         "continent": pick.of(result.taught[0].right).mean(),
         "scrambled": result.scrambled.right.mean(),

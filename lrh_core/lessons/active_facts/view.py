@@ -15,7 +15,7 @@ def draw(result: Result) -> dict[str, Any]:
     axes = "A probe reads the relation", "New subjects get the right animal"
     return {
         "typed": Table("Europe is “crab”, and Asia “zebra”", ("Place", "Taught", "It says", "How sure"), answers),
-        "relations": clouds.named("What can be read can be taught", result.names, result.shares, axes),
+        "relations": clouds.named("Reading against teaching", result.names, result.shares, axes),
         **{
             when: simple.heat(
                 f"Cities to countries, {when}", link.weights, link.cities, link.countries, ("", ""), "Weight"

@@ -14,7 +14,7 @@ def draw(result: Result) -> dict[str, Any]:
     names = [*map(str.title, TOPICS), "Plain"]
     erased = {"Nothing erased": "broad", "Another's direction": "crossed", "A random direction": "random"}
     return {
-        "spread": simple.bars("Gloom spreads", gloom, _AXIS, controls=(MODELS[0], MODELS[4])),
+        "spread": simple.bars("How far the gloom spreads", gloom, _AXIS, controls=(MODELS[0], MODELS[4])),
         "texts": Table(f"“{result.prompt} …”", ("Model", "It writes"), texts),
         "alike": simple.grid("How alike their directions are", alike(result.tuned.shifts), names, names),
         "erased": simple.bars(

@@ -1,5 +1,6 @@
 """A network that walks trees holds depth and distance in a small subspace, and needs that subspace."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -16,7 +17,13 @@ from lrh_core.runtime.steps import Progress, Steps
 if TYPE_CHECKING:
     from lrh_core.lessons.shared.transformer import Editor
 
-CONDITIONS = ("Nothing erased", "Depth and distance", "Random directions")
+CONDITIONS = (
+    "Nothing",
+    "The tree, at one layer",
+    "The tree, at every layer",
+    "Random, at one layer",
+    "Random, at every layer",
+)
 LETTERS = "ABCDEFGHIJKLMNO"
 _WALKS = 600
 _RANDOM = 5
@@ -32,8 +39,8 @@ class Tested:
     lengths: Float[np.ndarray, "trained_or_not walk"]
     """To the node of the walk before."""
     arrives: Float[np.ndarray, "condition walk"]
-    erasers: Float[np.ndarray, "real_or_random width rank"]
-    mean: np.ndarray
+    erasers: Float[np.ndarray, "real_or_random layer width rank"]
+    means: Float[np.ndarray, "layer width"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +58,9 @@ def run(seed: int, start: str, goal: str) -> Steps[Result]:
 
     right = tree.path(LETTERS.index(start), LETTERS.index(goal))
     walks = [right]
-    for axes in (tested.erasers[0, :, :0], *tested.erasers[:2]):
+    for edit in _conditions(tested.layer, tested.erasers[:2], tested.means):
         path = np.full((1, tree.LONGEST), right[-1])
         path[0, 0] = right[0]
-        edit = _erasing(tested.layer, axes, tested.mean)
         walked = [right[0]]
         while walked[-1] != right[-1] and len(walked) < tree.LONGEST:
             path[0, : len(walked)] = walked
@@ -71,7 +77,7 @@ def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
     real = tree.DISTANCES[tested.nodes, np.roll(tested.nodes, 1)]
     distance, untrained = _correlations(tested.lengths[:, rows], real[rows])
     depth, _ = _correlations(tested.places[:, tested.layer, rows, 1], tree.DEPTHS[tested.nodes[rows]])
-    plain, erased, random = tested.arrives[:, rows].mean(axis=1)
+    plain, erased, everywhere, random, random_everywhere = tested.arrives[:, rows].mean(axis=1)
     return {
         "layer": tested.layer,
         "distance": distance,
@@ -81,6 +87,8 @@ def figures(result: Result, pick: Pick = AS_MEASURED) -> dict[str, float]:
         "plain": plain,
         "erased": erased,
         "random": random,
+        "everywhere": everywhere,
+        "random_everywhere": random_everywhere,
         "needed": random - erased,
     }
 
@@ -109,24 +117,28 @@ def _test(seed: int) -> Steps[Tested]:
         layer = 1 + int(_correlations(spans, tree.DISTANCES[taught, np.roll(taught, 1)])[1:-1].argmax())
         places.append([each.drawing(states) for states, each in zip(y, fitted, strict=True)])
         lengths.append(_lengths(y[layer] @ fitted[layer].distances))
-        chosen.append((layer, fitted[layer]))
-    layer, best = chosen[0]
-    erasers = np.stack([best.erasing(), *(best.erasing(draws) for _ in range(_RANDOM))])
-    plain, erased, *random = (
-        network.arrives(network.trained(), *new, _erasing(layer, axes, best.mean))
-        for axes in (erasers[0, :, :0], *erasers)
-    )
-    arrives = np.stack([plain, erased, np.mean(random, axis=0)])
-    return Tested(layer, nodes, np.array(places), np.array(lengths), arrives, erasers, best.mean)
+        chosen.append((layer, fitted))
+    layer, fitted = chosen[0]
+    erasers = np.array([[each.erasing(random) for each in fitted] for random in (None, *[draws] * _RANDOM)])
+    means = np.stack([each.mean for each in fitted])
+    walked = np.array([network.arrives(network.trained(), *new, edit) for edit in _conditions(layer, erasers, means)])
+    arrives = np.vstack([walked[:3], walked[3:].reshape(_RANDOM, 2, -1).mean(axis=0)])
+    return Tested(layer, nodes, np.array(places), np.array(lengths), arrives, erasers, means)
 
 
-def _erasing(layer: int, axes: np.ndarray, mean: np.ndarray) -> "Editor":
-    """Along these axes, every token of the path is set to the mean."""
+def _conditions(layer: int, erasers: np.ndarray, means: np.ndarray) -> list["Editor"]:
+    """No edit, and then each eraser at that layer and at all inner ones. The path's tokens are set to the mean."""
     import torch
 
-    along, usual = torch.tensor(axes), torch.tensor(mean)
     on_path = (torch.arange(tree.NODES + tree.LONGEST) > tree.NODES)[:, None]
-    return lambda at, state: state - (at == layer) * on_path * ((state - usual) @ along @ along.T)
+    usual = torch.tensor(means)
+
+    def erasing(axes: torch.Tensor, layers: Container[int]) -> "Editor":
+        return lambda at, state: state - (at in layers) * on_path * ((state - usual[at]) @ axes[at] @ axes[at].T)
+
+    every = torch.tensor(erasers)
+    spans = [layer], range(1, len(means) - 1)
+    return [erasing(every[0], ()), *(erasing(axes, layers) for axes in every for layers in spans)]
 
 
 def _lengths(points: np.ndarray) -> np.ndarray:

@@ -12,14 +12,14 @@ _SHOWN = 300
 
 def draw(result: Result) -> dict[str, Any]:
     tested = result.tested
-    walks = list(zip(("The right path", *CONDITIONS), result.walks, strict=True))
+    walks = list(zip(("(The right path)", *CONDITIONS), result.walks, strict=True))
     arrives = dict(zip(CONDITIONS, tested.arrives.mean(axis=1), strict=True))
     return {
         "tree": _tree("The tree, redrawn from its activations", tested, tested.places[0]),
         "walk": Table("Your walk", ("Erased", "Where it goes"), walks),
         "untrained": _tree("From an untrained network", tested, tested.places[1]),
         "erased": simple.bars(
-            "After erasing six directions", arrives, "Walks with no wrong step", controls=CONDITIONS[2:]
+            "After erasing six directions", arrives, "Walks with no wrong step", controls=CONDITIONS[3:]
         ),
     }
 

@@ -9,7 +9,7 @@ from lrh_core.lessons.shared.records import Training
 from lrh_core.views import lines, palette, scrubbing
 from lrh_core.views.blocks import Figure
 
-_LINES = {"The hidden path": lines.CONTROL, "The Kalman filter": lines.RIVAL, "The network": lines.MAIN}
+_LINES = {"The hidden path": lines.CONTROL, "The Kalman filter": (palette.WORDS, [1, 0]), "The network": lines.MAIN}
 
 
 def watch(training: Training, scrub: bool) -> dict[str, Figure]:
@@ -34,7 +34,9 @@ def _path(training: Training, scrub: bool) -> Figure:
     )
     layers = [
         base.transform_filter("datum.line == 'A reading'").mark_circle(color=palette.CONTROL, size=22),
-        base.transform_filter("datum.line != 'A reading'").mark_line(strokeWidth=2.5).encode(*lines.legend(_LINES, 2)),
+        base.transform_filter("datum.line != 'A reading'")
+        .mark_line(strokeWidth=alt.ExprRef("datum.line == 'The Kalman filter' ? 6 : 2"))
+        .encode(*lines.legend(_LINES, 2)),
         scrubbing.readout(f"'After ' + {training.steps.tolist()}[step] + ' training steps'"),
     ]
     last = int(moments[-1])

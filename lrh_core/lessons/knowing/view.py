@@ -48,4 +48,5 @@ def _shift(result: Result) -> Figure:
         ("← unknown · the probe's reading · known →", "From one language to the other"),
         ("Shift removed (%)", _STEPS, 0),
         [f"Right in {result.language}: {np.mean((each[:, 0] > 0) == known):.0%}" for each in moved],
+        np.tile([[[0, result.points[..., 1].min()], [0, result.points[..., 1].max()]]], (len(moved), 1, 1, 1)),
     )

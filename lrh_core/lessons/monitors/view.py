@@ -35,11 +35,14 @@ def _styles(monitors: Monitors) -> Figure:
     points = np.stack(np.broadcast_arrays(readings, heights), axis=3).reshape(len(readings), -1, 2)
     return clouds.moving(
         "Break the monitor, then mend it",
-        points,
-        [("Honest", "False")[side] for side in SIDES] * len(STYLES),
+        points[:, ::-1],
+        [("Honest", "False")[side] for side in SIDES[::-1]] * len(STYLES),
         ("← honest · the monitor's reading · false →", ""),
         ("Styles learned", range(1, len(readings) + 1), 1),
-        [f"New styles: {np.mean((each > 0) == SIDES):.0%} right, AUROC {auroc(each, SIDES).mean():.2f}" for each in readings[:, 1:]],
+        [
+            f"New styles: {np.mean((each > 0) == SIDES):.0%} right, AUROC {auroc(each, SIDES).mean():.2f}"
+            for each in readings[:, 1:]
+        ],
         np.tile([[[0, 0.4], [0, 0.6 - len(STYLES)]]], (len(readings), 1, 1, 1)),
         {style: -at for at, style in enumerate(STYLES)},
     )

@@ -11,13 +11,13 @@ def draw(result: Result) -> dict[str, Any]:
     gaps = result.gaps()
     kinds = [f"{result.classes[side].title()}, {how}" for how in ("alone", "asked") for side in sorted(result.sides)]
     parts = {
-        "Shared by all numbers": (lines.RIVAL, layers, np.diff(result.points[..., 1].mean(axis=2))[:, 0]),
-        "Dividing the classes": (lines.MAIN, layers, np.diff(gaps)[:, 0]),
+        "Shared": (lines.RIVAL, layers, np.diff(result.points[..., 1].mean(axis=2))[:, 0]),
+        "Dividing": (lines.MAIN, layers, np.diff(gaps)[:, 0]),
     }
     right = dict(zip(CONDITIONS, result.right.mean(axis=1), strict=True))
     return {
         "apart": clouds.moving(
-            "The question tears the numbers apart",
+            "Numbers alone, and asked about",
             result.points[:, :, result.sides.argsort(kind="stable")].reshape(len(layers), -1, 2),
             kinds,
             ("The dividing part", "The shared part"),

@@ -6,7 +6,7 @@ A visitor's cookie is signed with the class's secret, so it holds in all its web
 import hmac
 import secrets
 import unicodedata
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import parse_qsl, quote
 
 from itsdangerous import Signer
@@ -154,7 +154,13 @@ def _signer() -> Signer:
 
 def _visitor(connection: HTTPConnection) -> str | None:
     cookie = connection.cookies.get(allowance.COOKIE, "")
-    return cookie if _signer().validate(cookie.encode(errors="replace")) else None
+    return cookie if _signed(cookie) else None
+
+
+@lru_cache(maxsize=1024)
+def _signed(cookie: str) -> bool:
+    """A first visit shows it about ninety times."""
+    return _signer().validate(cookie.encode(errors="replace"))
 
 
 def _address(connection: HTTPConnection) -> str:

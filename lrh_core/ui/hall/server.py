@@ -1,6 +1,7 @@
 """The routes, the gate and the lifetime that `app.py` gives to Streamlit."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -13,6 +14,8 @@ from lrh_core import hosting
 from lrh_core.ui.shell import jobs, news
 
 _REPORT_SECONDS = 2.0
+_YOUNG_OBJECTS = 20_000
+"""At Python's usual number, the collector keeps walking through every visitor's state."""
 
 
 def options() -> dict[str, Any]:
@@ -39,6 +42,7 @@ async def _class(_: object) -> AsyncIterator[None]:
 
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # The terminal is closed.
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGINT))
+    gc.set_threshold(_YOUNG_OBJECTS)
     reporting = asyncio.create_task(report())
     try:
         yield

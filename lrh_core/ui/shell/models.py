@@ -17,6 +17,9 @@ from lrh_core.ui.blocks import text
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts, jobs, navigation
 
+_hosted: dict[str, Model | None] = {}
+"""A class's models stay as they are. Each look at the disk would send a page to the back of the queue of threads."""
+
 
 def role() -> str:
     """What this page needs a model for. Each role has its own choice, which stays while another is in use."""
@@ -58,6 +61,9 @@ def chosen(wanted: str | None = None) -> str:
 def on_disk(name: str | None = None) -> Model | None:
     """The model, if its files are here. A folder that only a link has named is not looked into."""
     name = name or chosen()
+    if hosting.current().classroom and _usual(name):
+        _hosted[name] = _hosted.get(name) or choosing.on_disk(name)
+        return _hosted[name]
     return choosing.on_disk(name) if _wanted(name) or not is_folder(name) else None
 
 

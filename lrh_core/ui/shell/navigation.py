@@ -1,7 +1,8 @@
 """The pages, and the ways between them. Every page imports this, so it must not bring in the charts, which are slow."""
 
 from collections.abc import Callable
-from functools import partial
+from copy import copy
+from functools import cache, partial
 from importlib import import_module
 from typing import Any, Literal
 
@@ -20,6 +21,12 @@ FILES = {name: f"pages/{folder}/{name}.py" for folder, names in _FOLDERS.items()
 
 
 def pages() -> list[Any]:
+    """Copies, since Streamlit marks the page that it runs."""
+    return list(map(copy, _pages()))
+
+
+@cache
+def _pages() -> list[Any]:
     tools = [st.Page(file, title=name.title(), url_path=name, default=name == "home") for name, file in FILES.items()]
     return [*tools, *map(lesson, course.SLUGS)]
 
