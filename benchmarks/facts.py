@@ -7,7 +7,7 @@ import gzip
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from benchmarks.measuring import markdown, rewrite
@@ -29,7 +29,7 @@ _RELATIONS = {
 
 def run(_: str) -> None:
     relations, cities = tables.grouped("relations"), tables.rows("cities")
-    checks = {
+    checks: dict[str, tuple[Sequence[tables.Row], str, Known]] = {
         f"`relations`: {name}": (relations[name], "Hernandez and others", _known(_samples(file)))
         for name, file in _RELATIONS.items()
     }

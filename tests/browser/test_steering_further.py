@@ -71,3 +71,16 @@ def test_an_exported_direction_imports_in_its_own_model_only(visit, app):
     assert do.written(other).inner_text() == text
     do.choose(other, "Model", "tiny-bert")
     expect(other.get_by_test_id("problem")).to_contain_text("made in tiny-llama")
+
+
+@pytest.mark.thorough
+def test_baking_twice_makes_one_copy_and_chosen_neurons_have_their_own_link(visit, app, app_home):
+    page = visit(app, "steer?concept=tense&layers=[2,3]&tokens=6")
+    page.get_by_text("Save or export this direction").click()
+    page.get_by_role("button", name="Bake it").dblclick()
+    expect(page.get_by_test_id("baked")).to_contain_text("tense-present-tiny-llama-1")
+    do.press(page, "Bake it")
+    do.finished(page)
+    assert [path.parent.name for path in app_home.glob("baked/*/config.json")] == ["tense-present-tiny-llama-1"]
+    page = visit(app, "probe?concept=tense&probing=neurons")
+    expect(page.get_by_role("heading", name="Chosen neurons of all layers")).to_be_visible()

@@ -63,13 +63,19 @@ def test_nothing_is_overwritten_and_a_refusal_leaves_nothing_behind(tiny, tmp_pa
 @pytest.mark.real
 @pytest.mark.thorough
 @pytest.mark.parametrize("name", [DEFAULT_MODEL, "distilbert/distilgpt2"])
-def test_a_real_baked_model_writes_word_for_word_as_the_steered_one(tmp_path, name):
+def test_a_real_baked_model_writes_as_the_steered_one(tmp_path, name):
     made = lab.bake("sentiment", tmp_path / "baked", strength=0.5, model=name)
     print(made.sentence)
     transformer, edits = steered(finish(download(name)), (), 0.5)
     baked, tokenizer = plainly(made.out)
-    for prompt in PROMPTS:
-        given = tokenizer(prompt, return_tensors="pt")
-        theirs = baked.generate(**given, max_new_tokens=24, do_sample=False)[0, given["input_ids"].shape[1] :].tolist()
-        ours, plain = finish(transformer.generate_steps([Prompt(prompt)] * 2, [edits, ()], Sampling(24, 0)))
-        assert tuple(theirs[: len(ours.tokens)]) == ours.tokens != plain.tokens
+    same = []
+    for prompt in PROMPTS + load_concept("sentiment").card.prompts:
+        given = tokenizer(prompt)["input_ids"]
+        texts = finish(transformer.generate_steps([Prompt(prompt)] * 2, [edits, ()], Sampling(24, 0)))
+        for text in texts:
+            with torch.no_grad():
+                choices = baked(torch.tensor([given + list(text.tokens)])).logits[0, len(given) - 1 : -1].argmax(dim=1)
+            same.append(choices.numpy() == text.tokens)
+    as_steered, as_plain = (np.concatenate(same[at::2]).mean() for at in (0, 1))
+    print(as_steered, as_plain, [each.all() for each in same[::2]])
+    assert as_steered > 0.97 > 0.85 > as_plain

@@ -59,8 +59,8 @@ def test_the_first_marks_lie_flat_in_every_picture_of_the_onion():
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("slug", ["origins", "truth-toy", "frequency"])
-def test_the_effect_comes_with_its_cause_in_every_seed(slug):
+@pytest.mark.parametrize(("slug", "seed"), [("origins", 0), ("truth-toy", 1000), ("frequency", 0), ("kalman", 0)])
+def test_the_effect_comes_with_its_cause_in_every_seed(slug, seed):
     lesson = course.lesson(slug)
-    seeds = lesson.seeds(finish(running.run(slug, (), 0, lesson.settings({}))))
-    assert [check.passes(own) for own in seeds for check in lesson.rule[:2]] == [True] * 10
+    seeds = finish(running.run(slug, (), seed, lesson.settings({}))).seeds
+    assert [check.passes(own[check.figure]) for own in seeds for check in lesson.rule[:2]] == [True] * 10

@@ -39,13 +39,15 @@ def write(
     start = transformer.tokens.start
     tokens = [(start, *text[:24]) for text in transformer.tokens.plain(texts)]
     cases = [Case((start,), pushes), *(Case(text, pushes, tuple(range(1, len(text)))) for text in tokens[:-_CHECKED])]
-    steps = transformer.experiments.run_steps(cases, neurons=[push.layer for push in pushes])
-    neurons = (yield from part(steps, "Baking", 0, 0.6)).neurons
+    layers = [push.layer for push in pushes]
+    read = yield from part(transformer.experiments.run_steps(cases, layers, neurons=layers), "Baking", 0, 0.6)
+    lengths = np.linalg.norm(read.states, axis=2)
     module = _with_biases(files)
     blocks = find_blocks(module.base_model, transformer.info.blocks)
-    for done, (push, seen) in enumerate(zip(pushes, neurons, strict=True)):
+    for done, push in enumerate(pushes):
         yield Progress("Baking", 0.6 + 0.2 * done / len(pushes))
-        _add(outlets(blocks[push.layer - 1], transformer.info.width)[1], push.vector, seen)
+        outlet = outlets(blocks[push.layer - 1], transformer.info.width)[1]
+        _add(outlet, push.vector, read.neurons[done], float(np.median(lengths[done]) / lengths[done, 0]) ** 2)
     yield Progress("Baking", 0.8)
     error = _error(transformer, module, pushes, tokens[-_CHECKED:])
     if error > _MOST_ERROR:
@@ -77,8 +79,12 @@ def _with_biases(files: ModelFiles) -> Any:
     return module
 
 
-def _add(outlet: Any, push: np.ndarray, neurons: np.ndarray) -> None:
-    """The push goes into the bias, or else the neurons learn to give it. The first row's neurons then take it out."""
+def _add(outlet: Any, push: np.ndarray, neurons: np.ndarray, first_matters: float) -> None:
+    """The push goes into the bias, or else the neurons learn to give it. The first row's neurons then take it out.
+
+    That disturbs the other tokens a little. So it is done only as far as a push matters to the first token, whose
+    state is often far longer than theirs.
+    """
     first = np.arange(len(neurons)) == 0
     only_first = baking.gate(neurons, first.astype(float), _PENALTY)
     if outlet.bias is None:
@@ -86,7 +92,9 @@ def _add(outlet: Any, push: np.ndarray, neurons: np.ndarray) -> None:
     else:
         gate = 0 * only_first
         outlet.bias += torch.tensor(push)
-    gate -= only_first * (neurons[0] @ gate + (outlet.bias is not None)) / (neurons[0] @ only_first)
+    only_first /= neurons[0] @ only_first
+    share = first_matters / (first_matters + np.square(neurons[1:] @ only_first).mean())
+    gate -= share * only_first * (neurons[0] @ gate + (outlet.bias is not None))
     change = torch.tensor(np.outer(push, gate), dtype=torch.float32)
     outlet.weight += change.T if isinstance(outlet, Conv1D) else change
 
