@@ -24,7 +24,7 @@ def panel(study: Study) -> None:
         f"A website that needs no install: {shown}, and a "
         f"page for each built-in concept. The first one takes several minutes, so stay on this page.{own}"
     )
-    lessons = st.toggle("With the course, which takes longer and may download 2.5 GB of models", key="site-lessons")
+    lessons = st.toggle("With the course, which takes longer and may download 2.9 GB of models", key="site-lessons")
     wanted = data.fingerprint, prompts, lessons, model
     agreed: list[object] = state.remember("website", wanted, list)
     if not agreed:
