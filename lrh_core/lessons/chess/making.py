@@ -26,8 +26,9 @@ def _losses(network: gpt.GPT) -> Iterator[Tensor]:
     while True:
         records, _ = matches.play(draws.integers(3, size=(BATCH, 2)), gpt.MOVES, draws)
         wanted = torch.from_numpy(np.where(records == matches.END, matches.END, gpt.PLACE[records % 4096]))
-        scores = network.scores(network(torch.from_numpy(records[:, :-1]))[-1])
-        yield functional.cross_entropy(scores.flatten(0, 1), wanted.flatten(), ignore_index=matches.END)
+        with torch.autocast("cpu", torch.bfloat16):
+            scores = network.scores(network(torch.from_numpy(records[:, :-1]))[-1])
+        yield functional.cross_entropy(scores.float().flatten(0, 1), wanted.flatten(), ignore_index=matches.END)
 
 
 def network() -> Steps[shipped.Made]:

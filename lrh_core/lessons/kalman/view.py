@@ -21,7 +21,7 @@ def draw(result: Result) -> dict[str, Any]:
 
 
 def _match(title: str, training: Training) -> Figure:
-    return charts.curves(title, training, "R²", {"The network": (lines.MAIN, training.scores[..., 0])}, ".1f")
+    return charts.curves(title, training, "Match (R²)", {"The network": (lines.MAIN, training.scores[..., 0])}, ".1f")
 
 
 def _path(training: Training, scrub: bool) -> Figure:

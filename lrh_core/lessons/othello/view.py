@@ -25,7 +25,7 @@ def draw(result: Result) -> dict[str, Any]:
         for name, style, scores in zip(READINGS, styles, result.read.share(), strict=True)
     }
     errors = dict(zip(("No push", "The probe's push", "A random push"), result.errors.mean(axis=1), strict=True))
-    kinds = ("Factored", "An ordinary probe, shrunk", "Factored at random")
+    kinds = ("Factored", "Ordinary, shrunk", "Factored at random")
     shared = {
         name: (style, result.ranks, row)
         for name, style, row in zip(kinds, styles, [*result.factored.share()[[0, 2, 1]]], strict=True)
