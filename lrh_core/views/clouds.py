@@ -29,11 +29,12 @@ def moving(
     label, steps, start = slider
     low, high = np.quantile(points, [0.002, 0.998], axis=(0, 1))
     span = np.maximum(high - low, 1e-9)
+    domains = [-0.25 if bands else -0.05, 1.05], [-0.05, 1.2]
     x, y = (
         channel(f"{field}:Q", title=name)
         .scale(domain=ends, nice=False, clamp=True)
         .axis(labels=False, ticks=False, grid=False)
-        for channel, field, name, ends in zip((alt.X, alt.Y), "xy", axes, ([-0.05, 1.05], [-0.05, 1.2]), strict=True)
+        for channel, field, name, ends in zip((alt.X, alt.Y), "xy", axes, domains, strict=True)
     )
     dots = scrubbing.moving((points - low) / span, steps, 3, kind=list(kinds)).mark_point(
         filled=True, opacity=0.75, size=40
@@ -44,7 +45,7 @@ def moving(
         drawn = scrubbing.moving(ends[:, :, 0], steps, 3, x2=ends[:, :, 1, 0], y2=ends[:, :, 1, 1])
         layers.append(drawn.mark_rule(color=simple.INK, strokeWidth=1.5).encode(x, y, x2="x2:Q", y2="y2:Q"))
     if bands:
-        names = [{"y": float((height + 0.42 - low[1]) / span[1]), "name": name} for name, height in bands.items()]
+        names = [{"y": float((height - low[1]) / span[1]), "name": name} for name, height in bands.items()]
         layers.append(
             alt.Chart({"values": names}).mark_text(x=4, align="left", color=simple.INK).encode(y, text="name:N")
         )
