@@ -53,16 +53,16 @@ def _neurons(report: ProbeReport, chosen: NeuronProbe) -> list[Block]:
     compared = "better than" if chosen.gain_low > 0 else "worse than" if chosen.gain_high < 0 else "not clearly unlike"
     return [
         Heading(f"Chosen neurons of all layers: {score} (between {low} and {high})"),
+        Note(
+            f"That is {compared} the best single layer, which the verdict describes. A neuron here is one of a layer's "
+            f"numbers. The {round(sum(chosen.counts))} on which the layers' own probes lean most go into one new "
+            "probe. They are chosen without the examples that test it."
+        ),
         Columns(
             [
                 Chart("neuron-probe", simple.bars("Against one layer", rivals, axis, form, list(rivals)[1:], 1)),
                 Chart("neuron-layers", simple.curves("Where they are", "Layer", "Neurons", counts, ("d", ".0f"))),
             ]
-        ),
-        Note(
-            f"That is {compared} the best single layer. A neuron here is one of a layer's numbers. The "
-            f"{round(sum(chosen.counts))} on which the layers' own probes lean most go into one new probe. They are "
-            "chosen without the examples that test it."
         ),
     ]
 
