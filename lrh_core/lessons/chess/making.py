@@ -14,7 +14,7 @@ from lrh_core.lessons.chess.probes import CONTENTS, Kit, Probe
 from lrh_core.lessons.shared import asking, shipped, training, transformer
 from lrh_core.runtime.steps import Progress, Steps, finish
 
-STEPS = 4000
+STEPS = 2500
 BATCH = 64
 _RATE = 4e-3
 _PROBE_STEPS = 900
@@ -26,9 +26,8 @@ def _losses(network: gpt.GPT) -> Iterator[Tensor]:
     while True:
         records, _ = matches.play(draws.integers(3, size=(BATCH, 2)), gpt.MOVES, draws)
         wanted = torch.from_numpy(np.where(records == matches.END, matches.END, gpt.PLACE[records % 4096]))
-        with torch.autocast("cpu", torch.bfloat16):
-            scores = network.scores(network(torch.from_numpy(records[:, :-1]))[-1])
-        yield functional.cross_entropy(scores.float().flatten(0, 1), wanted.flatten(), ignore_index=matches.END)
+        scores = network.scores(network(torch.from_numpy(records[:, :-1]))[-1])
+        yield functional.cross_entropy(scores.flatten(0, 1), wanted.flatten(), ignore_index=matches.END)
 
 
 def network() -> Steps[shipped.Made]:
