@@ -12,8 +12,8 @@ def draw(result: Result) -> dict[str, Any]:
     numbers = figures(result)
     layers = range(len(result.read))
     read = {
-        "The trained network": (lines.MAIN, layers, result.read.mean(axis=1)),
-        "Untrained, at its best": (lines.CONTROL, layers, [numbers["untrained"]] * len(layers)),
+        "Trained": (lines.MAIN, layers, result.read.mean(axis=1)),
+        "Untrained": (lines.CONTROL, layers, [numbers["untrained"]] * len(layers)),
     }
     names = ("Pushed to careless", "No push", "Pushed to careful", "A random push")
     wins = dict(zip(names, result.wins.mean(axis=1), strict=True))
