@@ -19,12 +19,12 @@ def shown(page):
     expect(page.get_by_test_id("problem")).to_have_count(0)
 
 
-EVERY_KIND_OF_PICTURE = ("sentiment", "space-time", "relations", "alignment", "origins", "sounds")
+OFTEN = ("sentiment", "relations", "origins", "sounds")
 
 
 @pytest.mark.parametrize(
     "slug",
-    [pytest.param(slug, marks=() if slug in EVERY_KIND_OF_PICTURE else pytest.mark.thorough) for slug in course.SLUGS],
+    [pytest.param(slug, marks=() if slug in OFTEN else pytest.mark.thorough) for slug in course.SLUGS],
 )
 def test_a_lesson_opens_from_a_cold_link_and_shows_its_result_after_the_prediction(open_lesson, slug):
     page = open_lesson(slug)

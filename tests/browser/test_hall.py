@@ -205,7 +205,9 @@ def test_the_copy_buttons_work_over_plain_http(visit, hall):
     assert pasted() == page.url
 
 
-@pytest.mark.parametrize("ending", ["stopped", "kept", pytest.param("killed", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize(
+    "ending", ["stopped", *(pytest.param(one, marks=pytest.mark.thorough) for one in ("kept", "killed"))]
+)
 def test_a_visitors_texts_leave_the_cache_with_the_class_unless_kept(tiny, tmp_path, ending):
     def holds_results():
         return any(path.is_file() for path in (tmp_path / "cache").rglob("*") if path.name != "warmed.npz")

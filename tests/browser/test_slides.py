@@ -50,6 +50,7 @@ def test_the_slider_embeds_as_it_stands_and_animates(visit, app, framed):
     expect(inner.get_by_test_id("steered-text")).not_to_have_text(text.text_content())
 
 
+@pytest.mark.thorough
 def test_the_projection_and_a_chart_with_a_slider_embed_and_animate(visit, app, framed):
     page = visit(app, "project")
     do.finished(page)

@@ -52,6 +52,7 @@ def test_training_shows_as_it_goes_and_can_be_stopped_and_scrubbed(visit, app):
     expect(page.get_by_test_id("verdict")).to_have_count(0)
 
 
+@pytest.mark.thorough
 def test_playing_chess_removing_a_piece_and_dragging_the_skill(visit, app, briefly_trained):
     page = visit(app, "lesson-chess")
     do.press(page, "Just show me")

@@ -25,6 +25,7 @@ def test_a_chat_keeps_each_answer_at_its_own_strength(visit, app):
     expect(page.locator(".lab-slider")).to_contain_text("Go on")
 
 
+@pytest.mark.thorough
 def test_mixing_colouring_and_asking(visit, app):
     page = visit(app, "steer?tokens=8")
     unsteered = do.written(page).inner_text()

@@ -116,7 +116,7 @@ def test_it_is_small_and_holds_every_lesson_and_no_path_of_this_computer(site, b
 
 
 PAGES = ["index", "concept-caf-1", "course", *(f"lesson-{slug}" for slug in course.SLUGS)]
-OFTEN = (*PAGES[:3], "lesson-othello", "lesson-sentiment")
+OFTEN = ("index", "lesson-sentiment")
 
 
 @pytest.mark.parametrize(
@@ -137,6 +137,7 @@ def test_a_page_is_accessible_on_a_dark_phone_and_a_light_laptop(site, browse, n
     assert not do.serious(page)
 
 
+@pytest.mark.thorough
 def test_the_sites_figures_and_texts_are_the_apps(site, browse, visit, app, tiny):
     model = f"v=2&model={quote(tiny('wordy'))}"
     ours = browse(site.http, "concept-sentiment.html")
@@ -199,6 +200,19 @@ def test_the_recorded_othello_game_steps_and_flips(site, browse):
     do.press(page, "Next move")
     mind.get_by_role("button", name="C3, white").click()
     expect(mind.get_by_role("button", name="C3, black")).to_have_attribute("aria-label", re.compile("flipped"))
+
+
+@pytest.mark.thorough
+def test_the_recorded_chess_game_steps_and_says_what_it_lacks(site, browse):
+    page = browse(site.file, "lesson-chess.html")
+    do.press(page, "Just show me")
+    mind, report = map(page.get_by_test_id, ("mind-board", "board-report"))
+    mind.get_by_role("button", name="c4,").click()
+    expect(mind.get_by_role("button", name=re.compile("c4, .*held"))).to_be_visible()
+    page.get_by_role("button", name="Let it move").click()
+    expect(page.get_by_test_id("turn")).to_contain_text("Black to play")
+    page.get_by_role("button", name="New game").click()
+    expect(report).to_contain_text("only a few of its own moves")
 
 
 def test_a_teachers_link_sets_the_lessons_and_their_order(site, browse):

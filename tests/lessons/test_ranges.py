@@ -2,6 +2,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
@@ -19,6 +20,11 @@ from lrh_core.views.blocks import Table, Verdict
 
 def judged(figures, result, live=False):
     return finish(judge(SimpleNamespace(slug="", live=live, code=SimpleNamespace(figures=figures)), result))
+
+
+@cache
+def primer():
+    return finish(running.run("directions", (), 0, course.lesson("directions").settings({})))
 
 
 def test_a_range_holds_the_truth_nineteen_times_in_twenty():
@@ -56,7 +62,7 @@ def test_examples_that_belong_together_are_drawn_together():
     ],
 )
 def test_the_verdict_follows_the_figures_and_says_when_the_ranges_allow_another(logistic, noise_new, headline):
-    real = finish(running.run("directions", (), 0, course.lesson("directions").settings({})))
+    real = primer()
     table = real.table.copy()
     table[:, real.names.index("logistic")], table[:, real.names.index("noise_new")] = logistic, noise_new
     blocks = lesson_view.results(Finding("directions", None, real.names, table, real.by_seed), {}, "")
@@ -77,6 +83,7 @@ def test_the_json_gives_each_tests_range(capsys):
     assert (first["low"], first["high"]) == pytest.approx((first["value"] - half, first["value"] + half), abs=0.008)
 
 
+@pytest.mark.thorough
 def test_a_folder_alone_adds_a_lesson(tmp_path):
     shutil.copytree(APP_ROOT / "lrh_core", tmp_path / "lrh_core", ignore=shutil.ignore_patterns("*.safetensors"))
     shutil.copytree(APP_ROOT / "assets" / "concepts", tmp_path / "assets" / "concepts")
