@@ -59,7 +59,7 @@ def serving(folder):
                 listed = {"model.gguf": b"x"} if name == "lab/gguf" else files
                 info = {
                     "id": name,
-                    "sha": COMMIT,
+                    "sha": "c" * 40,
                     "gated": name == "lab/gated" and "manual",
                     "siblings": [describe(*file) for file in listed.items()],
                     "safetensors": {"parameters": {}, "total": 10**13 if name == "lab/huge" else 10**5},
@@ -70,7 +70,7 @@ def serving(folder):
             elif path.endswith("safetensors"):
                 self.send_weights(name, files[path.split("/", 5)[5]], start)
             else:
-                self.reply(200, files[path.split("/", 5)[5]], {})
+                self.reply(200, files[path.split("/", 5)[5]], {"X-Repo-Commit": COMMIT})
 
         do_HEAD = do_GET
 

@@ -11,7 +11,7 @@ from lrh_core.models.hub.downloads import download_steps, look_up
 from lrh_core.models.hub.files import locate
 from lrh_core.models.text.loading import load
 from lrh_core.runtime.steps import finish
-from tests.hub import listening, serving
+from tests.hub import COMMIT, listening, serving
 
 
 def point_at(address, monkeypatch, tmp_path):
@@ -40,6 +40,10 @@ def test_a_model_downloads_once_without_its_code_and_then_needs_no_network(asked
     assert load(finish(download_steps("lab/tiny"))).generate("The soup")
     assert not asked
     assert Path(snapshot_download("lab/tiny", local_files_only=True)) == files.folder
+
+
+def test_a_copy_is_named_by_the_revision_served_where_a_mirror_lists_another(asked):
+    assert finish(download_steps("lab/tiny")).folder.name == COMMIT
 
 
 @pytest.mark.parametrize(

@@ -85,7 +85,7 @@ def test_one_folder_of_a_hub_repository_is_downloaded_once(study, tmp_path, monk
         with pytest.raises(lab.LabError, match="one of its folders, such as lab/tiny/"):
             load("lab/tiny", study)
         assert load("lab/tiny/topk", study).autoencoder.k == load("lab/tiny/topk", study).autoencoder.k == 4
-    assert [path.split("/", 5)[5] for _, path, _ in asked if "/resolve/" in path] == [
+    assert [path.split("/", 5)[5] for method, path, _ in asked if method == "GET" and "/resolve/" in path] == [
         "topk/cfg.json",
         "topk/sae_weights.safetensors",
     ]

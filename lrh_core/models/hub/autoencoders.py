@@ -11,7 +11,7 @@ from lrh_core.data.cells import names, quoted
 from lrh_core.errors import LabError
 from lrh_core.models.hub.advice import advice
 from lrh_core.models.hub.catalog import DEFAULT_MODEL, title
-from lrh_core.models.hub.downloads import Offer, fetch_steps
+from lrh_core.models.hub.downloads import Offer, fetch_steps, served_commit
 from lrh_core.models.hub.files import is_folder
 from lrh_core.models.hub.resuming import RemoteFile
 from lrh_core.paths import ASSETS
@@ -74,7 +74,8 @@ def _look_up(inside: str, repository: str) -> Offer:
         raise LabError(f"{repository} has no {inside}{CONFIG} with {WEIGHTS} beside it. {cure}")
     wanted = [held[inside + file] for file in (CONFIG, WEIGHTS)]
     files = tuple(RemoteFile(file.rfilename, file.size or 0, file.lfs.sha256 if file.lfs else None) for file in wanted)
-    return Offer(repository, str(info.sha), files, 0)
+    with advice(repository):
+        return Offer(repository, served_commit(repository, inside + CONFIG) or str(info.sha), files, 0)
 
 
 def _files(name: str, folder: Path) -> AutoencoderFiles:

@@ -64,8 +64,7 @@ def look_up(name: str) -> Offer:
         stem, suffix = first.split(".")[:2]
         shards = [file for file in sizes if file.startswith(f"{stem}-") and file.endswith(f".{suffix}")]
         weights = [*shards, first] if first.endswith(".json") else [first]
-        if info.gated:
-            get_hf_file_metadata(hf_hub_url(name, f"{inside}config.json"), timeout=_SECONDS)
+        commit = served_commit(name, f"{inside}config.json") or str(info.sha)
         hashes = {file.rfilename: file.lfs.sha256 for file in info.siblings or () if file.lfs}
         # The weights come last, so that a model whose weights are there has everything else too.
         files = tuple(
@@ -81,7 +80,17 @@ def look_up(name: str) -> Offer:
     held_as = precision.choose(parameters)
     if precision.model_bytes(parameters, held_as) > precision.card_bytes():
         precision.require_room(name, parameters, held_as)
-    return Offer(name, str(info.sha), files, parameters)
+    return Offer(name, commit, files, parameters)
+
+
+def served_commit(name: str, file: str) -> str | None:
+    """The revision by which transformers names its copy, so that ours is the same one. A mirror may list another.
+
+    Asking also meets a gated model's refusal, before anything is downloaded.
+    """
+    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+
+    return get_hf_file_metadata(hf_hub_url(name, file), timeout=_SECONDS).commit_hash
 
 
 def look_up_steps(name: str) -> Steps[Offer]:
