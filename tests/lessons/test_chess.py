@@ -43,12 +43,13 @@ def test_a_pawn_becomes_a_queen_and_a_careful_player_takes_what_is_free():
     assert rules.choose(board, 2, np.random.default_rng(0)) == game.number("d2g2")
 
 
-def test_a_removed_piece_leaves_the_networks_plans_and_a_bad_move_is_refused():
+def test_removing_a_piece_changes_the_plans_and_marks_its_moves_and_a_bad_move_is_refused():
     plain = finish(game.look(False, {}))
     square = plain["plans"][0][0] // 64
     edited = finish(game.look(False, {"gone": square}))
     assert (plain["real"], edited["edited"][square]) == (edited["real"], 0)
-    assert edited["plans"][0][0] // 64 != square
+    assert edited["plans"] != plain["plans"]
+    assert plain["plans"][0][2] and not any(legal for move, _, legal in edited["plans"] if move // 64 == square)
     assert np.mean(np.equal(plain["read"], plain["real"])) > 0.9
     for asked in ({"moves": [game.number("e2e5")]}, {"gone": 64}, {"skill": 9}, {"moves": ["x"]}):
         with pytest.raises(LabError, match="not on the board"):
