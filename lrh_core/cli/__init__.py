@@ -32,9 +32,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
                 launcher.Options(browser=not options.no_browser, models=options.model or [], join_code=code, **given)
             )
         else:
-            from lrh_core.cli import commands
+            from lrh_core.cli import running
 
-            commands.run(options)
+            running.run(options)
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # As after `lrh data sentiment | head`.

@@ -1,6 +1,5 @@
 """Each command gives its result twice: as JSON, and as lines for a person."""
 
-import json
 import sys
 from argparse import Namespace
 from dataclasses import asdict
@@ -9,9 +8,9 @@ from pathlib import Path
 
 from lrh_core import api, extras
 from lrh_core.api.studies import examples_of, model_name
-from lrh_core.cli import lessons, workbench
+from lrh_core.cli import workbench
 from lrh_core.cli.arguments import given
-from lrh_core.cli.terminal import Meter, Output, agrees, printable
+from lrh_core.cli.terminal import Meter, Output, printable
 from lrh_core.data.checkup import check_up
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
@@ -35,43 +34,23 @@ from lrh_core.views import sentences
 from lrh_core.warming import warm_lessons_steps, warm_steps
 
 
-def run(options: Namespace) -> None:
-    try:
-        _run(options)
-    except extras.MissingExtra as missing:
-        if not agrees(f"{extras.offer(missing.name)} Install it now?"):
-            raise
-        meter = Meter()
-        finish(extras.install_steps(missing.name), meter)
+def run(options: Namespace, meter: Meter) -> Output:
+    if options.command == "warm":
+        return _warm(options, meter)
+    if options.command == "site":
+        return _site(options, meter)
+    if options.command == "install":
+        finish(extras.install_steps(options.part), meter)
+        return {"part": options.part}, [f"Installed the part “{options.part}”."]
+    if options.command == "transfer":
+        return _transfer(options, meter)
+    data = _load(options.data, options, meter)
+    output = _COMMANDS[options.command](data, options, meter)
+    if options.command != "data":
         meter.clear()
-        _run(options)
-
-
-def _run(options: Namespace) -> None:
-    meter = Meter()
-    try:
-        if options.command == "warm":
-            result, lines = _warm(options, meter)
-        elif options.command == "site":
-            result, lines = _site(options, meter)
-        elif options.command == "install":
-            finish(extras.install_steps(options.part), meter)
-            result = {"part": options.part}
-            lines = [f"Installed the part “{options.part}”."]
-        elif options.command == "lesson":
-            result, lines = lessons.run(options, meter)
-        elif options.command == "transfer":
-            result, lines = _transfer(options, meter)
-        else:
-            data = _load(options.data, options, meter)
-            result, lines = _COMMANDS[options.command](data, options, meter)
-            if options.command != "data":
-                meter.clear()
-                _tell_what_changed(data)
-                _tell_rounding(model_name(data, options.model), meter)
-    finally:
-        meter.clear()
-    print(json.dumps(result, allow_nan=False) if options.json else "\n".join(map(printable, lines)), flush=True)
+        _tell_what_changed(data)
+        _tell_rounding(model_name(data, options.model), meter)
+    return output
 
 
 def _load(source: str, options: Namespace, meter: Meter) -> Dataset:

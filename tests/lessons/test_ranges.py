@@ -95,3 +95,11 @@ from lrh_core.lessons import course
 assert course.PATH["New"] == ("brand-new",) and course.glossary()["novel"]
 main(["lesson", "brand-new", "--json"])"""
     assert json.loads(subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path))["verdict"] == "replicated"
+
+
+def test_the_lesson_command_starts_without_the_tools_libraries():
+    code = """import sys
+from lrh_core.cli import main
+assert main(["lesson", "--list"]) == 0
+print(sorted({"altair", "pandas", "torch", "sklearn"} & set(sys.modules)))"""
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=APP_ROOT).splitlines()[-1] == b"[]"

@@ -1,0 +1,35 @@
+"""Running one command, with its progress, and printing its result."""
+
+import json
+from argparse import Namespace
+
+from lrh_core import extras
+from lrh_core.cli import lessons
+from lrh_core.cli.terminal import Meter, agrees, printable
+from lrh_core.runtime.steps import finish
+
+
+def run(options: Namespace) -> None:
+    try:
+        _run(options)
+    except extras.MissingExtra as missing:
+        if not agrees(f"{extras.offer(missing.name)} Install it now?"):
+            raise
+        meter = Meter()
+        finish(extras.install_steps(missing.name), meter)
+        meter.clear()
+        _run(options)
+
+
+def _run(options: Namespace) -> None:
+    meter = Meter()
+    try:
+        if options.command == "lesson":
+            result, lines = lessons.run(options, meter)
+        else:
+            from lrh_core.cli import commands  # Importing every tool takes longer than a cached lesson does.
+
+            result, lines = commands.run(options, meter)
+    finally:
+        meter.clear()
+    print(json.dumps(result, allow_nan=False) if options.json else "\n".join(map(printable, lines)), flush=True)
