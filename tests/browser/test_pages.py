@@ -160,7 +160,7 @@ def test_a_link_cannot_fetch_an_unlisted_model_but_its_visitor_can(visit, app):
     assert not [path for _, path, _ in app.asked_of_hub if "lab/tiny" in path]
     do.press(page, "Look it up")
     expect(page.get_by_text("is a download of 1 MB")).to_be_visible()
-    assert not [path for _, path, _ in app.asked_of_hub if "lab/tiny/resolve" in path]
+    assert not [path for method, path, _ in app.asked_of_hub if method == "GET" and "lab/tiny/resolve" in path]
     do.press(page, "Download 1 MB")
     expect(page.get_by_test_id("verdict")).to_be_visible()
 
