@@ -19,7 +19,7 @@ def shown(page):
     expect(page.get_by_test_id("problem")).to_have_count(0)
 
 
-OFTEN = ("sentiment", "relations", "origins", "sounds")
+OFTEN = ("sentiment", "origins")
 
 
 @pytest.mark.parametrize(

@@ -69,6 +69,7 @@ def test_erasing_shows_both_scores_and_everything_beside_a_random_direction(visi
     expect(page.get_by_test_id("problem")).to_contain_text("same next word")
 
 
+@pytest.mark.thorough
 def test_every_comparison_works_with_an_upload(visit, app):
     page = visit(app, "data")
     data = load_concept("language")

@@ -21,6 +21,7 @@ def summary(counts):
     return f"{sum(counts.values())} examples: {', '.join(f'{name} ({count})' for name, count in counts.items())}."
 
 
+@pytest.mark.thorough
 def test_each_case_is_read_without_a_question(visit, app):
     page = visit(app, "data")
     for name, (counts, _, _) in RIGHT.items():

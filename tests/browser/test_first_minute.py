@@ -49,6 +49,7 @@ def test_a_typed_word_steers_at_once_and_gets_examples_that_can_be_edited(visit,
     expect(page.get_by_role("heading", name="Chosen now: My table")).to_be_visible()
 
 
+@pytest.mark.thorough
 def test_a_better_direction_waits_to_be_asked_for(visit, app, app_home, study, monkeypatch):
     monkeypatch.setenv("LRH_HOME", str(app_home))
     study = replace(study, dataset=load_concept("pets"))

@@ -70,6 +70,7 @@ def test_a_reply_a_link_and_a_report_take_what_was_just_done(visit, app):
     assert parse_qs(urlsplit(do.copy_link(page)).query)["prompt"] == ["Brand new"]
 
 
+@pytest.mark.thorough
 def test_a_click_straight_after_moving_the_slider_counts(visit, app):
     page = visit(app, "steer?tokens=6")
     do.finished(page)

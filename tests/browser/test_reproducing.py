@@ -35,7 +35,7 @@ VIEWS = {
     "compare?comparing=kept&layer=2": lambda result: result.largest,
     "compare?comparing=combined&pooling=last": lambda result: result.so_far,
 }
-QUICK = 2
+QUICK = 1
 
 
 def screen(page):

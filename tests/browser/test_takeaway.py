@@ -48,6 +48,7 @@ def test_each_page_is_accessible_fits_a_phone_and_offers_every_chart(visit, app,
     assert not do.serious(page, do.OURS)
 
 
+@pytest.mark.thorough
 def test_a_copied_link_restores_the_view_in_a_new_browser(visit, app):
     query = {"concept": "tense", "layer": 1, "prompt": AWKWARD, "seed": 7, "tokens": 6}
     page = visit(app, f"steer?{urlencode(query)}", permissions=["clipboard-read"])

@@ -76,6 +76,7 @@ def test_each_command_speaks_to_a_person_too(lrh, command, words):
     assert words in lrh(command, "size", as_json=False)
 
 
+@pytest.mark.thorough
 def test_after_warming_no_default_view_calls_the_model(lrh, monkeypatch):
     assert lrh("warm", "tense")["datasets"] == ["tense"]
     tasks.forget()
@@ -151,7 +152,7 @@ def test_erase(lrh):
     assert "by construction" in lrh("erase", "size", "--method", "mean", as_json=False)
 
 
-@pytest.mark.parametrize("suffix", ["gguf", "safetensors"])
+@pytest.mark.parametrize("suffix", [pytest.param("gguf", marks=pytest.mark.thorough), "safetensors"])
 def test_an_exported_direction_steers_as_the_original_does(lrh, tmp_path, suffix):
     out = tmp_path / f"tense.{suffix}"
     flags = ("--prompt", "It", "--tokens", 4)

@@ -20,6 +20,7 @@ def build(tiny, tmp_path, monkeypatch, capsys):
     return run
 
 
+@pytest.mark.thorough
 def test_building_again_removes_the_last_builds_pages_and_nothing_else(build, tmp_path):
     out = tmp_path / "out"
     assert "concept-soup.html" in build("word:soup", "word:Soup!")["files"]

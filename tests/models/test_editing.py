@@ -17,7 +17,7 @@ DRAWS = np.random.default_rng(0)
 AXIS, OTHER = (unit(DRAWS.standard_normal(WIDTH)).astype(np.float32) for _ in range(2))
 
 
-@pytest.fixture(params=["gpt2", "gpt_neox", "llama"])
+@pytest.fixture(scope="module", params=["gpt2", "gpt_neox", "llama"])
 def model(request, tiny):
     return finish(load_steps(locate(tiny(request.param))))
 

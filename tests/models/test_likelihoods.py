@@ -15,7 +15,7 @@ TEXTS = [[5, 6, 7, 8], [5, 6, 9], [11, 12, 13, 14, 15], [20, 21]]
 CONTEXT = [30, 31, 32]
 
 
-@pytest.fixture(params=WRITERS)
+@pytest.fixture(scope="module", params=WRITERS)
 def models(request, tiny):
     return finish(finish(download(tiny(request.param))).load()), plain.stock(tiny(request.param))
 
