@@ -1,6 +1,6 @@
 """Print, as JSON, what every command and public function gives. It uses only what docs/python.md promises.
 
-python recording.py WRITER_MODEL WORDY_MODEL
+python recording.py WRITER_MODEL WORDY_MODEL [LESSON…]
 """
 
 import contextlib
@@ -68,12 +68,11 @@ def plain(value):
 
 
 if __name__ == "__main__":
-    model, wordy = sys.argv[1:]
+    model, wordy, *lessons = sys.argv[1:]
     record = {line: command(*shlex.split(line), "--model", model) for line in COMMANDS.strip().splitlines()}
     record["tense.safetensors"] = load_file("tense.safetensors")
     record["charts in the report"] = Path("tense.html").read_text(encoding="utf-8").count("<figure")
     record |= {line: eval(f"lab.{line}", {"lab": lab, "model": model}) for line in CALLS.strip().splitlines()}
-    for lesson in command("lesson", "--list"):
-        if lesson["slug"] not in LIVE_LESSONS:
-            record[lesson["slug"]] = command("lesson", lesson["slug"], "--model", wordy, "--partner", model)
+    lessons = lessons or [one["slug"] for one in command("lesson", "--list") if one["slug"] not in LIVE_LESSONS]
+    record["lessons"] = {slug: command("lesson", slug, "--model", wordy, "--partner", model) for slug in lessons}
     print(json.dumps(record, default=plain))

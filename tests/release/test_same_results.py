@@ -17,10 +17,10 @@ CORRECTED = {"safe_range", "shift", "control_shift"}
 """The steering judge's, which no longer shares the direction's activations. With them goes its verdict."""
 
 
-def record(source, folder, *models):
+def record(source, folder, *arguments):
     folder.mkdir()
     variables = os.environ | {"PYTHONPATH": str(source), "LRH_HOME": str(folder)}
-    command = [sys.executable, Path(__file__).with_name("recording.py"), *models]
+    command = [sys.executable, Path(__file__).with_name("recording.py"), *arguments]
     return json.loads(subprocess.check_output(command, cwd=folder, env=variables))
 
 
@@ -43,6 +43,15 @@ def test_every_command_and_function_gives_what_the_release_gave(tiny, tmp_path):
         archive.extractall(tmp_path / "release", filter="data")
     models = tiny("llama"), tiny("wordy")
     before = record(tmp_path / "release", tmp_path / "before", *models)
-    assert len(before) > 40
-    del before["circles"]["ours"]  # It gave the ring's layer for the swap too.
-    assert differences(before, record(ROOT, tmp_path / "now", *models)) == []
+    assert len(before) > 30 and len(before["lessons"]) > 10
+    now = record(ROOT, tmp_path / "now", *models, *before["lessons"])
+    old, new = before["lessons"], now["lessons"]
+    del old["circles"]["ours"]  # It gave the ring's layer for the swap too.
+    del old["othello"]["tests"][-1], new["othello"]["tests"][-1]  # That test could hardly fail.
+    del new["relations"]["tests"][len(old["relations"]["tests"]) :]
+    for slug in ("conversation", "cylinder"):  # A positive control follows.
+        assert new[slug]["control"].startswith(old[slug].pop("control"))
+    aligned = old.pop("alignment")  # It had one model for both languages, so only its fields stay.
+    assert aligned.keys() <= new["alignment"].keys()
+    assert aligned["figures"].keys() <= new["alignment"]["figures"].keys()
+    assert differences(before, now) == []
