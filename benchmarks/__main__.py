@@ -18,6 +18,8 @@ PARTS = {"core": True, "pages": True} | dict.fromkeys(
         "workbench",
         "copies",
         "words",
+        "subjects",
+        "styles",
         "made_up",
         "verdicts",
         "lessons",
@@ -28,7 +30,7 @@ PARTS = {"core": True, "pages": True} | dict.fromkeys(
     False,
 )
 """Each part, and whether it runs on GPT-2 as well as on the default model."""
-SCRIPTS = ("shipping", "first_prompt", "animation", "autoencoder", "instruments", "vehicles", "facts")
+SCRIPTS = ("library", "shipping", "first_prompt", "animation", "autoencoder", "instruments", "vehicles", "facts")
 """These rewrite files, and run only when named."""
 
 
@@ -66,4 +68,5 @@ def main() -> None:
             subprocess.run([sys.executable, "-m", "benchmarks", part, "--model", model], check=True)
 
 
-main()
+if __name__ == "__main__":
+    main()

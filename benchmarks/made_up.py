@@ -7,7 +7,7 @@ import csv
 from pathlib import Path
 
 from benchmarks.measuring import markdown
-from lrh_core.data.typed import typed_concept
+from lrh_core.data.typed import of_words
 from lrh_core.methods.probing.probes import CLEAR, ProbeReport
 from lrh_core.models.language import LanguageModel, download
 from lrh_core.runtime.steps import finish
@@ -39,7 +39,7 @@ def run(name: str) -> None:
 
 
 def study_of(model: LanguageModel, words: str) -> Study:
-    return Study(model, finish(examples(model, typed_concept(words))))
+    return Study(model, finish(examples(model, of_words(words, tuple(words.split(" vs "))))))
 
 
 def _row(words: str, report: ProbeReport) -> tuple[str, ...]:

@@ -206,11 +206,11 @@ def _first_word(page: Page, name: str) -> float:
 
 
 def _typed_word(page: Page, generation: float) -> None:
-    do.box(page, "Concept").fill("dragons")
+    do.box(page, "Concept").fill("puffins")
     start = time.perf_counter()
-    page.get_by_role("option", name="dragons").click()
-    expect(page.locator(".lab-ends")).to_contain_text("dragons")
-    waits = {"first steered word": ("[data-testid=next-tokens] li", 3), "first verdict": ("[data-testid=verdict]", 15)}
+    page.get_by_role("option", name="puffins").click()
+    expect(page.locator(".lab-ends")).to_contain_text("puffins")
+    waits = {"first steered word": ("[data-testid=next-tokens] li", 2), "first verdict": ("[data-testid=verdict]", 15)}
     expect(page.get_by_test_id("verdict")).to_have_count(0)
     for work, (selector, most) in waits.items():
         _until(page, selector)
@@ -218,7 +218,8 @@ def _typed_word(page: Page, generation: float) -> None:
         ratio = taken / generation
         row(f"A typed word → {work}", f"**{ratio:.1f}×**: {taken:.1f} s", f"under {most} generations", ratio < most)
     expect(page.get_by_test_id("progress")).to_have_count(0)
-    row("… → the trained direction is offered", f"{time.perf_counter() - start:.0f} s")
+    taken = time.perf_counter() - start
+    row("… → the trained direction is offered", f"**{taken / generation:.0f}×**: {taken:.0f} s")
 
 
 def _returning(page: Page, server: Server) -> None:

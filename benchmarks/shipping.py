@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measuring import markdown
-from lrh_core.data.concepts import CONCEPTS, load_concept
+from lrh_core.data.concepts import CONCEPTS
+from lrh_core.data.typed import concept_named
 from lrh_core.models.language import LanguageModel, download
 from lrh_core.runtime import shipped as store
 from lrh_core.runtime.entries import Entry
@@ -17,19 +18,20 @@ from lrh_core.runtime.tasks import Call
 from lrh_core.tools.probe import shipped as probe
 from lrh_core.tools.project import shipped as project
 from lrh_core.tools.shipped import model_calls
-from lrh_core.tools.steer import shipped
+from lrh_core.tools.steer import shipped, showcase
 from lrh_core.tools.steer.verdicts import points
 from lrh_core.tools.study import Study
 
-_COLUMNS = ("Concept", "Picked", "Layers", "Fluent range", "Shift", "95% range", "Random", "Asking", "Verdict")
+_COLUMNS = ("Concept", "Picked", "Fluent range", "Shift", "95% range", "Random", "Asking", "Raised logits", "Verdict")
 
 
 def run(name: str, afresh: bool = False) -> None:
     """A result whose key still holds is taken from what is shipped or cached, unless all are to be made `afresh`."""
     model = finish(download(name))
+    concepts = dict.fromkeys([*CONCEPTS, *showcase.CHIPS])
     with _nothing_stored() if afresh else nullcontext():
         of_model = _unshipped("model", model_calls(model))
-        made = {concept: compute(concept, model) for concept in CONCEPTS}
+        made = {concept: compute(concept, model) for concept in concepts}
         rows = [_row(concept, model) for concept in CONCEPTS]
     for entries in (of_model, *made.values()):
         store.write(entries, {model.name: model.revision})
@@ -38,9 +40,9 @@ def run(name: str, afresh: bool = False) -> None:
 
 def compute(concept: str, model: LanguageModel) -> dict[str, tuple[str, Entry]]:
     """The concept's results that are not shipped as they stand, as `runtime.shipped.write` takes them."""
-    study = Study(model, load_concept(concept))
+    study = Study(model, concept_named(concept))
     calls = probe.calls(study) | project.calls(study) | shipped.calls(shipped.request(concept, model))
-    return _unshipped(concept, calls)
+    return _unshipped(shipped.folder(study.dataset), calls)
 
 
 def _unshipped(folder: str, calls: Mapping[str, Call[Any]]) -> dict[str, tuple[str, Entry]]:
@@ -68,9 +70,16 @@ def _row(concept: str, model: LanguageModel) -> tuple[str, ...]:
     result = shipped.result(shipped.request(concept, model))
     assert result and result.effect and result.steering
     effect = result.effect
-    assert effect.asked_shift is not None
-    layers = ", ".join(map(str, result.steering.layers))
+    assert effect.asked_shift is not None and effect.boosted_shift is not None
     shift_range = " to ".join(map(points, effect.shift_range))
-    shifts = points(effect.shift), shift_range, points(effect.control_shift), points(effect.asked_shift)
+    controls = map(points, (effect.control_shift, effect.asked_shift, effect.boosted_shift))
     safe_range = "{:+g} to {:+g}".format(*effect.safe_range)
-    return concept, result.steering.steer_method, layers, safe_range, *shifts, effect.verdict
+    return (
+        concept,
+        result.steering.steer_method,
+        safe_range,
+        points(effect.shift),
+        shift_range,
+        *controls,
+        effect.verdict,
+    )

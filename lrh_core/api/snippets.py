@@ -4,11 +4,13 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from lrh_core.data import library
 from lrh_core.data.cells import fold
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.media.examples import Medium
 from lrh_core.data.saved.datasets import DATASETS, to_saved_file
 from lrh_core.data.saved.to_send import copy_to_send
+from lrh_core.data.typed import PREFIX
 from lrh_core.export.direction_files import to_safetensors
 from lrh_core.models.hub import precision
 from lrh_core.models.hub.catalog import title
@@ -108,7 +110,8 @@ class Snippet:
 
     def _dataset(self, data: Dataset, further_columns: Sequence[str] = ()) -> str:
         """A typed or built-in concept goes by its name, unless a saved dataset has taken that. Others go as files."""
-        if data.unwritten or (cues.built_in(data) and fold(data.name) not in map(fold, DATASETS.names())):
+        typed = data.unwritten or (data.name.startswith(PREFIX) and library.entry_of(data))
+        if typed or (cues.built_in(data) and fold(data.name) not in map(fold, DATASETS.names())):
             return data.name
         if data.source or data.media:
             name = f"examples{len(self.files) + 1}"

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lrh_core.data.cells import quoted
+from lrh_core.data.cells import listed, quoted
 from lrh_core.methods.probing.scores import Estimate
 from lrh_core.runtime.plans import Plan
 from lrh_core.runtime.steps import Steps
@@ -95,13 +95,15 @@ def _effect(effect: Effect | None, ends: tuple[str, str]) -> list[str]:
     first, last = effect.shift_scores
     low, high = effect.shift_range
     accuracy = "" if effect.judge_score is None else f", which got {effect.judge_score:.0%} of held-out examples right"
-    asked = "" if effect.asked_shift is None else f", and an instruction in the prompt {effect.asked_shift:+.2f}"
+    rivals = {"an instruction in the prompt": effect.asked_shift, "raising its words' logits": effect.boosted_shift}
+    others = [f"{rival} {shift:+.2f}" for rival, shift in rivals.items() if shift is not None]
+    sense = " A text that looped, or that the judge found implausible after its prompt, did not count." * bool(others)
     return [
-        f"The judge was {effect.judge}{accuracy}.",
+        f"The judge was {effect.judge}{accuracy}.{sense}",
         f"On {len(effect.trials)} test {effect.tested_on}, its score for {quoted(ends[1])}, from 0 to 1, went from "
         f"{first:.2f} at strength {weakest:g} to {last:.2f} at {strongest:g}: a shift of {effect.shift:+.2f} (95% "
         f"interval {low:+.2f} to {high:+.2f}, adapted from Bonett & Price, 2012).",
-        f"Random directions of the same length gave {effect.control_shift:+.2f}{asked}.",
+        listed([f"Random directions of the same length gave {effect.control_shift:+.2f}", *others]) + ".",
     ]
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from lrh_core.data import library
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference import whole_table
 from lrh_core.data.inference.covariates import LENGTH
@@ -41,7 +42,7 @@ _WITH_A_RULE = (
 
 def is_own(dataset: Dataset) -> bool:
     """Whether its examples are the user's. Those of a typed word were written by a model."""
-    return not (dataset.words or cues.built_in(dataset))
+    return not (dataset.words or cues.built_in(dataset) or library.entry_of(dataset))
 
 
 def applies(request: catalog.Request) -> bool:

@@ -94,6 +94,8 @@ class Sampling:
     """Taken from a word's logits, in all its forms, for each time that it has lately been written."""
     least_tokens: int | None = None
     """If given, a text of at least this length stops with its sentence. One that `tokens` cuts off ends in "…"."""
+    logit_bias: tuple[tuple[int, float], ...] = ()
+    """Tokens, each with what is added to its logit."""
 
     def __post_init__(self) -> None:
         if self.tokens < 1:

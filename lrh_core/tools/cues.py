@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from lrh_core.data import library
 from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, load_concept
 from lrh_core.data.contrasts import contrast
 from lrh_core.data.dataset import OTHERS, Dataset
@@ -50,6 +51,8 @@ def instructions(data: Dataset, towards: str | None) -> tuple[str, str]:
     ends = contrast(data, towards).ends
     if data.words:
         return f"Write about {ends[0] if len(data.words) == 2 else 'anything'}.", f"Write about {ends[1]}."
+    if style := library.entry_of(data):
+        return "Write plainly.", f"Write in this style: {style.title}."
     if not data.size:  # A saved direction has only the names of its ends.
         if ends[0] == OTHERS:
             return "Write about anything.", f"Write about {ends[1]}."
@@ -156,4 +159,4 @@ def verdict_prompts(dataset: Dataset, chat: bool) -> tuple[str, ...]:
     """The test prompts, on which steering's verdict is measured. None of them chooses the method or the range."""
     further = openings("testing in chat") if chat else _written(dataset).get("test_prompts") or openings("testing")
     prompts = tuple(dict.fromkeys([*own_prompts(dataset, chat), *further]))
-    return prompts[:_ONE_WORD_PROMPTS] if len(dataset.words) == 1 else prompts
+    return prompts[:_ONE_WORD_PROMPTS] if len(dataset.words) == 1 and not library.entry_of(dataset) else prompts

@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from lrh_core.data.contrasts import contrast
-from lrh_core.data.dataset import Dataset
+from lrh_core.data.dataset import OTHERS, Dataset
 from lrh_core.methods.directions import shuffled_ends
 from lrh_core.models.language import LanguageModel
 from lrh_core.runtime.steps import Steps, part
@@ -62,6 +62,8 @@ class Judge:
     """Whether the low end is merely the absence of the high one."""
     typical: tuple[float, float] | None = None
     """The median `Reading.telling` of each end's examples, where there are any."""
+    nll_gap: float = 0.0
+    """The mean NLL of the high end's examples, less that of the low end's."""
 
     @property
     def by_examples(self) -> bool:
@@ -89,6 +91,10 @@ class Judge:
             nll=-plain / np.array([len(ending) or np.nan for ending in endings]),
         )
 
+    def allowance(self, reading: Reading) -> np.ndarray:
+        """How much of each text's NLL is no fault, since it is from the rarer end, as French is to an English model."""
+        return abs(self.nll_gap) * (reading.lean if self.nll_gap > 0 else 1 - reading.lean)
+
     def score(self, reading: Reading) -> np.ndarray:
         """How far each text gets, from 0 at a typical example of the low end to 1 at one of the high end.
 
@@ -108,7 +114,7 @@ def of_words(words: Sequence[str]) -> Judge:
     return Judge(introductions=(low, high), midpoint=_ON_TOPIC_NATS if one_ended else 0.0, one_ended=one_ended)
 
 
-@task("judge.judge", version=2)
+@task("judge.judge", version=3)
 def judge(model: LanguageModel, dataset: Dataset, towards: str | None = None) -> Steps[Judge]:
     """A dataset's ends are introduced by examples, and its other examples set the midpoint and the scale."""
     if dataset.words:
@@ -116,12 +122,12 @@ def judge(model: LanguageModel, dataset: Dataset, towards: str | None = None) ->
         return of_words(dataset.words if as_typed else dataset.words[::-1])
     info = yield from model.require_writer()
     tokenizer = yield from model.tokenizer()
-    sides = contrast(dataset, towards).sides
-    rows = [end[: _SHOWN + _HELD_OUT] for end in shuffled_ends(sides, dataset.split_groups, 0)]
+    between = contrast(dataset, towards)
+    rows = [end[: _SHOWN + _HELD_OUT] for end in shuffled_ends(between.sides, dataset.split_groups, 0)]
     texts = [[" ".join(dataset.texts[row][:200].split()[:_EXAMPLE_WORDS]) for row in side] for side in rows]
     shown = max(1, min(_SHOWN, *(len(side) // 2 for side in texts)))
     low, high = (" ".join(side[:shown]) for side in texts)
-    unset = Judge((low, high))
+    unset = Judge((low, high), one_ended=between.ends[0] == OTHERS)
     tests = [side[shown:] or side for side in texts]
     spaced = [f" {text}" for side in tests for text in side]
     endings = [tokens[: info.context // 2] for tokens in tokenizer.encode(spaced)]
@@ -130,7 +136,14 @@ def judge(model: LanguageModel, dataset: Dataset, towards: str | None = None) ->
     midpoint = float(np.median(low_log_odds) + np.median(high_log_odds)) / 2
     accuracy = ((low_log_odds < midpoint).mean() + (high_log_odds > midpoint).mean()) / 2
     typical_low, typical_high = (float(np.median(side)) for side in np.split(reading.telling, [len(tests[0])]))
-    return replace(unset, midpoint=midpoint, held_out=float(accuracy), typical=(typical_low, typical_high))
+    low_nll, high_nll = (float(np.nanmean(side)) for side in np.split(reading.nll, [len(tests[0])]))
+    return replace(
+        unset,
+        midpoint=midpoint,
+        held_out=float(accuracy),
+        typical=(typical_low, typical_high),
+        nll_gap=high_nll - low_nll,
+    )
 
 
 def lean(log_odds: np.ndarray) -> np.ndarray:

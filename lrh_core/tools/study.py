@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from jaxtyping import Float
 
+from lrh_core.data import library
 from lrh_core.data.cells import quoted
 from lrh_core.data.checkup import require_enough
 from lrh_core.data.dataset import Dataset
@@ -105,7 +106,7 @@ class Study:
 
     @task("study.probe", version=1)
     def probe(self) -> Steps[ProbeReport]:
-        """Of the `uncorrected` labels. Examples that a model wrote for typed words are set against made-up words."""
+        """Of the `uncorrected` labels. Examples that the model wrote for typed words are set against made-up words."""
         data = self.dataset
         if changed(data):
             return (yield from self.uncorrected.probe())
@@ -116,7 +117,7 @@ class Study:
             activations.values, data.targets, folds, data.split_groups, by_words, self.method, self.seed
         )
         report = replace(report, cut=activations.cut, kind=data.kind.name)
-        if not data.words:
+        if not data.words or library.entry_of(data):
             return report
         control = made_up.control(self.model, len(data.words) == 2, self.pooling, self.method)
         return against_made_up_words(report, (yield from part(control, made_up.STAGE, partial=report.layers)))

@@ -5,6 +5,7 @@ from functools import cache
 import streamlit as st
 
 from lrh_core.data.concepts import CONCEPTS, card_of
+from lrh_core.data.typed import PREFIX, concept_named
 from lrh_core.models.hub.catalog import DEFAULT_MODEL, DRAWING_MODEL, title
 from lrh_core.tools.steer import shipped, showcase
 from lrh_core.tools.steer.pictures import shipped as drawn
@@ -14,7 +15,7 @@ from lrh_core.ui.shell import concepts, jobs, navigation, share
 from lrh_core.ui.steer import handle
 from lrh_core.views.blocks import Note, Widget
 
-_SHOWCASED = (*CONCEPTS, drawn.CONCEPT)
+_SHOWCASED = (*CONCEPTS, drawn.CONCEPT, *showcase.CHIPS[1:])
 
 
 def choose() -> None:
@@ -24,7 +25,7 @@ def choose() -> None:
         controls.pills(
             "A built-in concept",
             chips,
-            format_func=lambda name: showcase.PICTURE_CHIP if name == drawn.CONCEPT else card_of(name).title,
+            format_func=lambda name: showcase.PICTURE_CHIP if name == drawn.CONCEPT else _title(name),
             required=True,
             label_visibility="collapsed",
             **state.widget("chip", _shown(), concepts.choose),
@@ -46,7 +47,7 @@ def stage() -> None:
         return  # The rest of Home does not wait for it.
     opening = -1 - _SHOWCASED.index(_shown())  # Steer counts its openings from 0 up, and must not hear this drag.
     _draw(handle.moved(widget, handle.dragged_to(opening)), opening)
-    state.session().subject = f"{card_of(_shown()).title} in {title(DRAWING_MODEL if is_drawn else DEFAULT_MODEL)}"
+    state.session().subject = f"{_title(_shown())} in {title(DRAWING_MODEL if is_drawn else DEFAULT_MODEL)}"
     with st.container(key="home-verdict", horizontal=True, vertical_alignment="center"):
         _verdict(note)
         navigation.onward("Draw more pictures" if is_drawn else "Try your own prompt", "steer", then=_choose_shown)
@@ -98,6 +99,10 @@ def _computed(concept: str) -> tuple[Widget, Note]:
         shown = showcase.view(*jobs.wait(shipped.compute, concept))
     notice.empty()
     return shown
+
+
+def _title(concept: str) -> str:
+    return (concept_named(concept).card if concept.startswith(PREFIX) else card_of(concept)).title
 
 
 def _shown() -> str:

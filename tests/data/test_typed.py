@@ -16,7 +16,7 @@ LIST = [f"The parrot number {n} sat on the mast." for n in ["one", "two", "three
 @pytest.mark.parametrize(
     ("typed", "words", "classes"),
     [
-        ("word:pirates", ("pirates",), ("anything else", "pirates")),
+        ("word:puffins", ("puffins",), ("anything else", "puffins")),
         ("Word:  “medieval   castles” ", ("medieval castles",), ("anything else", "medieval castles")),
         ("word:calm vs angry", ("calm", "angry"), ("calm", "angry")),
         ("word:calm VS. angry", ("calm", "angry"), ("calm", "angry")),

@@ -1,5 +1,6 @@
 """Control vectors to and from the real llama.cpp, on the default model in float32."""
 
+import re
 import subprocess
 
 import gguf
@@ -11,6 +12,9 @@ from lrh_core.export.direction_files import import_direction
 from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.models.hub.downloads import download_steps
 from lrh_core.runtime.steps import finish
+from lrh_core.tools.judge import loops
+from lrh_core.tools.steer import shipped
+from lrh_core.tools.steer.tasks import opening_strength
 from tests.real.converting import to_gguf
 from tests.server import find_tool
 
@@ -46,6 +50,31 @@ def test_an_exported_direction_steers_llama_cpp_to_our_own_words(converted):
     ]
     assert [text.decode().split() for text in theirs] == [run.text.split() for run in ours.runs]
     assert len(set(theirs)) == 3
+
+
+@pytest.mark.parametrize(
+    ("concept", "marks"),
+    [
+        ("word:Shakespearean English", r"\b(?:thou|thee|thy|hath|doth|dost|hast|tis|twas)\b"),
+        ("word:dinosaurs", r"saur|fossil|rex\b|jurassic|cretaceous"),
+    ],
+)
+def test_a_library_direction_steers_llama_cpp_with_its_default_sampling(converted, concept, marks):
+    exported = converted.with_name("library.gguf")
+    exported.unlink(missing_ok=True)
+    lab.export_to(concept, exported)
+    request = shipped.request(concept)
+    calls = shipped.calls(request)
+    strength = opening_strength(calls["steering"].stored(), calls["effect"].stored())
+
+    def write(scale, seed):
+        flags = ["--prompt", PROMPT, "--n-predict", "32", "--seed", str(seed), "--no-display-prompt", "-no-cnv"]
+        pushed = ["--control-vector-scaled", f"library.gguf:{scale}"]
+        return llama_cpp("llama-completion", converted, *flags, *pushed).decode()
+
+    steered, plain = ([write(scale, seed) for seed in range(8)] for scale in (strength, 0))
+    assert sum(bool(re.search(marks, text.lower())) and not loops(text) for text in steered) >= 5, steered
+    assert not any(re.search(marks, text.lower()) for text in plain)
 
 
 def test_a_vector_that_llama_cpp_made_is_imported(converted, files):

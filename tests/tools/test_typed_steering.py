@@ -58,14 +58,14 @@ def test_training_makes_each_end_s_examples_likelier_than_the_means_do(study):
 @pytest.mark.parametrize("typed", ["soup", "soup vs salad"])
 def test_self_distillation_moves_the_model_towards_its_teacher_and_needs_no_penalty(study, monkeypatch, typed):
     batches = []
-    make_batches = self_distillation._batches
+    make_batches = self_distillation._taught
 
     def noting(*arguments):
         made = yield from make_batches(*arguments)
         batches.extend(made)
         return made
 
-    monkeypatch.setattr(self_distillation, "_batches", noting)
+    monkeypatch.setattr(self_distillation, "_taught", noting)
     steering = finish(concept_steering(replace(study, dataset=typed_concept(typed)), steer_method="trained"))
     start = finish(study.model.tokenizer()).start
 
@@ -106,7 +106,7 @@ def test_auto_keeps_the_quick_direction_unless_training_measures_better(study, m
 
     def calibrate(_, steering, judge, chat):
         yield from ()
-        return effect.StrengthCalibration((), (0, 0), shifts[steering.steer_method == "trained"], 0)
+        return effect.StrengthCalibration((), (0, 0), shifts[steering.steer_method == "trained"])
 
     monkeypatch.setattr("lrh_core.tools.steer.steer_methods.calibrate", calibrate)
     best = finish(concept_steering(study, steer_method="auto"))
@@ -117,7 +117,7 @@ def test_no_prompt_that_chooses_or_trains_is_ever_scored():
     used = [
         text for purpose in ("choosing", "choosing in chat", "training", "drafting") for text in cues.openings(purpose)
     ]
-    concepts = [typed_concept("pirates"), *map(load_concept, CONCEPTS)]
+    concepts = [typed_concept("soup"), *map(load_concept, CONCEPTS)]
     scored = [set(cues.verdict_prompts(data, chat)) for data in concepts for chat in (False, True)]
     assert len(set(used).difference(*scored)) == len(used)
     assert list(map(len, scored)) == [12, 12, *[16] * 2 * len(CONCEPTS)]
@@ -131,7 +131,7 @@ def bound_of(nats):
     return bound
 
 
-def test_for_typed_words_a_text_that_makes_no_sense_after_its_prompt_never_counts(study, monkeypatch):
+def test_a_text_that_makes_no_sense_after_its_prompt_never_counts(study, monkeypatch):
     prompts = [Prompt(text) for text in cues.openings("testing")]
     rows = finish(study.model.generate(prompts, [()] * len(prompts), Sampling(6)))
     nll = finish(likelihoods.nll(study.model, [row.tokens for row in rows], prompts))
@@ -209,15 +209,15 @@ def test_every_command_takes_a_typed_concept_and_its_export_steers_alike(tiny, t
         assert main([*arguments, "--model", tiny("llama"), "--json"]) == 0
         return json.loads(capsys.readouterr().out)
 
-    steered = command("steer", "word:pirates", "--tokens", "12")
+    steered = command("steer", "word:puffins", "--tokens", "12")
     assert steered["steer_method"] in ("gradient", "trained")
     assert steered["shift_low"] < steered["shift"] < steered["shift_high"]
-    assert steered["ends"] == ["anything else", "pirates"]
-    command("export", "word:pirates", "--out", str(file := tmp_path / "pirates.safetensors"))
-    assert command("steer", "word:pirates", "--tokens", "12", "--direction", str(file))["runs"] == steered["runs"]
-    rows = command("data", "word:pirates")["rows"]
-    assert len(command("probe", "word:pirates")["folds"]) == len(command("project", "word:pirates")["points"]) == rows
-    assert len(command("transfer", "word:calm vs angry", "word:pirates")["scores"]) == 2
+    assert steered["ends"] == ["anything else", "puffins"]
+    command("export", "word:puffins", "--out", str(file := tmp_path / "puffins.safetensors"))
+    assert command("steer", "word:puffins", "--tokens", "12", "--direction", str(file))["runs"] == steered["runs"]
+    rows = command("data", "word:puffins")["rows"]
+    assert len(command("probe", "word:puffins")["folds"]) == len(command("project", "word:puffins")["points"]) == rows
+    assert len(command("transfer", "word:calm vs angry", "word:puffins")["scores"]) == 2
     with pytest.raises(lab.LabError, match="needs a typed concept"):
         lab.steer("tense", "So", steer_method="gradient", model=tiny("llama"))
 

@@ -8,6 +8,7 @@ from lrh_core.data.checkup import require_enough
 from lrh_core.data.concepts import CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.media.examples import Medium
+from lrh_core.data.typed import concept_named
 from lrh_core.errors import LabError
 from lrh_core.export import findings, redaction
 from lrh_core.lessons import course, runner
@@ -106,7 +107,7 @@ def run(request: Request) -> Steps[Result]:
     yield from download_all(chain([request.model], readers, *(_lesson_models(request, each) for each in lessons)))
     model = yield from download(request.model)
     yield from model.require_writer()
-    on_home = [*request.datasets, *map(load_concept, showcase.CHIPS)]
+    on_home = [*request.datasets, *map(concept_named, showcase.CHIPS)]
     chips = {data.fingerprint for data in on_home}
     datasets: dict[str, Dataset] = {}
     for data in (*on_home, *map(load_concept, CONCEPTS)):

@@ -98,9 +98,9 @@ class PlacedEdits:
     def apply(self, positions: Tensor, layer: int, state: Tensor) -> Tensor:
         if layer not in self.layers:
             return state
-        flat = state.flatten(0, 1).clone()
+        flat = state.flatten(0, 1)
         for (_, edit), places in sorted(self.layers[layer].items(), key=lambda item: item[0][0]):
             rows = torch.tensor(sorted(places), device=state.device)
             tensors = self._tensors.get(edit) or TensorEdit.of(edit, state.device)
-            flat[rows] = tensors.applied(flat[rows])
+            flat = flat.index_copy(0, rows, tensors.applied(flat.index_select(0, rows)))
         return flat.view_as(state)

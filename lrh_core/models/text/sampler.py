@@ -43,6 +43,10 @@ class Sampler:
             logits = logits - self._sampling.frequency_penalty * repeats(
                 recent, self._tokenizer.families, logits.shape[1]
             )
+        if self._sampling.logit_bias:
+            tokens, biases = zip(*self._sampling.logit_bias, strict=True)
+            logits = logits.clone()
+            logits[:, list(tokens)] += logits.new_tensor(biases)
         if self._sampling.temperature == 0:
             return logits.argmax(dim=-1).tolist()
         top_logits, top_tokens = (each.cpu() for each in likeliest(logits, TOP_K))

@@ -1,6 +1,6 @@
 """Which arrow a layer's picture holds, in plain words."""
 
-from lrh_core.data.dataset import Dataset
+from lrh_core.data.dataset import OTHERS, Dataset
 from lrh_core.methods.probing.probes import Reliability
 from lrh_core.views.scatter_data import MOST_ARROWS
 
@@ -33,7 +33,7 @@ def about(dataset: Dataset, view: str, probe: Reliability, angle: float | None) 
 
 
 def _steering(dataset: Dataset) -> str:
-    """Typed words are steered along a gradient, and pictures in another model than the one that reads them here."""
-    if dataset.words or not dataset.kind.can_be_written:
+    """Words and single lists are steered along other directions, and pictures in another model than this one."""
+    if dataset.words or dataset.classes[:1] == (OTHERS,) or not dataset.kind.can_be_written:
         return ""
     return " Steer pushes along that, or along a direction trained from it."

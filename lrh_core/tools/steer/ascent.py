@@ -1,4 +1,4 @@
-"""What the two trained methods share: a few steps of Adam on one vector for each steered layer."""
+"""What the trained methods share: a few steps of Adam on one vector for each steered layer."""
 
 from collections.abc import Callable, Sequence
 
@@ -18,7 +18,7 @@ Vectors = Float[np.ndarray, "layer width"]
 _BETA1 = 0.6
 _BETA2 = 0.95
 """Both forget sooner than Adam's usual ones, since there are only ten or twenty steps."""
-_STAGE = "Training a direction"
+STAGE = "Training a direction"
 
 
 def ascend(
@@ -29,10 +29,14 @@ def ascend(
     vectors = start
     for step, stride in enumerate(strides):
         done = step / len(strides)
-        yield Progress(_STAGE, done)
-        gradient = yield from part(gradient_at(step, vectors), _STAGE, done, done)
+        yield Progress(STAGE, done)
+        gradient = yield from part(gradient_at(step, vectors), STAGE, done, done)
         vectors = vectors + stride * adam.step(gradient)
     return vectors
+
+
+def no_push(steering: Steering) -> Vectors:
+    return np.zeros((len(steering.directions), len(steering.middle.vector)))
 
 
 def pushes(steering: Steering, vectors: Vectors, start: int) -> list[Edit]:

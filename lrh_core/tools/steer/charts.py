@@ -19,7 +19,7 @@ def concept_scores(effect: Effect, end: str) -> Figure:
 
 
 def fluency(effect: Effect) -> Figure:
-    return _against_strength(effect, "fluency", "Fluency", "How fluent the finished texts are")
+    return _against_strength(effect, "fluency", "Share of texts", "Finished texts that make sense")
 
 
 def first_words(row: Generation, strength: float) -> Figure:

@@ -25,6 +25,7 @@ class Measured:
     concept: float
     """About the share that the judge puts nearer to the high end."""
     fluency: float
+    """For texts, the share that make sense."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,8 @@ class Effect:
     asked_shift: float | None = None
     """The shift with no steering, when the prompt asks for each end."""
     one_ended: bool = False
+    boosted_shift: float | None = None
+    """The shift with no direction, when the logits of each end's words are raised."""
 
     @property
     def unsteered(self) -> Measured:

@@ -11,10 +11,6 @@ from lrh_core.models.values import Generation, Prompt, Sampling
 from lrh_core.runtime import memory
 from lrh_core.runtime.steps import Steps, part
 
-FLUENT = 0.7
-"""The fluency at which the safe range ends."""
-LOOP_NATS = 2.0
-"""The charge for a text that repeats a word, which is enough to put it under `FLUENT` by itself."""
 _NONSENSE_NATS = 3.0
 """How far a text's penalised NLL is above unsteered text's when its fluency reaches 0."""
 _REPEAT_NATS = 4.0

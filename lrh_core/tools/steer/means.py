@@ -78,8 +78,7 @@ def by_means(
 
     prompts = [Prompt(text) for text in cues.own_prompts(dataset, chat=False)]
     limit = yield from part(find_limit(model, chosen, prompts), _STAGE, _TRIALS_SHARE, 1)
-    nll_gap = float(unsteered[sides == 1].mean() - unsteered[sides == 0].mean())
-    return replace(chosen, limit=limit, trials=tuple(trials), nll_gap=nll_gap)
+    return replace(chosen, limit=limit, trials=tuple(trials))
 
 
 def _trial_rows(sides: np.ndarray, groups: np.ndarray) -> np.ndarray:

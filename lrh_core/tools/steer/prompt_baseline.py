@@ -22,7 +22,7 @@ def answers(
     return (yield from model.generate(prompts, [(), ()], sampling))
 
 
-@task("steer.prompting.asked_shift", version=2)
+@task("steer.prompting.asked_shift", version=3)
 def asked_shift(setup: Setup, instructions: tuple[str, str], chat: bool) -> Steps[float]:
     """As `Effect.asked_shift`, with these instructions."""
     steering = yield from direction(setup)

@@ -11,7 +11,7 @@ from lrh_core.tools import cues
 from lrh_core.tools.request import ToolRequest
 from lrh_core.tools.steer.named_direction import NamedDirection
 from lrh_core.tools.steer.options import Options, SteerMethod
-from lrh_core.tools.steer.steer_methods import require_method
+from lrh_core.tools.steer.steer_methods import is_ready, require_method
 from lrh_core.tools.steer.steering import Intervention, Steering
 from lrh_core.tools.study import Study
 
@@ -71,12 +71,16 @@ class Request(ToolRequest[Options]):
         options = self.options
         if not self.direction:
             require_method(self.dataset, options.steer_method)
+        layers = tuple(sorted(options.layer))
+        steer_method = options.steer_method
+        if steer_method == "auto" and is_ready(Study(self.model, self.dataset), options.towards, layers):
+            steer_method = "trained"
         return Setup(
             model=language_model(self.model),
             dataset=self.dataset,
             towards=options.towards,
-            layers=() if self.direction else tuple(sorted(options.layer)),
-            steer_method="auto" if self.direction else options.steer_method,
+            layers=() if self.direction else layers,
+            steer_method="auto" if self.direction else steer_method,
             intervention=Intervention(mode=options.mode, tokens=options.positions),
             given=self.direction.steering if self.direction else None,
         )

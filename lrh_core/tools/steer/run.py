@@ -95,7 +95,7 @@ def quick_first(request: Request) -> Request:
     quick = options.quick
     if quick is None:
         setup = request.setup
-        quick = concept_steering(request.study, setup.towards, setup.layers, "auto").stored() is None
+        quick = concept_steering(request.study, setup.towards, setup.layers, setup.steer_method).stored() is None
     return request.with_options(quick=quick, steer_method=quick_method(request.dataset) if quick else "auto")
 
 

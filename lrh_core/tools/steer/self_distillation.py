@@ -1,184 +1,148 @@
-"""The trained direction for typed words: vectors that imitate the model as it writes when it is told the subject.
-
-The teacher is the unsteered model after an introduction to the subject, with classifier-free guidance against an
-introduction to something else. The student is the same model with no introduction, and a constant push at each layer.
-"""
+"""The trained direction: a constant push at each layer, under which the model imitates a teacher on its own drafts."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from jaxtyping import Float
 
+from lrh_core.data.contrasts import Contrast
+from lrh_core.data.dataset import Dataset
 from lrh_core.errors import LabError
-from lrh_core.models.hooks import LogProbs
+from lrh_core.methods.directions import shuffled_ends
 from lrh_core.models.language import LanguageModel
 from lrh_core.models.objectives import Distillation
-from lrh_core.models.tokenizer import Tokenizer
-from lrh_core.models.values import Case, Generation, Prompt, Sampling
-from lrh_core.runtime.steps import Steps
+from lrh_core.models.values import Prompt, Sampling
+from lrh_core.runtime.steps import Steps, part
 from lrh_core.tools import cues
 from lrh_core.tools.steer import words
-from lrh_core.tools.steer.ascent import Vectors, ascend, push_gradient, pushes
+from lrh_core.tools.steer.ascent import STAGE, Vectors, ascend, no_push, push_gradient, pushes
+from lrh_core.tools.steer.fitting import fit
 from lrh_core.tools.steer.steering import SELF_DISTILLED, Steering
+from lrh_core.tools.steer.teacher import DRAFT_TOKENS, REPEAT_PENALTY, Draft, Teacher, Telling
 
 _INTRODUCTION = "The following text is all about {} ({}).\n\n"
 _NO_SUBJECT = _INTRODUCTION.format("everyday life", "home, work, friends, people, things, time")
 _ASSOCIATES = 6
 """How many an introduction names. They keep the teacher from merely repeating the word."""
 
-_GUIDANCE = 0.7
-"""The teacher's logits are c + this × (c − u), from the log-probabilities with the subject and without it."""
-_PLAUSIBLE_NATS = np.log(200)
-"""Guidance favours rare tokens, so those that are this far below the likeliest are ruled out."""
-_RULED_OUT = -1e4
-_TEMPERATURE = 0.5
-"""A push makes texts less sensible. A sharp teacher wins that back."""
-_REPEAT_PENALTY = 4.0
-"""From the teacher's logit of a word, for each time that the draft has used it. The student then needs no penalty."""
-_TYPED_WORD_PENALTY = 1.5
-_BREAK_PENALTY = 3.0
-"""After a line break the model starts a quiz or a new text, which no longer follows from the prompt."""
-
-_DRAFT_TOKENS = 20
+_DRAFTS = 16
+"""In each round, for each end."""
 _DRAFT_TEMPERATURE = 0.8
-_DRAFT_STRENGTH = 1.2
-"""The student's own drafts are pushed a little too hard, so that the teacher corrects what goes wrong there."""
 _BATCH = 8
-_STEPS_A_ROUND = 9
-_STRIDES = (0.15, 0.09)
-"""In each round, the most that one step moves a vector. They end about 0.7 long, which a slider to 1 takes in."""
+
+_TOLD_STRENGTH = 1.1
+_START_STRENGTH = 1.4
+"""Of the push that fits the examples, which by itself is too weak to overcome a plain prompt."""
+_LIMIT_FOR_EXAMPLES = 0.8
 
 
 @dataclass(frozen=True)
-class _End:
-    """What the teacher is told when the push has this sign."""
-
-    sign: int
-    word: str
-    introduction: str
-    opposite: str
-    """The introduction that it is guided away from."""
+class _Schedule:
+    strides: tuple[float, ...]
+    """In each round, the most that one step moves a vector. They end about 0.7 long, which a slider to 1 takes in."""
+    steps_a_round: int
 
 
-@dataclass(frozen=True, eq=False)
-class _Draft:
-    opening: Sequence[int]
-    written: Sequence[int]
-
-    def case(self, before: Sequence[int]) -> Case:
-        """Read at each place from which a written token was drawn."""
-        return Case((*before, *self.opening, *self.written[:-1]), at=slice(-len(self.written), None))
+_FROM_NOTHING = _Schedule(strides=(0.15, 0.09, 0.06), steps_a_round=6)
+_FROM_EXAMPLES = _Schedule(strides=(0.08, 0.05), steps_a_round=4)
 
 
 @dataclass(frozen=True, eq=False)
 class _Batch:
     sign: int
-    drafts: Sequence[_Draft]
+    drafts: Sequence[Draft]
     teacher_logits: Float[np.ndarray, "place vocabulary"]
-    """In float16, since all the batches are kept."""
 
 
-def by_self_distillation(
+def from_words(
     model: LanguageModel, typed: Sequence[str], ends: tuple[str, str], layers: tuple[int, ...]
 ) -> Steps[Steering]:
-    """Two rounds: on texts that the teacher's introduction brings about, and then on the student's own as well.
+    """The teacher is told the subject. Two opposites take turns, and each is guided away from the other."""
+    untrained = yield from _untrained(model, ends, layers)
+    tellings = [Telling(_NO_SUBJECT)]
+    for word in typed:
+        associates = (yield from words.lexicon(model, word)).associates
+        tellings.append(Telling(_INTRODUCTION.format(word, ", ".join(associates[:_ASSOCIATES]))))
+    low, high = tellings[-2:]
+    towards = Teacher(sign=1, told=high, opposite=low, temperature=0.5, word=typed[-1])
+    away = replace(towards, sign=-1, told=low, opposite=high, word=typed[0])
+    trained = yield from _distil(model, untrained, [towards, away][: len(typed)], no_push(untrained), _FROM_NOTHING)
+    return replace(trained, associates=associates)
 
-    Two opposites take turns, the low one with the push reversed, and each is guided away from the other.
-    """
+
+def from_examples(
+    model: LanguageModel, dataset: Dataset, between: Contrast, layers: tuple[int, ...]
+) -> Steps[Steering]:
+    """For one end. The teacher is told by the push that fits its examples: shown them, it would copy their phrases."""
+    untrained = yield from _untrained(model, between.ends, layers)
+    rows = shuffled_ends(between.sides, dataset.split_groups, 1)[1]
+    fitted = yield from part(fit(model, untrained, [dataset.texts[row] for row in rows]), STAGE, 0, 0.35)
+    told = Telling(edits=pushes(untrained, _TOLD_STRENGTH * fitted, -DRAFT_TOKENS))
+    teacher = Teacher(sign=1, told=told, opposite=Telling(), temperature=0.7)
+    steps = _distil(model, untrained, [teacher], _START_STRENGTH * fitted, _FROM_EXAMPLES)
+    return replace((yield from part(steps, STAGE, 0.35, 1)), limit=_LIMIT_FOR_EXAMPLES)
+
+
+def _untrained(model: LanguageModel, ends: tuple[str, str], layers: tuple[int, ...]) -> Steps[Steering]:
+    """By default at every layer that llama.cpp can steer, but the last."""
     info = yield from model.require_writer()
-    tokenizer = yield from model.tokenizer()
     layers = layers or tuple(range(2, info.blocks)) or (info.blocks,)
-    no_push = np.zeros((len(layers), info.width))
-    untrained = yield from words.steering_along(model, no_push, layers, SELF_DISTILLED, ends)
-    taught = yield from _ends(model, typed)
-    rounds = np.array_split(cues.openings("drafting"), len(_STRIDES))
+    return (yield from words.steering_along(model, np.zeros((len(layers), info.width)), layers, SELF_DISTILLED, ends))
+
+
+def _distil(
+    model: LanguageModel, untrained: Steering, teachers: Sequence[Teacher], start: Vectors, schedule: _Schedule
+) -> Steps[Steering]:
+    """Each round adds new drafts, written under the push as it stands, so that the teacher corrects its mistakes."""
+    tokenizer = yield from model.tokenizer()
+    openings = cues.openings("drafting")
     batches: list[_Batch] = []
 
     def gradient_at(step: int, vectors: Vectors) -> Steps[Vectors]:
-        finished_rounds, turn = divmod(step, _STEPS_A_ROUND)
+        finished_rounds, turn = divmod(step, schedule.steps_a_round)
         if not turn:
-            student = (untrained, vectors) if finished_rounds else None
-            batches[:0] = yield from _batches(model, taught, rounds[finished_rounds].tolist(), student)
+            fresh = openings[finished_rounds * _DRAFTS :][:_DRAFTS]
+            by_end = []
+            for teacher in teachers:
+                drafts = yield from _write(model, teacher, fresh, untrained, vectors)
+                by_end.append((yield from _taught(model, teacher, drafts)))
+            batches[:0] = [batch for turns in zip(*by_end, strict=False) for batch in turns]
+            del batches[schedule.steps_a_round :]
         batch = batches[turn % len(batches)]
         cases = [draft.case([tokenizer.start]) for draft in batch.drafts]
         objective = Distillation(batch.teacher_logits.astype(np.float32))
-        return (yield from push_gradient(model, untrained, vectors, batch.sign, cases, objective, -_DRAFT_TOKENS))
+        return (yield from push_gradient(model, untrained, vectors, batch.sign, cases, objective, -DRAFT_TOKENS))
 
-    vectors = yield from ascend(no_push, gradient_at, np.repeat(_STRIDES, _STEPS_A_ROUND).tolist())
-    return (yield from words.steering_along(model, vectors, layers, SELF_DISTILLED, ends))
-
-
-def _ends(model: LanguageModel, typed: Sequence[str]) -> Steps[list[_End]]:
-    introductions = []
-    for word in typed:
-        associates = (yield from words.lexicon(model, word)).associates
-        introductions.append(_INTRODUCTION.format(word, ", ".join(associates[:_ASSOCIATES])))
-    low, high = (_NO_SUBJECT, *introductions)[-2:]
-    towards = _End(sign=1, word=typed[-1], introduction=high, opposite=low)
-    away = _End(sign=-1, word=typed[0], introduction=low, opposite=high)
-    return [towards, away][: len(typed)]
-
-
-def _batches(
-    model: LanguageModel, ends: Sequence[_End], openings: Sequence[str], student: tuple[Steering, Vectors] | None
-) -> Steps[list[_Batch]]:
-    """The ends by turns. A text that stops early is left out, so that the push starts equally far back in all."""
-    tokenizer = yield from model.tokenizer()
-    by_end = []
-    for end in ends:
-        rows = yield from _write(model, end, openings, student)
-        texts = zip(tokenizer.encode(openings), rows, strict=True)
-        drafts = [_Draft(opening, row.tokens) for opening, row in texts if len(row.tokens) == _DRAFT_TOKENS]
-        if not drafts:
-            raise LabError("This model ends its texts too soon to teach itself. Steer by the gradient instead.")
-        batches = []
-        for first in range(0, len(drafts), _BATCH):
-            some = drafts[first : first + _BATCH]
-            batches.append(_Batch(end.sign, some, (yield from _teacher_logits(model, end, some))))
-        by_end.append(batches)
-    return [batch for turn in zip(*by_end, strict=False) for batch in turn]
+    vectors = yield from ascend(start, gradient_at, np.repeat(schedule.strides, schedule.steps_a_round).tolist())
+    return (yield from words.steering_along(model, vectors, untrained.layers, SELF_DISTILLED, untrained.ends))
 
 
 def _write(
-    model: LanguageModel, end: _End, openings: Sequence[str], student: tuple[Steering, Vectors] | None
-) -> Steps[tuple[Generation, ...]]:
-    """By the `student` or, before there is one, by the unsteered model after the introduction."""
-    if student is None:
-        prompts = [Prompt(end.introduction + opening) for opening in openings]
-        sampling = Sampling(_DRAFT_TOKENS, _DRAFT_TEMPERATURE, frequency_penalty=_REPEAT_PENALTY)
-        return model.generate(prompts, [()] * len(prompts), sampling)
-    steering, vectors = student
-    edits = pushes(steering, end.sign * _DRAFT_STRENGTH * vectors, start=-1)
-    sampling = Sampling(_DRAFT_TOKENS, _DRAFT_TEMPERATURE, seed=1)
-    return model.generate([Prompt(opening) for opening in openings], [edits] * len(openings), sampling)
+    model: LanguageModel, teacher: Teacher, openings: Sequence[str], untrained: Steering, vectors: Vectors
+) -> Steps[list[Draft]]:
+    """Before there is a push, the unsteered model writes after the teacher's introduction.
 
-
-def _teacher_logits(model: LanguageModel, end: _End, drafts: Sequence[_Draft]) -> Steps[np.ndarray]:
+    A text that stops early is left out, so that the push starts equally far back in all.
+    """
     tokenizer = yield from model.tokenizer()
-    log_probs = []
-    for introduction in (end.introduction, end.opposite):
-        cases = [draft.case(tokenizer.to_tokens(introduction)) for draft in drafts]
-        log_probs.append((yield from model.run_with_cache(cases, LogProbs()))[LogProbs])
-    told, opposite = log_probs
-    logits = told + _GUIDANCE * (told - opposite)
-    _discourage(logits.reshape(len(drafts), _DRAFT_TOKENS, -1), tokenizer, end.word, drafts)
-    logits[told < told.max(axis=1, keepdims=True) - _PLAUSIBLE_NATS] = _RULED_OUT
-    return (logits / _TEMPERATURE).astype(np.float16)
+    sampling = Sampling(DRAFT_TOKENS, _DRAFT_TEMPERATURE)
+    introduction = ""
+    if not vectors.any():
+        sampling = replace(sampling, frequency_penalty=REPEAT_PENALTY)
+        introduction = teacher.told.introduction
+    prompts = [Prompt(introduction + opening) for opening in openings]
+    rows = yield from model.generate(prompts, [pushes(untrained, teacher.sign * vectors, -1)] * len(prompts), sampling)
+    texts = zip(tokenizer.encode(openings), rows, strict=True)
+    drafts = [Draft(opening, row.tokens) for opening, row in texts if len(row.tokens) == DRAFT_TOKENS]
+    if not drafts:
+        raise LabError("This model ends its texts too soon to teach itself. Choose another method.")
+    return drafts
 
 
-def _discourage(
-    logits: Float[np.ndarray, "draft place vocabulary"], tokenizer: Tokenizer, typed: str, drafts: Sequence[_Draft]
-) -> None:
-    """Lower, in place, the logits of breaks, of the typed words, and of the words that each draft has used."""
-    vocabulary = logits.shape[-1]
-    families = np.pad(tokenizer.families, (0, vocabulary), constant_values=-1)[:vocabulary]
-
-    def forms(tokens: Sequence[int]) -> np.ndarray:
-        return np.flatnonzero(np.isin(families, families[list(tokens)]) & (families >= 0))
-
-    logits[..., tokenizer.breaks[tokenizer.breaks < vocabulary]] -= _BREAK_PENALTY
-    logits[..., forms(tokenizer.encode([f" {typed}"])[0])] -= _TYPED_WORD_PENALTY
-    for own, draft in zip(logits, drafts, strict=True):
-        for place, token in enumerate(draft.written[:-1], 1):
-            own[place:, forms([token])] -= _REPEAT_PENALTY
+def _taught(model: LanguageModel, teacher: Teacher, drafts: Sequence[Draft]) -> Steps[list[_Batch]]:
+    batches = []
+    for first in range(0, len(drafts), _BATCH):
+        some = drafts[first : first + _BATCH]
+        batches.append(_Batch(teacher.sign, some, (yield from teacher.logits(model, some))))
+    return batches

@@ -1,10 +1,12 @@
-"""The default model's results for the built-in concepts, as `benchmarks/shipping.py` stored them."""
+"""The default model's results for the built-in concepts and the library's, as the benchmarks stored them."""
 
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from lrh_core.data.concepts import load_concept
+from lrh_core.data import library
+from lrh_core.data.dataset import Dataset
+from lrh_core.data.typed import concept_named
 from lrh_core.models.hub.catalog import DEFAULT_MODEL
 from lrh_core.models.hub.files import ModelFiles
 from lrh_core.models.language import LanguageModel, download
@@ -23,7 +25,12 @@ def request(concept: str, model: LanguageModel | None = None) -> Request:
     if model is None:
         revision = shipped.revision(DEFAULT_MODEL)
         model = LanguageModel(ModelFiles(DEFAULT_MODEL, Path(), revision, blocks=None, chats=True))
-    return Request(model, load_concept(concept), Options(with_control=True, with_geometry=True))
+    return Request(model, concept_named(concept), Options(with_control=True, with_geometry=True))
+
+
+def folder(dataset: Dataset) -> str:
+    entry = library.entry_of(dataset)
+    return f"library/{entry.slug}" if entry else dataset.name
 
 
 def calls(asked: Request) -> dict[str, Call[Any]]:
@@ -31,7 +38,7 @@ def calls(asked: Request) -> dict[str, Call[Any]]:
     [sweep] = asked.sweeps
     control = replace(sweep, random=True)
     return {
-        "steering": concept_steering(asked.study, steer_method="auto"),
+        "steering": concept_steering(asked.study, steer_method=asked.setup.steer_method),
         "direction": tasks.direction(asked.setup),
         "texts": tasks.texts(sweep),
         "effect": tasks.effect(asked.setup),

@@ -14,7 +14,8 @@ IDEA = (
     "Sentences that differ in one idea, such as sad and happy, tend to differ by the same step in that space, "
     "and that shared direction is called a **linear representation**."
 )
-CHIPS = ("sentiment", "pirate", "spooky", "era", "formality", "language")
+CHIPS = ("sentiment", "word:Shakespearean English", "word:Pirate talk", "word:Legalese", "word:volcanoes", "word:Paris")
+"""The first has two ends, which the guide needs. The others are the library's."""
 PICTURE_CHIP = "Pictures"
 
 

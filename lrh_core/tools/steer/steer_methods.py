@@ -3,10 +3,12 @@
 from dataclasses import replace
 from typing import get_args
 
+from lrh_core.data import library
 from lrh_core.data.checkup import require_enough
 from lrh_core.data.contrasts import contrast
-from lrh_core.data.dataset import Dataset
+from lrh_core.data.dataset import OTHERS, Dataset
 from lrh_core.errors import LabError
+from lrh_core.runtime import shipped
 from lrh_core.runtime.steps import Steps
 from lrh_core.runtime.tasks import task
 from lrh_core.tools.examples import with_examples
@@ -17,7 +19,7 @@ from lrh_core.tools.steer.evidence import LEAST_SHIFT
 from lrh_core.tools.steer.means import by_means
 from lrh_core.tools.steer.options import SteerMethod
 from lrh_core.tools.steer.preference import by_preference
-from lrh_core.tools.steer.self_distillation import by_self_distillation
+from lrh_core.tools.steer.self_distillation import from_examples, from_words
 from lrh_core.tools.steer.steering import Steering
 from lrh_core.tools.study import Study, checked_layer
 
@@ -38,7 +40,14 @@ def require_method(dataset: Dataset, steer_method: SteerMethod) -> None:
         raise LabError("The gradient method needs a typed concept, such as word:pirates. Use means, trained or auto.")
 
 
-@task("steer.concept_steering", version=2)
+def is_ready(study: Study, towards: str | None, layers: tuple[int, ...]) -> bool:
+    """Whether it is one of the library's, whose trained direction for this very model comes with the app."""
+    if not library.entry_of(study.dataset):
+        return False
+    return shipped.place(concept_steering(study, towards, layers, "trained").key) is not None
+
+
+@task("steer.concept_steering", version=3)
 def concept_steering(
     study: Study, towards: str | None = None, layers: tuple[int, ...] = (), steer_method: SteerMethod = "means"
 ) -> Steps[Steering]:
@@ -58,7 +67,9 @@ def concept_steering(
     if steer_method == "gradient":
         return (yield from words.by_gradient(model, typed, ends, layers))
     if steer_method == "trained" and data.words:
-        return (yield from by_self_distillation(model, typed, ends, layers))
+        return (yield from from_words(model, typed, ends, layers))
+    if steer_method == "trained" and ends[0] == OTHERS:
+        return (yield from from_examples(model, data, contrast(data, towards), layers))
     data = yield from with_examples(model, data)
     activations = yield from replace(study, dataset=data).activations()
     between = contrast(data, towards)
@@ -83,6 +94,6 @@ def _best(study: Study, towards: str | None, layers: tuple[int, ...]) -> Steps[S
     except LabError:
         return quick
     trained_shift = (yield from calibrate(model, trained, concept_judge, chat=False)).shift
-    least_lead = _ONE_POINT if study.dataset.words else LEAST_SHIFT
+    least_lead = _ONE_POINT if study.dataset.words or quick.one_ended else LEAST_SHIFT
     best = trained if trained_shift - quick_shift > least_lead else quick
     return replace(best, rivals=((quick.steer_method, quick_shift), (trained.steer_method, trained_shift)))

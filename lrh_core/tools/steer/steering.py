@@ -18,7 +18,7 @@ _TILTED = "distillation"
 PREFERENCE = "preference"
 _STEER_METHODS = {"difference of means": "means", SELF_DISTILLED: "trained", _TILTED: "trained", PREFERENCE: "trained"}
 """From the algorithm that a direction records to the `steer_method` that asks for it, where the two differ."""
-_FREQUENCY_PENALTY = 4.0
+FREQUENCY_PENALTY = 4.0
 """Taken from a word's logit for each time that it has lately been written."""
 _LEAST_DAMAGE = 0.1
 """In nats a token. Less is noise on so few texts, and would make any gain look large."""
@@ -63,8 +63,6 @@ class Steering:
     """The strength at each end of the slider."""
     trials: tuple[LayerTrial, ...] = ()
     """The choices of layers that were tried."""
-    nll_gap: float = 0.0
-    """The unedited model's negative log-likelihood of texts from the second end, less that of those from the first."""
     intervention: Intervention = Intervention()
     associates: tuple[str, ...] = ()
     """For typed words, what the model links with the high end."""
@@ -78,7 +76,7 @@ class Steering:
     @property
     def frequency_penalty(self) -> float:
         """A push towards words makes the model repeat them. Its controls are written with the same penalty."""
-        return _FREQUENCY_PENALTY if self.directions[0].method in (GRADIENT, _TILTED) else 0.0
+        return FREQUENCY_PENALTY if self.directions[0].method in (GRADIENT, _TILTED) else 0.0
 
     @property
     def layers(self) -> tuple[int, ...]:
@@ -94,13 +92,9 @@ class Steering:
         return self.directions[0].ends
 
     @property
-    def is_from_words(self) -> bool:
-        return self.directions[0].method in (GRADIENT, SELF_DISTILLED, _TILTED)
-
-    @property
     def one_ended(self) -> bool:
-        """Whether it was made from one typed word. That has no opposite, and a push away from it only gives junk."""
-        return self.is_from_words and self.ends[0] == OTHERS
+        """Whether its low end is merely anything else. That is no opposite, and a push towards it gives junk."""
+        return self.ends[0] == OTHERS
 
     @property
     def strengths(self) -> tuple[float, ...]:

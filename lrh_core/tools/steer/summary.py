@@ -40,6 +40,8 @@ class Steered(Summary):
     asked_shift: float | None
     reason: str
     """The figures behind the verdict, in words."""
+    boosted_shift: float | None = None
+    """The shift with no direction, when the logits of the concept's words are raised."""
 
 
 def summary(request: Request, result: Result) -> Steered:
@@ -67,6 +69,7 @@ def summary(request: Request, result: Result) -> Steered:
         runs=runs,
         steer_method=steering.steer_method,
         asked_shift=effect.asked_shift if effect else None,
+        boosted_shift=effect.boosted_shift if effect else None,
         reason=steering_verdict(effect, steering.ends)[1] if effect else unjudged,
     )
 

@@ -11,16 +11,17 @@ from lrh_core.runtime.steps import Progress, Steps, part, relay, without_partial
 from lrh_core.runtime.tasks import task
 from lrh_core.tools import cues
 from lrh_core.tools.judge import judge
+from lrh_core.tools.steer.boosts import boosts
 from lrh_core.tools.steer.effect import measure_effect
 from lrh_core.tools.steer.evidence import LEAST_SHIFT, Effect
 from lrh_core.tools.steer.request import Setup, Sweep
-from lrh_core.tools.steer.steer_methods import concept_steering, quick_method
+from lrh_core.tools.steer.steer_methods import concept_steering, is_ready, quick_method
 from lrh_core.tools.steer.steering import GRADIENT, SELF_DISTILLED, Intervention, Steering
 from lrh_core.tools.study import Study
 
 Texts = tuple[Generation, ...]
 """One for each strength. Where zero is still an edit, the unedited model's follows as a last row."""
-TEXTS_VERSION = 2
+TEXTS_VERSION = 3
 """Raise it with the direction's. The tasks that read the texts take their versions from it."""
 _OPENING_SHARE = 0.4
 """Of the slider's limit. Until the fluent range is known, this is far enough to see and seldom breaks the text."""
@@ -32,7 +33,7 @@ _AT_THE_HIGH_END = 0.7
 """A model whose unsteered texts score this much has little left to show in that direction."""
 
 
-@task("steer.direction", version=2)
+@task("steer.direction", version=3)
 def direction(setup: Setup) -> Steps[Steering]:
     study = Study(setup.model, setup.dataset)
     found = setup.given or (yield from concept_steering(study, setup.towards, setup.layers, setup.steer_method))
@@ -100,15 +101,17 @@ def texts_of_each(sweeps: Sequence[Sweep]) -> Steps[tuple[Texts, ...]]:
     return tuple(written)
 
 
-@task("steer.effect", version=2)
+@task("steer.effect", version=3)
 def effect(setup: Setup, chat: bool = False) -> Steps[Effect]:
     """What the slider's direction, without any that are mixed in, does to this concept's test prompts."""
     steering = yield from direction(setup)
     concept_judge = yield from judge(setup.model, setup.dataset, setup.towards)
     prompts = [Prompt(text, chat) for text in cues.verdict_prompts(setup.dataset, chat)]
     instructions = cues.instructions(setup.dataset, setup.towards)
+    raised = yield from boosts(setup.model, setup.dataset, setup.towards)
     # Without its rivals it has the key under which it was calibrated while it was being picked.
-    return (yield from measure_effect(setup.model, replace(steering, rivals=()), concept_judge, prompts, instructions))
+    steering = replace(steering, rivals=())
+    return (yield from measure_effect(setup.model, steering, concept_judge, prompts, instructions, raised))
 
 
 def opening_strength(steering: Steering, measured: Effect | None, neutral: bool = False) -> float:
@@ -122,7 +125,7 @@ def opening_strength(steering: Steering, measured: Effect | None, neutral: bool 
             downwards = _far_enough(steering, measured, low)
             return min(-downwards, high) if neutral and high > 0 else downwards
         if high > 0:
-            return high if measured.one_ended else _far_enough(steering, measured, high)
+            return _far_enough(steering, measured, high)
     share = _OPENING_SHARES.get(steering.directions[0].method, _OPENING_SHARE)
     return steering.strengths[steering.position(share * steering.limit)]
 
@@ -136,11 +139,12 @@ def _far_enough(steering: Steering, measured: Effect, edge: float) -> float:
 
 
 def _mixed_in(sweep: Sweep) -> Steps[list[tuple[Steering, float]]]:
-    """Each with its strength. They are always added, by the quick method, at their own layers."""
+    """Each with its strength. They are always added, at their own layers, and none waits for training."""
     added = Intervention(mode="add", tokens=sweep.setup.intervention.tokens)
     mixed = []
     for concept in sweep.mix:
         study = Study(sweep.setup.model, concept.dataset)
-        steering = yield from concept_steering(study, concept.towards, (), quick_method(concept.dataset))
+        steer_method = "trained" if is_ready(study, concept.towards, ()) else quick_method(concept.dataset)
+        steering = yield from concept_steering(study, concept.towards, (), steer_method)
         mixed.append((replace(steering, intervention=added), concept.strength))
     return mixed

@@ -33,13 +33,14 @@ def shift_sentences(measured: Effect, ends: tuple[str, str]) -> str:
     last = min(max(first + round(100 * measured.shift), 0), 100)  # So that the rounded figures add up.
     figures = (measured.shift, *measured.shift_range, measured.control_shift)
     shift, low, high, control = (_with_minus(points(figure)) for figure in figures)
-    asked = "" if measured.asked_shift is None else f", and just asking {_with_minus(points(measured.asked_shift))}"
-    sense = " Only texts that make sense count." if measured.judge_score is None else ""
+    rivals = {"just asking": measured.asked_shift, "favouring its words": measured.boosted_shift}
+    others = [f"{rival} {_with_minus(points(figure))}" for rival, figure in rivals.items() if figure is not None]
+    sense = " Only texts that make sense count." if others else ""
     return (
         f"The judge is {measured.judge}, which never sees the direction.{sense} On {len(measured.trials)} test "
         f"{measured.tested_on}, its score for {quoted(ends[1])} goes from {first} out of 100 at strength {weakest} "
         f"to {last} at {strongest}: a shift of {shift} (95% range {low} to {high}). "
-        f"Random directions give {control}{asked}."
+        f"{listed([f'Random directions give {control}', *others])}."
     )
 
 
@@ -81,7 +82,7 @@ def how_found(steering: Steering) -> str:
             said.append(_PLAIN_FIRST)
     if steering.associates:
         said.append(f"The model links {quoted(steering.ends[1])} with {listed(steering.associates[:6])}.")
-    if steering.is_from_words and not "".join(steering.ends).isascii():
+    if steering.associates and not "".join(steering.ends).isascii():
         said.append("Small models know little but English: this may steer to a word's script, not its meaning.")
     if steering.frequency_penalty:
         said.append("Repeating a word is discouraged in all these texts, steered or not.")

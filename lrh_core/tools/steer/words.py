@@ -94,6 +94,7 @@ def by_gradient(
     yield Progress(_STAGE, 0.4)
     vectors = np.stack([gradient.vector for gradient in gradients])
     steering = yield from steering_along(model, vectors, layers, GRADIENT, ends)
+    steering = replace(steering, associates=lexicons[1].associates)
     prompts = [Prompt(text) for text in cues.openings("choosing")]
     return replace(steering, limit=(yield from part(find_limit(model, steering, prompts), _STAGE, 0.5, 1)))
 
@@ -101,7 +102,7 @@ def by_gradient(
 def steering_along(
     model: LanguageModel, vectors: Vectors, layers: Sequence[int], algorithm: str, ends: tuple[str, str]
 ) -> Steps[Steering]:
-    """With no examples to measure from, each direction takes its scale and its zero from ordinary text."""
+    """Each direction takes its scale and its zero from ordinary text."""
     ordinary = yield from _ordinary(model)
     directions = tuple(
         Direction(
@@ -115,7 +116,7 @@ def steering_along(
         )
         for layer, vector in zip(layers, map(unit, vectors), strict=True)
     )
-    return Steering(directions, associates=(yield from lexicon(model, ends[1])).associates)
+    return Steering(directions)
 
 
 @dataclass(frozen=True, eq=False)

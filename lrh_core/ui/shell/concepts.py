@@ -1,7 +1,9 @@
-"""The concepts that a visitor can choose: built in, saved on this computer, or their own for this visit."""
+"""The concepts that a visitor can choose: built in, the library's, saved here, or their own for this visit."""
 
 from contextlib import suppress
+from functools import cache
 
+from lrh_core.data import library
 from lrh_core.data.cells import fold, quoted
 from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, card_of, load_concept
 from lrh_core.data.dataset import Dataset
@@ -59,10 +61,18 @@ def _typed_titles(choices: Choices) -> dict[str, str]:
     """The last few typed concepts, and any that the choices name and that make sense."""
     titles = dict(state.session().typed_concepts)
     for concept in in_use(choices):
-        if concept.startswith(PREFIX) and concept not in titles:
+        if concept.startswith(PREFIX) and concept not in titles and concept not in _library_titles():
             with suppress(LabError):
-                titles[concept] = f"{dataset(concept).card.title} (typed)"
+                data = dataset(concept)
+                how = f"for {quoted(concept.removeprefix(PREFIX))}" if library.entry_of(data) else "typed"
+                titles[concept] = f"{data.card.title} ({how})"
     return titles
+
+
+@cache
+def _library_titles() -> dict[str, str]:
+    entries = sorted(library.entries(), key=lambda entry: (not entry.is_style, library.plain_name(entry.title)))
+    return {PREFIX + entry.title: f"{entry.heading} ({entry.kind})" for entry in entries}
 
 
 def offered(choices: Choices | None = None) -> dict[str, str]:
@@ -74,6 +84,7 @@ def offered(choices: Choices | None = None) -> dict[str, str]:
         | {name: card_of(name).title for name in CONCEPTS}
         | {name: f"{card_of(name).title} ({kind.name}s)" for name, kind in MEDIA_CONCEPTS.items()}
         | {SAVED + name: f"{name} (saved)" for name in saved}
+        | _library_titles()
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from lrh_core.data import library
 from lrh_core.data.checkup import require_enough
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.samples import sample_note
@@ -47,7 +48,7 @@ def study(for_writing: bool = False) -> Study:
     require_enough(dataset)
     if note := sample_note(dataset):
         text.small(note)
-    if dataset.name.startswith(PREFIX):
+    if dataset.name.startswith(PREFIX) and not library.entry_of(dataset):
         with st.container(horizontal=True, vertical_alignment="center"):
             text.small(" ".join(dataset.notes))
             st.page_link(navigation.FILES["data"], label="See and edit them", icon=":material/edit:")

@@ -1,10 +1,13 @@
 """The model, the concept, the label and the layer: the choices that follow a visitor from page to page."""
 
 from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
+from lrh_core.data import library, typed
 from lrh_core.data.cells import listed, quoted
+from lrh_core.data.dataset import Dataset
 from lrh_core.data.kinds import TEXT, VECTOR
 from lrh_core.errors import LabError
 from lrh_core.models.hub import catalog
@@ -86,8 +89,8 @@ def _model(model: Model | None) -> None:
         text.small(f"{EVERY_LISTED[name].good_for} {'' if model else f'Not downloaded yet ({size}).'}")
 
 
-def _add_model(typed: str) -> None:
-    name = typed.strip().strip("\"'").removeprefix("https://huggingface.co/").rstrip("/")
+def _add_model(given: str) -> None:
+    name = given.strip().strip("\"'").removeprefix("https://huggingface.co/").rstrip("/")
     if name:
         models.add(name)
         models.pick(name)
@@ -110,14 +113,33 @@ def _concept() -> None:
         list(offered),
         format_func=lambda concept: offered.get(concept, concept),
         accept_new_options=True,
+        filter_mode="contains",
         help="Choose one, or type your own: a word, two opposites such as “calm vs angry”, or a list of examples.",
         **state.widget("concept", directions.in_sidebar(), pick),
     )
     own = own_concepts.chosen()
     if own and own.copy_of and directions.chosen() is None:
         text.small("Your changes are in this copy, which is not saved.")
+    elif concepts.chosen().startswith(typed.PREFIX) and directions.chosen() is None:
+        with suppress(LabError):  # The page itself says what is wrong with it.
+            _how_it_was_taken(concepts.dataset())
     else:
-        text.small("Choose one, or type any word.")
+        text.small("Choose one, or type any subject or style.")
+
+
+def _how_it_was_taken(dataset: Dataset) -> None:
+    """With the way to its other reading, if it has one."""
+    entry = library.entry_of(dataset)
+    other = typed.other_reading(dataset.name)
+    if entry:
+        text.small(" ".join(dataset.notes) or f"A {entry.kind} from the library.")
+    elif len(dataset.words) == 1:
+        text.small(f"Taken as a subject.{'' if other else ' For a style, choose one, or paste ten sentences in it.'}")
+    if other:
+        other_entry = library.entry_of(concepts.dataset(other))
+        as_typed = "Use it as a subject" if entry and entry.is_style else "Use my own word"
+        label = as_typed if entry else f"Use the library's {other_entry.kind if other_entry else 'one'}"
+        st.button(label, **controls.once("other-reading", partial(concepts.choose, other)))
 
 
 def _label() -> None:
