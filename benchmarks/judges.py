@@ -4,7 +4,8 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -39,9 +40,10 @@ class Written:
     """One concept's texts under one condition, each after its prompt."""
 
     concept: str
-    condition: str
-    prompts: Sequence[Prompt]
-    texts: Sequence[str]
+    condition: str = field(compare=False)
+    """The same texts under another name are judged only once."""
+    prompts: Sequence[Prompt] = field(compare=False)
+    texts: tuple[str, ...]
 
     @property
     def whole(self) -> list[str]:
@@ -93,14 +95,20 @@ def report_good_texts(model: LanguageModel, written: Sequence[Written], file: Pa
     bound = np.nanpercentile([surprise(PROMPTS, texts) for texts in unsteered], 90)
     print(f"Nine in ten unsteered texts have a surprise of under {bound:.2f} nats a token.")
     topics = _TopicJudge()
+
+    @cache
+    def judged(each: Written) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        on_topic = topics.finds(each.whole, each.concept)
+        looping = np.array([loops(text) for text in each.texts])
+        good = on_topic & ~looping
+        if rows := np.flatnonzero(good).tolist():
+            good[rows] = surprise([each.prompts[row] for row in rows], [each.texts[row] for row in rows]) <= bound
+        return on_topic, looping, good
+
     marks: dict[str, list[tuple[bool, bool, bool]]] = {}
     with file.open("w", encoding="utf-8") as output:
         for each in written:
-            on_topic = topics.finds(each.whole, each.concept)
-            looping = np.array([loops(text) for text in each.texts])
-            good = on_topic & ~looping
-            if rows := np.flatnonzero(good).tolist():
-                good[rows] = surprise([each.prompts[row] for row in rows], [each.texts[row] for row in rows]) <= bound
+            on_topic, looping, good = judged(each)
             marks.setdefault(each.condition, []).extend(zip(on_topic, looping, good, strict=True))
             lines = zip(on_topic.astype(int), good.astype(int), map(repr, each.whole), strict=True)
             csv.writer(output, "excel-tab").writerows((each.concept, each.condition, *line) for line in lines)

@@ -52,6 +52,21 @@ def test_a_better_direction_waits_to_be_asked_for(visit, app, app_home, study, m
     expect(page.locator(".lab-ends")).to_contain_text("strength +")
 
 
+def test_the_concept_box_suggests_from_the_library_and_says_which_reading_it_took(visit, app):
+    page = visit(app, "data")
+    do.box(page, "Concept").fill("legal")
+    expect(page.get_by_role("option", name="Legalese (style)")).to_be_visible()
+    do.box(page, "Concept").fill("legal jargon")
+    do.box(page, "Concept").press("Enter")
+    sidebar = page.get_by_test_id("stSidebar")
+    expect(sidebar).to_contain_text("“legal jargon” is taken as the library's style “Legalese”.")
+    page.reload()
+    expect(page.get_by_role("heading", name="Chosen now: Legalese")).to_be_visible()
+    sidebar.get_by_role("button", name="Use it as a subject").dblclick()
+    expect(sidebar).to_contain_text("Taken as a subject.")
+    expect(sidebar.get_by_role("button", name="Use the library's style")).to_be_visible()
+
+
 def test_compare_offers_a_next_step_when_no_probe_carries_over(visit, app):
     page = visit(app, "compare?concept=truth&others=sense&v=2")
     expect(page.get_by_test_id("verdict")).to_contain_text(re.compile("No probe (clearly )?carries over"))

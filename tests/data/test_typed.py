@@ -17,7 +17,7 @@ LIST = [f"The parrot number {n} sat on the mast." for n in ["one", "two", "three
     ("typed", "words", "classes"),
     [
         ("word:puffins", ("puffins",), ("anything else", "puffins")),
-        ("Word:  “medieval   castles” ", ("medieval castles",), ("anything else", "medieval castles")),
+        ("Word:  “ruined   castles” ", ("ruined castles",), ("anything else", "ruined castles")),
         ("word:calm vs angry", ("calm", "angry"), ("calm", "angry")),
         ("word:calm VS. angry", ("calm", "angry"), ("calm", "angry")),
         ("word:cats versus dogs", ("cats", "dogs"), ("cats", "dogs")),

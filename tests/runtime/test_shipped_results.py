@@ -73,7 +73,9 @@ def test_renaming_every_module_and_the_classes_invalidates_no_shipped_result(tmp
 
 def test_the_index_lists_every_file_and_no_other():
     listed = json.loads((shipped.FOLDER / "index.json").read_text(encoding="utf-8"))["keys"]
-    assert set(listed) == {f"{path.parent.name}/{path.stem}" for path in shipped.FOLDER.glob("*/*.npz")}
+    assert set(listed) == {
+        path.relative_to(shipped.FOLDER).with_suffix("").as_posix() for path in shipped.FOLDER.rglob("*.npz")
+    }
 
 
 def test_every_tracked_path_is_short_enough_for_windows():

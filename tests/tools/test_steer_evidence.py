@@ -69,12 +69,14 @@ def test_the_sentence_says_who_judged_and_from_where_to_where():
         judge_score=0.55,
         judge_usable=True,
         asked_shift=0.3,
+        boosted_shift=-0.1,
     )
     assert steering_verdict(effect, ("sad", "glad")) == (
         "This concept steers.",
-        "The judge is the model, which never sees the direction. On 16 test prompts, its score for “glad” goes from "
+        "The judge is the model, which never sees the direction. Only texts that make sense count. "
+        "On 16 test prompts, its score for “glad” goes from "
         "10 out of 100 at strength −0.4 to 90 at +0.7: a shift of +80 (95% range +52 to +90). Random directions give "
-        "+5, and just asking +30.",
+        "+5, just asking +30 and favouring its words −10.",
     )
     assert "at strength 0 to" in steering_verdict(replace(effect, one_ended=True), ("sad", "glad"))[1]
     guessing = replace(effect, judge_usable=False)

@@ -19,6 +19,7 @@ MOST_POINTS = 100
 """From each end. The stage is sent every layer's places at once, at about ten bytes each."""
 _NEARLY_AS_CLEAR = 0.05
 """Two layers whose arrows sort the examples within this share of each other look equally clear."""
+_FEW_LAYERS = 4
 _STEPS_TO_AN_ARROW = 100
 """The stage takes places in whole hundredths of the arrow, which is finer than its pixels."""
 _STAGE = "Placing the examples"
@@ -80,7 +81,10 @@ def place_examples(
     pushes: Pushes,
     control: Pushes,
 ) -> Steps[Cloud]:
-    """It opens on the first pushed layer that is nearly as clear as any: there the state moves by the push alone."""
+    """It opens on the first pushed layer that is nearly as clear as any: there the state moves by the push alone.
+
+    A push that is spread over most of a deep model has hardly begun there, so then it opens on the last.
+    """
     rows = np.sort(np.concatenate([end[:MOST_POINTS] for end in shuffled_ends(sides, np.arange(len(sides)), seed=0)]))
     points = []
     means = []
@@ -92,6 +96,7 @@ def place_examples(
         accuracies.append((np.mean(places[sides == 0, 0] < 0) + np.mean(places[sides == 1, 0] > 0)) / 2)
         yield Progress(_STAGE, len(points) / len(planes))
     clearest = max(accuracies[layer] for layer in pushes)
+    clear = sorted(layer for layer in pushes if accuracies[layer] >= clearest - _NEARLY_AS_CLEAR)
     return Cloud(
         rows=rows,
         sides=sides[rows],
@@ -99,7 +104,7 @@ def place_examples(
         means=np.array(means, dtype=np.float32),
         angles={layer: angle(vector, planes[layer].arrow) for layer, vector in pushes.items()},
         control_angles={layer: angle(vector, planes[layer].arrow) for layer, vector in control.items()},
-        layer=min(layer for layer in pushes if accuracies[layer] >= clearest - _NEARLY_AS_CLEAR),
+        layer=clear[-1] if len(pushes) > max(_FEW_LAYERS, len(planes) / 2) else clear[0],
     )
 
 

@@ -68,7 +68,7 @@ def concept_steering(
         return (yield from words.by_gradient(model, typed, ends, layers))
     if steer_method == "trained" and data.words:
         return (yield from from_words(model, typed, ends, layers))
-    if steer_method == "trained" and ends[0] == OTHERS:
+    if steer_method == "trained" and ends == data.classes and ends[0] == OTHERS:
         return (yield from from_examples(model, data, contrast(data, towards), layers))
     data = yield from with_examples(model, data)
     activations = yield from replace(study, dataset=data).activations()
@@ -94,6 +94,6 @@ def _best(study: Study, towards: str | None, layers: tuple[int, ...]) -> Steps[S
     except LabError:
         return quick
     trained_shift = (yield from calibrate(model, trained, concept_judge, chat=False)).shift
-    least_lead = _ONE_POINT if study.dataset.words or quick.one_ended else LEAST_SHIFT
+    least_lead = _ONE_POINT if study.dataset.words or study.dataset.classes[:1] == (OTHERS,) else LEAST_SHIFT
     best = trained if trained_shift - quick_shift > least_lead else quick
     return replace(best, rivals=((quick.steer_method, quick_shift), (trained.steer_method, trained_shift)))

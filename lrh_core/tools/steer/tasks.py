@@ -125,7 +125,7 @@ def opening_strength(steering: Steering, measured: Effect | None, neutral: bool 
             downwards = _far_enough(steering, measured, low)
             return min(-downwards, high) if neutral and high > 0 else downwards
         if high > 0:
-            return _far_enough(steering, measured, high)
+            return high if measured.one_ended else _far_enough(steering, measured, high)
     share = _OPENING_SHARES.get(steering.directions[0].method, _OPENING_SHARE)
     return steering.strengths[steering.position(share * steering.limit)]
 

@@ -18,6 +18,7 @@ from lrh_core.ui.session.choices import Choices
 
 OWN = "own:"
 SAVED = "saved:"
+_BEFORE_A_SYNONYM = " (for "
 _TYPED_KEPT = 6
 """So many earlier typed concepts stay in the sidebar's list, where they stand above all the others."""
 
@@ -64,9 +65,14 @@ def _typed_titles(choices: Choices) -> dict[str, str]:
         if concept.startswith(PREFIX) and concept not in titles and concept not in _library_titles():
             with suppress(LabError):
                 data = dataset(concept)
-                how = f"for {quoted(concept.removeprefix(PREFIX))}" if library.entry_of(data) else "typed"
-                titles[concept] = f"{data.card.title} ({how})"
+                synonym = f"{_BEFORE_A_SYNONYM}{quoted(concept.removeprefix(PREFIX))})"
+                titles[concept] = data.card.title + (synonym if library.entry_of(data) else " (typed)")
     return titles
+
+
+def without_synonym(title: str) -> str:
+    """A typed concept's title, short enough for a heading."""
+    return title if title.endswith("(typed)") else title.partition(_BEFORE_A_SYNONYM)[0]
 
 
 @cache

@@ -23,6 +23,7 @@ from lrh_core.ui.shell import concepts, directions, jobs, languages, models, mor
 def header(question: str, explanation: str) -> None:
     """The page's question, what it is being asked of, the terms that it needs, and its More."""
     concept = (concepts.offered() | directions.offered())[directions.in_sidebar()]
+    concept = concepts.without_synonym(concept) if directions.in_sidebar().startswith(PREFIX) else concept
     subject = f"{concept} in {title(models.chosen())}" if concepts.kind().needs_model else concept
     state.session().subject = subject
     with st.container(key="page-header", gap=None):
