@@ -83,8 +83,8 @@ def test_home_shows_one_picture_in_which_point_slider_and_text_move_together(vis
     assert not do.serious(page, ".lab-stage")
 
     page.get_by_role("button", name="Close the guide").click()
-    page.get_by_text("Cosy or spooky").first.click()
-    expect(page.locator(".lab-ends")).to_contain_text("spooky →")
+    page.get_by_text("Pirate talk").first.click()
+    expect(page.locator(".lab-ends")).to_contain_text("Pirate talk →")
     page.reload()
     expect(page.get_by_role("button", name="Show the guide")).to_be_visible()
     box = page.get_by_placeholder("Or type your own")
