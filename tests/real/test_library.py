@@ -9,21 +9,21 @@ from lrh_core.tools.steer import self_distillation
 
 pytestmark = pytest.mark.real
 PROMPTS = ["It all started when", "My sister called to say", "The old man began to", "Sometimes I wonder"]
-TELEGRAMS = """ARRIVED SAFELY STOP WEATHER FINE STOP SEND MONEY STOP
-TRAIN DELAYED STOP MEET ME TUESDAY STOP
-MOTHER MUCH BETTER STOP DO NOT COME STOP
-CONTRACT SIGNED STOP DETAILS FOLLOW BY LETTER STOP
-SHIP SAILS FRIDAY STOP BRING WARM COAT STOP
-LOST LUGGAGE STOP STAYING AT GRAND HOTEL STOP
-BABY BORN THIS MORNING STOP BOTH WELL STOP
-CANNOT ATTEND WEDDING STOP LOVE TO ALL STOP
-HOUSE SOLD STOP RETURNING HOME SOON STOP
-NEED ANSWER URGENTLY STOP REPLY TODAY STOP"""
+GRANDMOTHER = """Oh, my sweet pea, come here and let Nana look at you, dearie.
+Now, dearie, you must eat something, you're all skin and bones, my poppet.
+Bless your little heart, pet, Nana has saved you a biscuit.
+Put your cardigan on, my lamb, or you'll catch your death, dearie.
+There, there, poppet, don't you fret, Nana will put the kettle on.
+Oh, goodness me, dearie, haven't you grown, my little duck!
+Mind how you go, my pet, and ring your old Nana when you get in.
+Well, bless my soul, sweet pea, isn't that just lovely, dearie?
+Have another slice, my lamb, it'll only go to waste, pet.
+Hush now, poppet, Nana's here, and it will all look better in the morning."""
 
 
-def at_the_top(concept, **options):
-    _, top = lab.steer(concept, strengths=[0], **options).safe_range
-    return [run.text for run in lab.steer(concept, PROMPTS, strengths=[top], tokens=32, **options).runs]
+def at_the_top(concept):
+    _, top = lab.steer(concept, strengths=[0]).safe_range
+    return [run.text for run in lab.steer(concept, PROMPTS, strengths=[top], tokens=32).runs]
 
 
 def test_shakespearean_english_needs_no_training_and_is_in_the_style_and_not_about_the_man(monkeypatch):
@@ -34,5 +34,8 @@ def test_shakespearean_english_needs_no_training_and_is_in_the_style_and_not_abo
 
 
 @pytest.mark.thorough
-def test_ten_pasted_lines_give_their_voice():
-    assert sum("STOP" in text for text in at_the_top(f"word:{TELEGRAMS}", steer_method="trained")) >= 3
+def test_ten_pasted_lines_give_their_voice_at_a_strong_push():
+    steered = lab.steer(f"word:{GRANDMOTHER}", PROMPTS, strengths=[0, 0.64], tokens=32, steer_method="trained")
+    fond = [run.strength for run in steered.runs if re.search(r"\b(dear|dearie|sweetie)\b", run.text)]
+    assert fond.count(0.64) >= 3
+    assert 0 not in fond
