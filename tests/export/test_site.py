@@ -36,6 +36,14 @@ def test_building_again_removes_the_last_builds_pages_and_nothing_else(build, tm
     assert (tmp_path / "outside").exists()
 
 
+@pytest.mark.thorough
+def test_the_library_s_chips_are_on_home_and_have_pages(build, tmp_path, monkeypatch):
+    monkeypatch.setattr("lrh_core.tools.steer.showcase.CHIPS", ("word:Legalese", "word:Paris"))
+    assert {"concept-legalese.html", "concept-paris.html"} <= set(build()["files"])
+    home = (tmp_path / "out" / "index.html").read_text("utf-8")
+    assert "Legalese" in home and "Paris" in home
+
+
 @pytest.mark.parametrize("name", ["index.html", "site.css", "concept-soup.html"])
 def test_somebody_elses_page_is_never_replaced_and_that_is_said_before_any_work(build, tmp_path, name):
     (tmp_path / "out").mkdir()
