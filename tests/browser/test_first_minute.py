@@ -60,6 +60,7 @@ def test_the_concept_box_suggests_from_the_library_and_says_which_reading_it_too
     do.box(page, "Concept").press("Enter")
     sidebar = page.get_by_test_id("stSidebar")
     expect(sidebar).to_contain_text("“legal jargon” is taken as the library's style “Legalese”.")
+    page.wait_for_url(re.compile("concept=word"))
     page.reload()
     expect(page.get_by_role("heading", name="Chosen now: Legalese")).to_be_visible()
     sidebar.get_by_role("button", name="Use it as a subject").dblclick()
