@@ -12,7 +12,11 @@ from lrh_core.tools.steer import tasks
 from lrh_core.tools.steer.options import Options
 from lrh_core.tools.steer.request import Request
 
-TUNED_ON = ("volcanoes", "chess", "ancient Egypt")
+TUNED_ON = (
+    *("volcanoes", "chess", "ancient Egypt", "dinosaurs", "dogs", "bees", "zombies", "robots", "the ocean", "storms"),
+    *("flowers", "chocolate", "basketball", "painting", "cars", "artificial intelligence", "war", "chemistry"),
+    *("Vikings", "India", "sleep"),
+)
 _PROMPTS = 10
 _PROMPTS_FOR_RIVALS = 4
 

@@ -17,8 +17,8 @@ from lrh_core.tools.steer.options import Options
 from lrh_core.tools.steer.request import Request
 
 CONCEPTS = (
-    *("guitars", "bicycles", "tea", "frogs", "lighthouses", "skiing", "Mexico", "the stock market"),
-    *("photography", "fear", "loneliness", "friendship"),
+    *("violins", "helicopters", "noodles", "owls", "bridges", "surfing", "Canada", "taxes"),
+    *("archaeology", "hope", "boredom", "childhood"),
 )
 
 

@@ -18,6 +18,7 @@ from lrh_core.tools import cues
 from lrh_core.tools.steer import words
 from lrh_core.tools.steer.ascent import STAGE, Vectors, ascend, no_push, push_gradient, pushes
 from lrh_core.tools.steer.fitting import fit
+from lrh_core.tools.steer.prior import prior_for
 from lrh_core.tools.steer.steering import SELF_DISTILLED, Steering
 from lrh_core.tools.steer.teacher import DRAFT_TOKENS, REPEAT_PENALTY, Draft, Teacher, Telling
 
@@ -45,6 +46,7 @@ class _Schedule:
 
 
 _FROM_NOTHING = _Schedule(strides=(0.15, 0.09, 0.06), steps_a_round=6)
+_FROM_A_GUESS = _Schedule(strides=(0.1, 0.06), steps_a_round=4)
 _FROM_EXAMPLES = _Schedule(strides=(0.08, 0.05), steps_a_round=4)
 
 
@@ -58,8 +60,27 @@ class _Batch:
 def from_words(
     model: LanguageModel, typed: Sequence[str], ends: tuple[str, str], layers: tuple[int, ...]
 ) -> Steps[Steering]:
-    """The teacher is told the subject. Two opposites take turns, and each is guided away from the other."""
-    untrained = yield from _untrained(model, ends, layers)
+    """From the prior's guess, where there is one. Its correction is added last, since the teacher would undo it."""
+    prior = prior_for(model, typed, layers)
+    if prior is None:
+        return (yield from from_nothing(model, typed, ends, layers))
+    untrained = yield from untrained_steering(model, ends, layers)
+    guess = prior.guess((yield from words.gradients(model, typed, untrained.layers)))
+    vectors = yield from _distil(model, untrained, (yield from _teachers(model, typed)), guess, _FROM_A_GUESS)
+    return (yield from _for_words(model, typed, untrained, vectors + prior.correction))
+
+
+def from_nothing(
+    model: LanguageModel, typed: Sequence[str], ends: tuple[str, str], layers: tuple[int, ...]
+) -> Steps[Steering]:
+    untrained = yield from untrained_steering(model, ends, layers)
+    teachers = yield from _teachers(model, typed)
+    vectors = yield from _distil(model, untrained, teachers, no_push(untrained), _FROM_NOTHING)
+    return (yield from _for_words(model, typed, untrained, vectors))
+
+
+def _teachers(model: LanguageModel, typed: Sequence[str]) -> Steps[list[Teacher]]:
+    """Each is told its subject. Two opposites take turns, and each is guided away from the other."""
     tellings = [Telling(_NO_SUBJECT)]
     for word in typed:
         associates = (yield from words.lexicon(model, word)).associates
@@ -67,33 +88,38 @@ def from_words(
     low, high = tellings[-2:]
     towards = Teacher(sign=1, told=high, opposite=low, temperature=0.5, word=typed[-1])
     away = replace(towards, sign=-1, told=low, opposite=high, word=typed[0])
-    trained = yield from _distil(model, untrained, [towards, away][: len(typed)], no_push(untrained), _FROM_NOTHING)
-    return replace(trained, associates=associates)
+    return [towards, away][: len(typed)]
+
+
+def _for_words(model: LanguageModel, typed: Sequence[str], untrained: Steering, vectors: Vectors) -> Steps[Steering]:
+    trained = yield from words.steering_along(model, vectors, untrained.layers, SELF_DISTILLED, untrained.ends)
+    return replace(trained, associates=(yield from words.lexicon(model, typed[-1])).associates)
 
 
 def from_examples(
     model: LanguageModel, dataset: Dataset, between: Contrast, layers: tuple[int, ...]
 ) -> Steps[Steering]:
     """For one end. The teacher is told by the push that fits its examples: shown them, it would copy their phrases."""
-    untrained = yield from _untrained(model, between.ends, layers)
+    untrained = yield from untrained_steering(model, between.ends, layers)
     rows = shuffled_ends(between.sides, dataset.split_groups, 1)[1]
     fitted = yield from part(fit(model, untrained, [dataset.texts[row] for row in rows]), STAGE, 0, 0.35)
     told = Telling(edits=pushes(untrained, _TOLD_STRENGTH * fitted, -DRAFT_TOKENS))
     teacher = Teacher(sign=1, told=told, opposite=Telling(), temperature=0.7)
     steps = _distil(model, untrained, [teacher], _START_STRENGTH * fitted, _FROM_EXAMPLES)
-    return replace((yield from part(steps, STAGE, 0.35, 1)), limit=_LIMIT_FOR_EXAMPLES)
+    vectors = yield from part(steps, STAGE, 0.35, 1)
+    trained = yield from words.steering_along(model, vectors, untrained.layers, SELF_DISTILLED, untrained.ends)
+    return replace(trained, limit=_LIMIT_FOR_EXAMPLES)
 
 
-def _untrained(model: LanguageModel, ends: tuple[str, str], layers: tuple[int, ...]) -> Steps[Steering]:
-    """By default at every layer that llama.cpp can steer, but the last."""
+def untrained_steering(model: LanguageModel, ends: tuple[str, str], layers: tuple[int, ...]) -> Steps[Steering]:
     info = yield from model.require_writer()
-    layers = layers or tuple(range(2, info.blocks)) or (info.blocks,)
+    layers = layers or words.trained_layers(info.blocks)
     return (yield from words.steering_along(model, np.zeros((len(layers), info.width)), layers, SELF_DISTILLED, ends))
 
 
 def _distil(
     model: LanguageModel, untrained: Steering, teachers: Sequence[Teacher], start: Vectors, schedule: _Schedule
-) -> Steps[Steering]:
+) -> Steps[Vectors]:
     """Each round adds new drafts, written under the push as it stands, so that the teacher corrects its mistakes."""
     tokenizer = yield from model.tokenizer()
     openings = cues.openings("drafting")
@@ -114,8 +140,7 @@ def _distil(
         objective = Distillation(batch.teacher_logits.astype(np.float32))
         return (yield from push_gradient(model, untrained, vectors, batch.sign, cases, objective, -DRAFT_TOKENS))
 
-    vectors = yield from ascend(start, gradient_at, np.repeat(schedule.strides, schedule.steps_a_round).tolist())
-    return (yield from words.steering_along(model, vectors, untrained.layers, SELF_DISTILLED, untrained.ends))
+    return (yield from ascend(start, gradient_at, np.repeat(schedule.strides, schedule.steps_a_round).tolist()))
 
 
 def _write(

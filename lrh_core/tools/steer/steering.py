@@ -12,11 +12,18 @@ from lrh_core.methods.edits import Edit
 POSITIONS = 21
 """Of a slider with two sides. Their texts are written as one batch."""
 GRADIENT = "gradient"
+GRADIENT_WITH_PRIOR = "gradient with a prior"
 SELF_DISTILLED = "self-distillation"
 _TILTED = "distillation"
 """No method makes it, but saved and exported directions name it. Like a gradient, it aims at a list of words."""
 PREFERENCE = "preference"
-_STEER_METHODS = {"difference of means": "means", SELF_DISTILLED: "trained", _TILTED: "trained", PREFERENCE: "trained"}
+_STEER_METHODS = {
+    "difference of means": "means",
+    GRADIENT_WITH_PRIOR: "gradient",
+    SELF_DISTILLED: "trained",
+    _TILTED: "trained",
+    PREFERENCE: "trained",
+}
 """From the algorithm that a direction records to the `steer_method` that asks for it, where the two differ."""
 FREQUENCY_PENALTY = 4.0
 """Taken from a word's logit for each time that it has lately been written."""

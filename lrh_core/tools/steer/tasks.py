@@ -16,7 +16,7 @@ from lrh_core.tools.steer.effect import measure_effect
 from lrh_core.tools.steer.evidence import LEAST_SHIFT, Effect
 from lrh_core.tools.steer.request import Setup, Sweep
 from lrh_core.tools.steer.steer_methods import concept_steering, is_ready, quick_method
-from lrh_core.tools.steer.steering import GRADIENT, SELF_DISTILLED, Intervention, Steering
+from lrh_core.tools.steer.steering import GRADIENT, GRADIENT_WITH_PRIOR, SELF_DISTILLED, Intervention, Steering
 from lrh_core.tools.study import Study
 
 Texts = tuple[Generation, ...]
@@ -25,8 +25,8 @@ TEXTS_VERSION = 3
 """Raise it with the direction's. The tasks that read the texts take their versions from it."""
 _OPENING_SHARE = 0.4
 """Of the slider's limit. Until the fluent range is known, this is far enough to see and seldom breaks the text."""
-_OPENING_SHARES = {GRADIENT: 0.3, SELF_DISTILLED: 0.7}
-"""The same for typed words. A gradient soon stops making sense, and the other was trained at about that strength."""
+_OPENING_SHARES = {GRADIENT: 0.3, GRADIENT_WITH_PRIOR: 0.8, SELF_DISTILLED: 0.7}
+"""The same for typed words. A bare gradient soon stops making sense, and the others are made for that strength."""
 _MOST_OF_THE_MOVE = 0.8
 """Chosen by reading the texts that Home opens on."""
 _AT_THE_HIGH_END = 0.7

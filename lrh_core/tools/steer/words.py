@@ -16,8 +16,9 @@ from lrh_core.runtime.tasks import task
 from lrh_core.tools import cues
 from lrh_core.tools.steer.ascent import Vectors
 from lrh_core.tools.steer.means import candidates
+from lrh_core.tools.steer.prior import prior_for
 from lrh_core.tools.steer.slider_limit import find_limit
-from lrh_core.tools.steer.steering import GRADIENT, Steering
+from lrh_core.tools.steer.steering import GRADIENT, GRADIENT_WITH_PRIOR, Steering
 
 _QUESTIONS = (
     "Words related to {}:",
@@ -35,7 +36,9 @@ _ASSOCIATES = 40
 _OWN_SHARE = 0.25
 """Of the aim, for the typed words themselves. With more the model parrots them, and with less it strays."""
 _DEPTH = (0.55, 0.85)
-"""The stretch of the model's depth that is steered."""
+"""The stretch of the model's depth that is steered, where there is no prior."""
+_LIMIT_WITH_PRIOR = 0.9
+"""Its texts are best at about 0.72, which is the last position that the fluent range can reach."""
 _TOKENS = 32
 """The most that is read of an opening."""
 _STAGE = "Finding a direction for your words"
@@ -80,23 +83,39 @@ def lexicon(model: LanguageModel, word: str) -> Steps[Lexicon]:
 def by_gradient(
     model: LanguageModel, words: Sequence[str], ends: tuple[str, str], layers: tuple[int, ...]
 ) -> Steps[Steering]:
+    """Along the gradient. Where there is a prior, the gradient gives only what is particular to the word."""
+    info = yield from model.require_writer()
+    associates = (yield from lexicon(model, words[-1])).associates
+    if prior := prior_for(model, words, layers):
+        layers = trained_layers(info.blocks)
+        vectors = prior.guess((yield from gradients(model, words, layers))) + prior.correction
+        steering = yield from steering_along(model, vectors, layers, GRADIENT_WITH_PRIOR, ends)
+        return replace(steering, associates=associates, limit=_LIMIT_WITH_PRIOR)
+    layers = layers or candidates(info.blocks, (_DEPTH,))[0]
+    steering = yield from steering_along(model, (yield from gradients(model, words, layers)), layers, GRADIENT, ends)
+    prompts = [Prompt(text) for text in cues.openings("choosing")]
+    limit = yield from part(find_limit(model, steering, prompts), _STAGE, 0.5, 1)
+    return replace(steering, associates=associates, limit=limit)
+
+
+def gradients(model: LanguageModel, words: Sequence[str], layers: Sequence[int]) -> Steps[Vectors]:
     """The push that most raises the logits of the words that go with the high end, over those of the low one."""
     info = yield from model.require_writer()
     tokenizer = yield from model.tokenizer()
     lexicons = yield from _lexicons(model, words)
     yield Progress(_STAGE, 0.3)
-    layers = layers or candidates(info.blocks, (_DEPTH,))[0]
     aim = np.sum([sign * linked.aim for sign, linked in lexicons.items()], axis=0)
     openings = yield from _shortened(model, cues.openings("training"))
     cases = [Case((tokenizer.start, *tokens), at=slice(1, None)) for tokens in openings]
     no_push = [Edit(layer, np.zeros(info.width)) for layer in layers]
-    gradients = yield from model.gradient(cases, WeightedLogits(aim), no_push)
+    found = yield from model.gradient(cases, WeightedLogits(aim), no_push)
     yield Progress(_STAGE, 0.4)
-    vectors = np.stack([gradient.vector for gradient in gradients])
-    steering = yield from steering_along(model, vectors, layers, GRADIENT, ends)
-    steering = replace(steering, associates=lexicons[1].associates)
-    prompts = [Prompt(text) for text in cues.openings("choosing")]
-    return replace(steering, limit=(yield from part(find_limit(model, steering, prompts), _STAGE, 0.5, 1)))
+    return np.stack([gradient.vector for gradient in found])
+
+
+def trained_layers(blocks: int) -> tuple[int, ...]:
+    """Every layer that llama.cpp can steer, but the last."""
+    return tuple(range(2, blocks)) or (blocks,)
 
 
 def steering_along(
