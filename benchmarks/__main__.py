@@ -20,6 +20,8 @@ PARTS = {"core": True, "pages": True} | dict.fromkeys(
         "words",
         "subjects",
         "styles",
+        "speakers",
+        "chat",
         "made_up",
         "verdicts",
         "lessons",

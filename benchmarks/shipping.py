@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.measuring import markdown
-from lrh_core.data.concepts import CONCEPTS
+from lrh_core.data.concepts import CONCEPTS, SPEAKER_CONCEPTS
 from lrh_core.data.typed import concept_named
 from lrh_core.models.language import LanguageModel, download
 from lrh_core.runtime import shipped as store
 from lrh_core.runtime.entries import Entry
 from lrh_core.runtime.steps import finish
 from lrh_core.runtime.tasks import Call
+from lrh_core.tools.chat import shipped as chat
 from lrh_core.tools.probe import shipped as probe
 from lrh_core.tools.project import shipped as project
 from lrh_core.tools.shipped import model_calls
@@ -28,7 +29,7 @@ _COLUMNS = ("Concept", "Picked", "Fluent range", "Shift", "95% range", "Random",
 def run(name: str, afresh: bool = False) -> None:
     """A result whose key still holds is taken from what is shipped or cached, unless all are to be made `afresh`."""
     model = finish(download(name))
-    concepts = dict.fromkeys([*CONCEPTS, *showcase.CHIPS])
+    concepts = dict.fromkeys([*CONCEPTS, *showcase.CHIPS, *SPEAKER_CONCEPTS])
     with _nothing_stored() if afresh else nullcontext():
         of_model = _unshipped("model", model_calls(model))
         made = {concept: compute(concept, model) for concept in concepts}
@@ -41,7 +42,11 @@ def run(name: str, afresh: bool = False) -> None:
 def compute(concept: str, model: LanguageModel) -> dict[str, tuple[str, Entry]]:
     """The concept's results that are not shipped as they stand, as `runtime.shipped.write` takes them."""
     study = Study(model, concept_named(concept))
-    calls = probe.calls(study) | project.calls(study) | shipped.calls(shipped.request(concept, model))
+    calls = {}
+    if concept not in SPEAKER_CONCEPTS:
+        calls = probe.calls(study) | project.calls(study) | shipped.calls(shipped.request(concept, model))
+    if concept in (*CONCEPTS, *SPEAKER_CONCEPTS):
+        calls |= chat.calls(model, study.dataset)
     return _unshipped(shipped.folder(study.dataset), calls)
 
 

@@ -13,6 +13,7 @@ __all__ = [
     "LabError",
     "anatomy",
     "bake",
+    "chat",
     "check",
     "compare",
     "draw",
@@ -29,6 +30,7 @@ __all__ = [
     "score",
     "steer",
     "transfer",
+    "two_people",
 ]
 
 # Type checkers and editors read these imports. At run time each name is imported on its first use instead, so that
@@ -37,6 +39,7 @@ if TYPE_CHECKING:
     from lrh_core.api import (
         anatomy,
         bake,
+        chat,
         check,
         compare,
         draw,
@@ -52,6 +55,7 @@ if TYPE_CHECKING:
         score,
         steer,
         transfer,
+        two_people,
     )
     from lrh_core.data.dataset import Dataset
     from lrh_core.data.load import load_dataset

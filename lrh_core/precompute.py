@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import chain
 
 from lrh_core.data.checkup import require_enough
+from lrh_core.data.concepts import SPEAKER_CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.lessons import course, runner
 from lrh_core.models import lookup
@@ -13,8 +14,10 @@ from lrh_core.models.hub.catalog import DEFAULT_MODEL, DRAWING_MODEL, LISTED, MU
 from lrh_core.models.hub.downloads import download_all
 from lrh_core.models.language import language_model
 from lrh_core.models.protocol import Model
-from lrh_core.runtime.steps import Progress, Steps, titled
-from lrh_core.tools import umap_process
+from lrh_core.models.values import Prompt, Sampling
+from lrh_core.runtime.steps import Progress, Steps, titled, without_partial
+from lrh_core.tools import gauges, umap_process
+from lrh_core.tools.chat import handles
 from lrh_core.tools.check import run as check
 from lrh_core.tools.compare import run as compare
 from lrh_core.tools.erase import run as erase
@@ -56,6 +59,15 @@ def load_steps(model: Model) -> Steps[None]:
         yield from words.prepare(language_model(model))
     yield Progress("Getting UMAP ready")
     umap_process.start()
+
+
+def chat_steps(model: Model) -> Steps[None]:
+    """The model in memory, and checked for long texts, so that the first answer starts as soon as the rest."""
+    writer = language_model(model)
+    if (yield from model.describe()).chats:
+        yield from without_partial(
+            writer.generate([Prompt("Hello", chat=True)], [()], Sampling(tokens=100, least_tokens=1))
+        )
 
 
 def tour_steps(study: Study) -> Steps[None]:
@@ -103,6 +115,8 @@ def _warm(study: Study, seed: int) -> Steps[None]:
     yield from compare.run(compare.Request.of(study, others=compare.built_in_others(data)))
     info = yield from describe(study.model)
     if info.writes:
-        steered = Study(study.model, concept)
-        for chat in (False, True) if info.chats else (False,):
-            yield from steer.run(steer.standalone(steer.Request.of(steered, chat=chat, seed=seed)))
+        yield from steer.run(steer.standalone(steer.Request.of(Study(study.model, concept), seed=seed)))
+    if info.chats:
+        for gauged in (concept, *map(load_concept, SPEAKER_CONCEPTS)):
+            yield from gauges.gauge(study.model, gauged)
+        yield from handles.fluent_range(handles.setup(language_model(study.model), gauges.Concept(concept)))

@@ -19,7 +19,7 @@ from lrh_core.server import engine, policy
 from lrh_core.ui.blocks import components
 from lrh_core.ui.session import visits
 from lrh_core.ui.session.links import to_link
-from lrh_core.ui.shell import ahead, frame, navigation
+from lrh_core.ui.shell import ahead, frame, jobs, navigation
 
 
 class ImmediateEngine(Engine):
@@ -133,5 +133,6 @@ def opener(monkeypatch, *models, classroom=False):
         return SimpleNamespace(url_path=path, run=lambda: runpy.run_path(str(APP_ROOT / navigation.FILES[path])))
 
     monkeypatch.setattr(navigation, "route", route)
+    monkeypatch.setattr(jobs, "ahead", lambda *job: None)
 
     return lambda link: Page(link.partition("?")[0], _app(link)).run()

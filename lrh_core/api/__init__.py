@@ -1,5 +1,6 @@
 """The public functions. The command line prints what they return."""
 
+from lrh_core.api.chats import chat, two_people
 from lrh_core.api.comparisons import compare, transfer
 from lrh_core.api.exports import bake, export_to
 from lrh_core.api.interventions import erase, patch
@@ -13,6 +14,7 @@ from lrh_core.api.studies import model_for
 __all__ = [
     "anatomy",
     "bake",
+    "chat",
     "check",
     "compare",
     "draw",
@@ -28,4 +30,5 @@ __all__ = [
     "score",
     "steer",
     "transfer",
+    "two_people",
 ]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from lrh_core.api.requests import answer
-from lrh_core.api.studies import Data, OnProgress, text_dataset, writer_name, writer_of
+from lrh_core.api.studies import Data, DataAndClass, OnProgress, concept_of, text_dataset, writer_name, writer_of
 from lrh_core.data.load import read_file
 from lrh_core.errors import LabError
 from lrh_core.export.direction_files import import_direction
@@ -35,6 +35,7 @@ def steer(
     positions: Span = "new",
     mix: Sequence[tuple[Data, float] | tuple[Data, float, str | None]] = (),
     direction: str | Path | None = None,
+    when: DataAndClass | None = None,
     random_direction: bool = False,
     tokens: int | None = None,
     temperature: float = 0.7,
@@ -61,6 +62,8 @@ def steer(
         mix: Up to two further concepts at fixed strengths, each as `(data, strength)` or `(data, strength, class)`.
         direction: A saved direction's name, an exported file, or "feature:NUMBER". It stands in for the concept's
             own, and is judged on the concept.
+        when: Steer only the prompts that read 0.3 or more on this concept's gauge, given as `data` or `(data, class)`.
+            The others get the unsteered text at every strength, and each run says whether the rule `fired`.
         random_direction: The control: the same push, in a random direction.
         tokens: How many tokens to write. By default, a text ends with a sentence, or in "…" if it finds no end.
         temperature: 0 always takes the likeliest token. Higher values take more chances.
@@ -96,18 +99,21 @@ def steering_request(
         MixedConcept(text_dataset(given[0]), strength, towards)
         for given, (_, strength, towards) in zip(arguments.get("mix") or (), options.mix, strict=True)
     )
+    when = concept_of(arguments["when"]) if options.when else None
     if data is None:
         if options.direction is None:
             raise LabError("Give the data to steer with, such as 'sentiment', or a direction.")
         writer = finish(download(writer_name(model)), progress)
         direction = _named_direction(options.direction, writer, progress)
-        return Request(writer, direction.as_concept(), options, mix=mix, direction=direction)
+        return Request(writer, direction.as_concept(), options, mix=mix, when=when, direction=direction)
     dataset = text_dataset(data, instead)
     require_method(dataset, options.steer_method)
     writer = writer_of(dataset, model, progress)
     if options.direction is None:
-        return Request(writer, dataset, options, mix=mix)
-    return Request(writer, dataset, options, mix=mix, direction=_named_direction(options.direction, writer, progress))
+        return Request(writer, dataset, options, mix=mix, when=when)
+    return Request(
+        writer, dataset, options, mix=mix, when=when, direction=_named_direction(options.direction, writer, progress)
+    )
 
 
 def _named_direction(name: str, model: LanguageModel, progress: OnProgress) -> NamedDirection:

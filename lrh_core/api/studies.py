@@ -8,6 +8,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from lrh_core.data.checkup import require_enough
+from lrh_core.data.contrasts import contrast
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.kinds import TEXT
 from lrh_core.data.language import language_of
@@ -18,10 +19,12 @@ from lrh_core.models.hub.catalog import DEFAULTS
 from lrh_core.models.language import LanguageModel, download
 from lrh_core.runtime.steps import Progress, finish
 from lrh_core.tools.examples import with_examples
+from lrh_core.tools.gauges import Concept
 from lrh_core.tools.study import Study
 
 OnProgress = Callable[[Progress], None] | None
 Data = Dataset | str | Path
+DataAndClass = Data | tuple[Data] | tuple[Data, str | None]
 
 
 class LanguageWarning(UserWarning):
@@ -102,3 +105,11 @@ def text_dataset(data: Data, instead: str = "") -> Dataset:
     if not data.kind.can_be_written:
         raise LabError(f"This works on texts, and these examples are {data.kind.name}s. {instead or 'Choose others.'}")
     return data
+
+
+def concept_of(given: DataAndClass) -> Concept:
+    """A gauge's concept. A class that it does not have is refused before any model is fetched."""
+    parts = (given,) if isinstance(given, Data) else given
+    concept = Concept(text_dataset(parts[0]), *parts[1:])
+    contrast(*concept)
+    return concept

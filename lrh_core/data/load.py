@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lrh_core.data.answer_previews import unanswered
 from lrh_core.data.cells import LABEL_LENGTH, clean_cell, fold, names, quoted
-from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, load_concept
+from lrh_core.data.concepts import BUILT_IN, CONCEPTS, SPEAKER_CONCEPTS, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.file_settings import FileSettings
 from lrh_core.data.inference.scales import reorder
@@ -127,14 +127,18 @@ def _by_name(source: str) -> Dataset | None:
     similar = [name] if name in saved else [each for each in saved if fold(each) == fold(name)]
     if len(similar) == 1:
         return load_saved_dataset(similar[0])
-    if not similar and fold(name) in (*CONCEPTS, *MEDIA_CONCEPTS):
+    if not similar and fold(name) in BUILT_IN:
         return load_concept(fold(name))
     if not similar and source[: len(PREFIX)].lower() == PREFIX:
         return typed_concept(source[len(PREFIX) :])
     if name and (os.path.lexists(source) or Path(source).suffix or len(Path(source).parts) > 1):
         return None
-    close = similar or difflib.get_close_matches(name[:LABEL_LENGTH], [*CONCEPTS, *MEDIA_CONCEPTS, *saved])
-    hint = f"Did you mean {names(close, 'or')}?" if close else f"The concepts are {', '.join(CONCEPTS)}."
+    close = similar or difflib.get_close_matches(name[:LABEL_LENGTH], [*BUILT_IN, *saved])
+    hint = (
+        f"Did you mean {names(close, 'or')}?"
+        if close
+        else f"The concepts are {', '.join((*CONCEPTS, *SPEAKER_CONCEPTS))}."
+    )
     raise LabError(
         f"There is no file, built-in concept or saved dataset called {quoted(source)}. {hint} "
         f"For a concept of your own, put {PREFIX} before its name."

@@ -19,6 +19,10 @@ ABOUT = "about "
 """Before a phrase, it asks for that very subject, and for no style or synonym."""
 _STYLE = re.compile(r"(?i)^(?:in )?(?:the )?(?:style|voice) of (?=\S)|^style: ?(?=\S)|(?<=\w)[ -]style$")
 _VERSUS = re.compile(r"(?i)(?:^|\s)(?:vs\.?|versus)(?:\s|$)")
+_SPEAKER = re.compile(
+    r"(?i)\b(?:users?|speaker|asker|writer|person|reader) (?:is|are|seems?|feels?|sounds?|has|knows)\b"
+    r"|\b(?:I am|I['’]m)\b|\b(?:talking|speaking) (?:to|with)\b|\w user$"
+)
 _BETWEEN_EXAMPLES = re.compile(r"\n|(?<=[^\W\d_]{3}[.!?])\s+")
 _POOL = ("topic", "tense", "formality", "gender", "sentiment")
 """The built-in concepts whose sentences stand for "anything else"."""
@@ -131,6 +135,11 @@ def of_words(phrase: str, words: tuple[str, ...]) -> Dataset:
     if fold(classes[0]) == fold(classes[1]):
         raise LabError(f"Both ends would be {quoted(words[0])}. Type one concept, {_EXAMPLE}.")
     return Dataset(PREFIX + phrase, classes=classes, card=Card(phrase), words=words)
+
+
+def names_the_speaker(dataset: Dataset) -> bool:
+    """As "the user is a child" does. Its direction is still only that of texts about children."""
+    return any(map(_SPEAKER.search, dataset.words))
 
 
 def one_list(name: str, label: str, texts: Sequence[str]) -> Dataset:

@@ -19,7 +19,18 @@ from lrh_core.models.objectives import Objective
 from lrh_core.models.pretrained import Pretrained
 from lrh_core.models.protocol import Model
 from lrh_core.models.tokenizer import Tokenizer
-from lrh_core.models.values import BATCH_TOKENS, Case, Generation, ModelInfo, OutputWeights, Prompt, Rounding, Sampling
+from lrh_core.models.values import (
+    BATCH_TOKENS,
+    Case,
+    Generation,
+    ModelInfo,
+    Monitor,
+    OutputWeights,
+    Prompt,
+    Rounding,
+    Sampling,
+    Trace,
+)
 from lrh_core.runtime.steps import Steps
 
 if TYPE_CHECKING:
@@ -30,9 +41,9 @@ if TYPE_CHECKING:
 class LanguageModel(Pretrained):
     """A language model, as a small value that can be sent to another process.
 
-    Four methods run it: `encode`, `run_with_cache`, `generate` and `gradient`. The others describe it, tokenise for
-    it or read its weights. Each is `Steps`, since the weights load when they are first needed: inside other steps
-    write `yield from model.encode(...)`, and elsewhere `finish(model.encode(...))`.
+    Five methods run it: `encode`, `run_with_cache`, `generate`, `converse` and `gradient`. The others describe it,
+    tokenise for it or read its weights. Each is `Steps`, since the weights load when they are first needed: inside
+    other steps write `yield from model.encode(...)`, and elsewhere `finish(model.encode(...))`.
     """
 
     @property
@@ -103,7 +114,12 @@ class LanguageModel(Pretrained):
         return (yield from backend.run_with_cache(cases, *hooks, weights=weights, batch_tokens=batch_tokens))
 
     def generate(
-        self, prompts: Sequence[Prompt], edits: Sequence[Sequence[Edit]], sampling: Sampling, leading: int = 0
+        self,
+        prompts: Sequence[Prompt],
+        edits: Sequence[Sequence[Edit]],
+        sampling: Sampling,
+        leading: int = 0,
+        seeds: Sequence[int] = (),
     ) -> Steps[tuple[Generation, ...]]:
         """Write one text for each prompt, all in one batch. Each is what it would be alone.
 
@@ -112,6 +128,7 @@ class LanguageModel(Pretrained):
             edits: For each prompt, the edits that steer its text.
             sampling: The length, temperature and seed.
             leading: How many of the first texts someone is watching. They come sooner, and the others later.
+            seeds: One for each prompt, in place of the sampling's.
 
         Returns:
             The new text and tokens of each. The partial results are the texts so far.
@@ -121,7 +138,30 @@ class LanguageModel(Pretrained):
             plain, steered = finish(model.generate(prompts, [[], [direction.edit(0.5)]], Sampling(tokens=20)))
         """
         backend = yield from self._backend()
-        return (yield from backend.generate(prompts, edits, sampling, leading))
+        return (yield from backend.generate(prompts, edits, sampling, leading, seeds))
+
+    def converse(
+        self, tokens: Sequence[int], monitor: Monitor, edits: Sequence[Edit] = (), sampling: Sampling | None = None
+    ) -> Steps[Trace]:
+        """Read a conversation along some axes, and write on from it, in the same forward passes.
+
+        The keys and values of the latest conversations are kept, so only what is new in one is read.
+
+        Args:
+            tokens: The whole conversation so far.
+            monitor: What each token is projected onto. That is always as the unedited model reads the token.
+            edits: They steer what is written.
+            sampling: How to write. Without it, nothing is written.
+
+        Returns:
+            The projections, and what was written. So are the partial results.
+
+        Example:
+            tokens = finish(model.tokenizer()).conversation(["Hello", "Hi there"]).tokens
+            along = finish(model.converse(tokens, Monitor((10,), direction.vector[None]))).projections[0]
+        """
+        backend = yield from self._backend()
+        return (yield from backend.converse(tokens, monitor, edits, sampling))
 
     def gradient(self, cases: Sequence[Case], objective: Objective, edits: Sequence[Edit]) -> Steps[tuple[Edit, ...]]:
         """The gradient of an objective with respect to what some edits hold. The weights stay as they are.

@@ -3,18 +3,19 @@
 import copy
 import threading
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
 from lrh_core.errors import LabError
-from lrh_core.models.values import Prompt
+from lrh_core.models.values import Conversation, Prompt
 
 _PLACEHOLDER = "\ue000"
 """A character for private use, which no chat template holds."""
 _ROLES = ("user", "assistant")
+_TURNS_KEPT = 256
 _NO_THINKING = {"enable_thinking": False, "thinking": False}
 _WORD_MARKS = "Ġ▁"
 """How byte-level BPE and SentencePiece mark a token that begins a word."""
@@ -43,6 +44,8 @@ class Tokenizer:
         """What an encoder such as BERT wants after a text."""
         self.chats = bool(getattr(tokenizer, "chat_template", None))
         self._held: object = None
+        self._split_turn = lru_cache(_TURNS_KEPT)(self.split)
+        """A chat's earlier turns come again with every later one."""
 
     def holding(self, model: object) -> "Tokenizer":
         """A copy that keeps the loaded `model` in memory for as long as a job keeps the copy."""
@@ -92,6 +95,20 @@ class Tokenizer:
         headings = [f"{name}:\n" if name else "" for name in speakers]
         first, *later = self.encode([headings[0], *(f"\n{heading}" for heading in headings[1:])])
         return [[self.start, *first], *later]
+
+    def conversation(self, turns: Sequence[str], speakers: Sequence[str] = ()) -> Conversation:
+        """It ends with the last turn's own tokens. By default a user and an assistant speak by turns."""
+        speakers = speakers or [_ROLES[at % 2].title() for at in range(len(turns))]
+        tokens: list[int] = []
+        starts = []
+        pieces = []
+        for opening, (own_tokens, own_pieces) in zip(
+            self.turn_openings(speakers), map(self._split_turn, turns), strict=True
+        ):
+            starts.append(len(tokens) + len(opening))
+            pieces.append(tuple(own_pieces))
+            tokens += opening + own_tokens
+        return Conversation(tokens=tuple(tokens), starts=tuple(starts), pieces=tuple(pieces))
 
     def split(self, text: str) -> tuple[list[int], list[str]]:
         """The text's tokens, and the piece of it that each ends. A token within a character has an empty piece."""

@@ -117,6 +117,36 @@ class Generation:
 
 
 @dataclass(frozen=True, eq=False)
+class Monitor:
+    """Axes onto which each token's residual stream is projected, each at a layer of its own."""
+
+    layers: tuple[int, ...]
+    axes: Float[np.ndarray, "axis width"]
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """A conversation as far as it has been read and written."""
+
+    projections: Float[np.ndarray, "axis position"]
+    """Of the unedited model. The newest tokens may have none yet."""
+    written: Generation
+    pieces: tuple[str, ...]
+    """What each written token added to the text."""
+
+
+@dataclass(frozen=True)
+class Conversation:
+    """Turns as tokens, in the model's chat format or else as a transcript."""
+
+    tokens: tuple[int, ...]
+    starts: tuple[int, ...]
+    """Where each turn's own tokens begin."""
+    pieces: tuple[tuple[str, ...], ...]
+    """For each turn, the text of each of its tokens."""
+
+
+@dataclass(frozen=True, eq=False)
 class FeatureMaps:
     """One picture or sound, place by place. A sound has one row, and a column for each moment."""
 

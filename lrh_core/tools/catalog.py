@@ -9,6 +9,10 @@ from lrh_core.data.kinds import TEXT
 from lrh_core.models import language_fit
 from lrh_core.models.hub.catalog import DEFAULTS, DRAWING_MODEL
 from lrh_core.runtime.steps import Steps
+from lrh_core.tools.chat import people, people_view
+from lrh_core.tools.chat import run as chat
+from lrh_core.tools.chat import summary as chat_summary
+from lrh_core.tools.chat import view as chat_view
 from lrh_core.tools.check import run as check
 from lrh_core.tools.check import summary as check_summary
 from lrh_core.tools.check import view as check_view
@@ -132,6 +136,25 @@ _DECLARED = (
         printing=draw_summary.printing,
         takes=lambda data: data.kind.can_be_drawn,
         default_model=lambda data: DRAWING_MODEL,
+        needs_examples=False,
+    ),
+    Tool(
+        request=chat.Request,
+        run=chat.run,
+        view=chat_view.view,
+        summary=chat_summary.summary,
+        lines=chat_summary.lines,
+        printing=chat_summary.printing,
+        default_model=_writer,
+        needs_examples=False,
+    ),
+    Tool(
+        request=people.Request,
+        run=people.run,
+        view=people_view.view,
+        lines=chat_summary.people_lines,
+        printing=chat_summary.people_printing,
+        default_model=_writer,
         needs_examples=False,
     ),
     Tool(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lrh_core.data import library
-from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, load_concept
+from lrh_core.data.concepts import BUILT_IN, load_concept
 from lrh_core.data.contrasts import contrast
 from lrh_core.data.dataset import OTHERS, Dataset
 from lrh_core.paths import ASSETS
@@ -79,7 +79,7 @@ def unrelated_topics() -> tuple[str, ...]:
 
 
 def built_in(data: Dataset) -> bool:
-    return data.name in (*CONCEPTS, *MEDIA_CONCEPTS) and data.fingerprint == load_concept(data.name).fingerprint
+    return data.name in BUILT_IN and data.fingerprint == load_concept(data.name).fingerprint
 
 
 def quotes_examples(data: Dataset, texts: Sequence[str]) -> bool:
@@ -89,7 +89,7 @@ def quotes_examples(data: Dataset, texts: Sequence[str]) -> bool:
 
 
 def _written(data: Dataset) -> dict[str, Any]:
-    return _cues()[data.name] if built_in(data) else {}
+    return _cues().get(data.name, {}) if built_in(data) else {}
 
 
 @cache

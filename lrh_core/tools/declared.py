@@ -3,6 +3,7 @@
 They are listed apart from `catalog`, whose charts take a second to import, so that Home and `lrh --help` need not wait.
 """
 
+from lrh_core.tools.chat import options as chat
 from lrh_core.tools.check import options as check
 from lrh_core.tools.compare import options as compare
 from lrh_core.tools.erase import options as erase
@@ -21,6 +22,8 @@ OPTIONS: list[type[Options]] = [
     project.Options,
     steer.Options,
     draw.Options,
+    chat.Options,
+    chat.PeopleOptions,
     read.Options,
     read.HeatOptions,
     read.ScoringOptions,

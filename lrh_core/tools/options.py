@@ -16,7 +16,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, Union, get_args, get_origin
 
-from pydantic import AfterValidator, BaseModel, Field, GetCoreSchemaHandler, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, GetCoreSchemaHandler, ValidationError
 from pydantic.fields import FieldInfo
 from pydantic_core import CoreSchema, core_schema
 
@@ -89,6 +89,16 @@ DISTINCT = AfterValidator(lambda items: tuple(dict.fromkeys(items)))
 """Drops a list's repeats."""
 Layer = Annotated[int, Field(ge=0, le=999)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
+
+
+def _with_class(concept: Any) -> Any:
+    parts = (concept,) if isinstance(concept, str) else concept
+    if not isinstance(parts, tuple | list) or len(parts) not in (1, 2):
+        raise ValueError("Give the concept's data, and perhaps a class")
+    return (*parts, None)[:2]
+
+
+ConceptAndClass = Annotated[tuple[str, str | None], BeforeValidator(_with_class)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ from typing import Any
 
 from lrh_core.models.hub.catalog import DEFAULT_MODEL, LISTED
 from lrh_core.models.hub.files import AbsentFiles
+from lrh_core.models.in_chat import InChat
 from lrh_core.models.language import LanguageModel
 from lrh_core.runtime import shipped
 from lrh_core.runtime.tasks import Call
@@ -41,4 +42,6 @@ def model_calls(model: LanguageModel) -> dict[str, Call[Any]]:
         **{f"about-{word}": examples.drafts(model, (word,)) for word in made_up.WORDS},
         "made-up-words": made_up.control(model, paired=False),
         "made-up-pairs": made_up.control(model, paired=True),
+        "made-up-words-in-chat": made_up.control(InChat(model.files), paired=False),
+        "made-up-pairs-in-chat": made_up.control(InChat(model.files), paired=True),
     }

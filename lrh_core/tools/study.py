@@ -9,6 +9,7 @@ from jaxtyping import Float
 from lrh_core.data import library
 from lrh_core.data.cells import quoted
 from lrh_core.data.checkup import require_enough
+from lrh_core.data.concepts import is_about_the_speaker
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference.corrections import changed, uncorrected
 from lrh_core.data.inference.whole_table import reading_order
@@ -20,6 +21,7 @@ from lrh_core.methods.probing import linear
 from lrh_core.methods.probing.folds import group_folds
 from lrh_core.methods.probing.probes import ProbeReport, Reliability, against_made_up_words
 from lrh_core.models.hub.catalog import title
+from lrh_core.models.in_chat import InChat
 from lrh_core.models.language import LanguageModel, language_model
 from lrh_core.models.protocol import Model
 from lrh_core.models.values import ModelInfo
@@ -55,6 +57,11 @@ class Study:
     @property
     def language_model(self) -> LanguageModel:
         return language_model(self.model)
+
+    @property
+    def reader(self) -> Model:
+        """The model as it reads this concept's examples. Those about who is asking are a user's turns in a chat."""
+        return InChat(self.language_model.files, "user") if is_about_the_speaker(self.dataset) else self.model
 
     @property
     def with_default_probe(self) -> "Study":
@@ -98,7 +105,7 @@ class Study:
         return np.concatenate(parts, axis=1)
 
     def _read(self, names: Sequence[str]) -> Steps[Activations]:
-        return _activations(self.model, self.dataset.named(names), self.pooling)
+        return _activations(self.reader, self.dataset.named(names), self.pooling)
 
     def folds(self) -> Steps[np.ndarray]:
         """Corrections move no example to another fold."""

@@ -22,7 +22,7 @@ from lrh_core.tools.steer import run as steer
 from lrh_core.tools.study import Study
 from lrh_core.ui import website
 from lrh_core.ui.blocks import components, controls, disclosure, figures, tables, text
-from lrh_core.ui.session import chats, links, state
+from lrh_core.ui.session import chat_links, links, state
 from lrh_core.ui.shell import concepts, directions, frame, jobs, models, results, selection, share
 from lrh_core.ui.steer import handle
 from lrh_core.ui.steer import requests as steer_requests
@@ -49,6 +49,11 @@ def show(study: Study, others: Sequence[str] = ()) -> None:
 def show_for_direction() -> None:
     """A direction has no examples, so it has nothing for a website, a methods text or a table."""
     _show_panels(_code_and_report(_direction_report), others=())
+
+
+def show_with_report(report: Callable[[], None]) -> None:
+    """For a page that is about no one concept, and draws its own panel for the report."""
+    _show_panels(_code_and_report(report), others=[name for name, _ in state.choices().chat.gauges or ()])
 
 
 def _code_and_report(report: Callable[[], None]) -> dict[str, _Panel]:
@@ -84,17 +89,17 @@ def _not_in_link(others: Sequence[str]) -> list[str]:
     choices = state.choices()
     used = [choices.shared.concept, *others, *(name for name, _, _ in choices.get("mix"))]
     direction = directions.chosen()
-    too_long = links.left_out(choices)
+    chat = state.work().chat
     lacking = {
         "your own examples (only their name)": any(name.startswith((concepts.OWN, concepts.SAVED)) for name in used),
         "a model in a folder": is_folder(policy.current().public(models.chosen())),
         "a saved or imported direction": direction is not None and not directions.feature_of(direction),
         "a selection of points": (state.session().page == "project" and bool(figures.picked().get("examples")))
         or (choices.read.reading == "features" and bool(state.work().tools.texts_to_fire)),
-        "the earlier turns of so long a chat": bool(choices.get("chat") and too_long & chats.CHOICES),
+        "so long a chat": state.session().page == "chat" and bool(chat.exchanges) and not chat_links.to_link(chat),
         "a file to score": choices.read.reading == "file" and bool(state.work().tools.file_to_score),
         "a new picture or sound": choices.get("example") in state.work().tools.new_examples,
-        "a very long text": bool(too_long - chats.CHOICES),
+        "a very long text": bool(links.left_out(choices)),
     }
     return [what for what, lacks in lacking.items() if lacks]
 

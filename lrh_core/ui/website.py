@@ -48,7 +48,7 @@ def panel(on_screen: findings.Request) -> None:
 def site_request(on_screen: findings.Request, lessons: bool, with_examples: bool) -> contents.Request:
     """The start of a text that the visitor typed is given to the built-in concepts too."""
     options = on_screen.steer.options if on_screen.steer else None
-    typed = options.prompts if options and not options.chat else None
+    typed = options.prompts if options else None
     return contents.Request(
         datasets=(concepts.dataset(),),
         prompts=(typed,) if typed and isinstance(typed, str) else (),

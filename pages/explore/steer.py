@@ -25,7 +25,7 @@ elif kind.can_be_written:
     st.caption(
         "Small models write odd, false and sometimes offensive things, steered or not. Nothing here is filtered."
     )
-    navigation.next_page("Next: read a text", "read")
+    navigation.next_page("Next: chat with it", "chat")
     if directions.chosen() is None:
         takeaway.show(study)
     else:

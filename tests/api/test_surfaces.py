@@ -34,11 +34,12 @@ LINKS = {
     "project.run": ("project?", "view=pca&layer=2&pooling=last&method=means&colours=right"),
     "steer.request": (
         "steer?",
-        'prompt=So&chat=1&history=["Hi","Oui"]&tokens=5&seed=3&mode=norm&layers=[2]&random=1&steer_method=means'
-        '&mix=[["topic",0.5,"money"]]',
+        'prompt=So&tokens=5&seed=3&mode=norm&layers=[2]&random=1&steer_method=means&mix=[["topic",0.5,"money"]]',
     ),
     "steer.pictures.run": ("steer?concept=vehicles", "seed=2&random=1"),
-    "read.run": ("read?", "reading=dialogue&dialogue=A:+Oui%0AB:+it%27s+%22so%22&shuffled=1&layer=2"),
+    "chat.run": ('chat?gauges=["language"]', 'gauges=["tense",["topic","music"]]'),
+    "chat.people": ('chat?chatting=people&gauges=["language"]', "question=Why&first_person=Me&second_person=You"),
+    "read.run": ("read?", "text=Oui%0Ait%27s+%22so%22&shuffled=1&layer=2"),
     "read.heat": ("read?concept=shapes", "shuffled=1&layer=1"),
     "read.predictions": ("read?reading=file", "layer=1&method=lda"),
     "read.attribution": ("read?reading=parts", "layer=2"),
@@ -125,7 +126,7 @@ def test_a_tool_goes_from_link_to_code_to_result_and_back(name, open_page, run_c
     tab, changes = LINKS[name]
     page = open_page(f"{tab}&{changes}")
     assert type(page.request) is TOOLS[name].request
-    assert page.request.options != TOOLS[name].options()
+    assert page.request.options != TOOLS[name].options() or page.request.gauges
     there_and_back(page, open_page, run_code)
 
 

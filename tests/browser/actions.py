@@ -9,7 +9,7 @@ from playwright.sync_api import TimeoutError as PlaywrightTimeoutError
 from playwright.sync_api import expect
 
 OURS = "[class*=lab-], .stVegaLiteChart"
-EXAMINING = ("Read", "Erase", "Compare")
+EXAMINING = ("Chat", "Read", "Erase", "Compare")
 
 
 def go_to(page, title):
@@ -60,6 +60,17 @@ def enter(page, label, text):
     field = page.get_by_role("textbox", name=label)
     field.fill(text)
     field.press("Enter")
+
+
+def say(page, message):
+    """Send a message on the Chat page, and wait for its answer."""
+    enter(page, "Your message", message)
+    expect(page.get_by_test_id("message").last).to_have_text(message)
+    answered(page)
+
+
+def answered(page):
+    expect(page.locator(".lab-chat:not(.lab-busy)")).to_be_visible()
 
 
 def upload(page, name, content):

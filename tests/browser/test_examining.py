@@ -15,7 +15,7 @@ pytestmark = pytest.mark.browser
 AWKWARD = "$5 and $10 *each* <img src=x onerror=alert(1)> :red[x] 😃 你好 \"']"
 
 
-def test_a_text_and_a_conversation_are_read_and_stay_text(visit, app):
+def test_a_text_is_read_and_stays_text(visit, app):
     page = visit(app, "read?concept=language&more=1")
     page.get_by_role("textbox", name="Type or paste").fill(AWKWARD)
     do.press(page, "Read it")
@@ -28,9 +28,6 @@ def test_a_text_and_a_conversation_are_read_and_stay_text(visit, app):
     expect(page.get_by_text("This is the control")).to_be_visible()
     assert page.get_by_test_id("tokens").inner_html() != colours
 
-    do.pick(page, "A conversation")
-    expect(page.get_by_test_id("tokens").locator("b")).to_contain_text(["User", "Assistant"] * 2)
-    expect(do.figure(page, "turns")).to_contain_text("Read alone")
     do.choose(page, "Layer", "2")
     do.pick(page, "Words and neurons")
     expect(page.get_by_role("region", name="Words")).to_contain_text("Promoted (“French”)")

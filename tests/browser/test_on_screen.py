@@ -22,42 +22,8 @@ def upload(page, name, rows, shown=None):
     expect(page.get_by_role("heading", name=f"Chosen now: {shown or name}", exact=True)).to_be_visible()
 
 
-def turns(page):
-    return page.get_by_role("region", name="The chat so far").locator("tbody tr")
-
-
-def reply(page, message):
-    do.written(page)
-    do.settle(page)
-    do.enter(page, "Keep the steered answer", message)
-    expect(page.locator(".lab-stage")).to_contain_text(message)
-
-
-def test_a_chat_survives_a_reload_and_one_click_takes_back_one_turn(visit, app):
-    page = visit(app, "steer?steer_method=means&chat=1&prompt=Hello&tokens=40&random=1&strength=0.5")
-    for message in ("Second", "Third"):
-        reply(page, message)
-    page.wait_for_url(re.compile("prompt=Third"))
-    page.reload()
-    expect(turns(page)).to_have_count(2)
-    expect(turns(page).first).to_contain_text("in a random direction")
-    reply(page, "Fourth")
-    do.press(page, "Take back")
-    expect(page.get_by_role("textbox", name="Your message")).not_to_have_value("Fourth")
-    do.finished(page)
-    assert turns(page).count() == 2
-
-
-def test_a_reply_a_link_and_a_report_take_what_was_just_done(visit, app):
-    page = visit(
-        app, "steer?steer_method=means&strength=0&chat=1&prompt=Hello&tokens=6", permissions=["clipboard-read"]
-    )
-    do.finished(page)
-    page.get_by_role("textbox", name="Keep the steered answer").fill("Go on")
-    do.slider(page).press("End")
-    page.get_by_role("textbox", name="Keep the steered answer").press("Enter")
-    expect(turns(page)).to_contain_text("towards “positive”")
-
+def test_a_link_and_a_report_take_what_was_just_done(visit, app):
+    page = visit(app, "steer?steer_method=means&strength=0&prompt=Hello&tokens=6", permissions=["clipboard-read"])
     do.finished(page)
     do.share(page, "Make a report")
     expect(page.get_by_role("button", name="Download the report")).to_be_visible()
@@ -66,7 +32,7 @@ def test_a_reply_a_link_and_a_report_take_what_was_just_done(visit, app):
     report = do.download(page, "Download the report").decode()
     assert float(re.search(r'"strength":([-\d.]+)', report)[1]) == float(strength) < 0
 
-    page.get_by_role("textbox", name="Your message").fill("Brand new")
+    page.get_by_role("textbox", name="The start of a text").fill("Brand new")
     assert parse_qs(urlsplit(do.copy_link(page)).query)["prompt"] == ["Brand new"]
 
 
@@ -151,13 +117,6 @@ def test_lists_and_cells_go_on_without_enter_and_an_edit_keeps_the_corrections(v
     expect(page.get_by_text("1 corrected, 0 accepted")).to_be_visible()
     do.go_to(page, "Data")
     expect(page.get_by_role("region", name="Some examples")).to_contain_text("Left for the menu")
-
-
-@pytest.mark.thorough
-def test_the_chat_marks_a_turn_that_was_made_with_a_mix(visit, app):
-    page = visit(app, 'steer?steer_method=means&strength=0&chat=1&prompt=Hello&tokens=6&mix=[["tense",0.5,null]]')
-    reply(page, "Second")
-    expect(turns(page)).to_contain_text("tense at +0.50")
 
 
 @pytest.mark.thorough

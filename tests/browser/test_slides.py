@@ -132,7 +132,7 @@ def open_bookmark(page):
 
 
 def test_what_was_typed_without_enter_is_bookmarked_and_the_keys_work_after_typing(visit, app):
-    page = visit(app, "steer?tokens=6&steer_method=means&chat=0")
+    page = visit(app, "steer?tokens=6&steer_method=means")
     do.finished(page)
     prompt = page.locator(".st-key-setting-prompt input")
     prompt.fill("Never entered")
@@ -156,25 +156,15 @@ def test_what_was_typed_without_enter_is_bookmarked_and_the_keys_work_after_typi
     expect(page.locator(".lab-steered")).to_contain_text("Never entered")
 
 
-def test_a_bookmark_in_a_chat_shows_the_same_turns_and_answer_later(visit, app):
-    def reply(message):
-        do.enter(page, "Keep the steered answer", message)
-        expect(page.locator(".lab-steered")).to_contain_text(message)
-        do.finished(page)
-        return do.written(page).text_content()
-
-    page = visit(app, "steer?tokens=6&steer_method=means&chat=1")
-    do.finished(page)
-    reply("And then?")
-    do.slider(page).press("End")
-    chat = page.get_by_role("region", name="The chat so far")
-    turns, answer = chat.text_content(), do.written(page).text_content()
+def test_a_bookmark_in_a_chat_shows_the_same_turns_later(visit, app):
+    page = visit(app, "chat?gauges=[]")
+    do.say(page, "Hello")
+    page.wait_for_url("**history=*")
+    then = page.locator(".lab-bubble").all_text_contents()
     do.press(page, "Bookmark this view")
-    reply("Something else")
+    do.say(page, "Something else")
     open_bookmark(page)
-    expect(page.locator(".lab-steered")).to_contain_text("And then?")
-    expect(chat).to_have_text(turns)
-    expect(do.written(page)).to_have_text(answer)
+    expect(page.locator(".lab-bubble")).to_have_text(then)
 
 
 def test_an_open_report_panel_takes_a_prompt_that_was_typed_without_enter(visit, app):

@@ -6,27 +6,6 @@ from tests.browser import actions as do
 pytestmark = pytest.mark.browser
 
 
-def test_a_chat_keeps_each_answer_at_its_own_strength(visit, app):
-    page = visit(app, "steer?steer_method=means&strength=0&chat=1&prompt=Hello&tokens=6")
-    kept = []
-    for key, message in (("End", "Go on"), ("Home", "And then?")):
-        do.written(page)
-        do.finished(page)
-        do.slider(page).press(key)
-        kept.append(do.written(page).text_content().strip())
-        page.wait_for_timeout(500)
-        do.enter(page, "Keep the steered answer", message)
-        expect(page.locator(".lab-stage")).to_contain_text(message)
-    cells = page.get_by_role("region", name="The chat so far").locator("td").all_text_contents()
-    assert (cells[0], cells[3], cells[2][0], cells[5][0]) == ("Hello", "Go on", "+", "-")
-    assert [cells[1].split(), cells[4].split()] == [own.split() for own in kept]
-    do.finished(page)
-    elsewhere = visit(app, page.url.removeprefix(f"{app.address}/"))
-    assert do.written(elsewhere).inner_text() == do.written(page).inner_text()
-    do.press(page, "Take back")
-    expect(page.locator(".lab-stage")).to_contain_text("Go on")
-
-
 @pytest.mark.thorough
 def test_mixing_colouring_and_asking(visit, app):
     page = visit(app, "steer?steer_method=means&tokens=8&strength=0")

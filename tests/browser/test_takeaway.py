@@ -19,7 +19,7 @@ AWKWARD = "</script><img src=x onerror=alert(1)> $5 😃"
         ("probe?more=1", ".st-key-figure-guesses svg.marks"),
         ("project", "canvas[data-layer]"),
         ("steer?steer_method=means&colour=1&ask=1", "[data-testid=asking]"),
-        ("read?reading=dialogue", ".st-key-figure-readings svg.marks"),
+        ("read?more=1", ".st-key-figure-readings svg.marks"),
         ("erase?layer=1&more=1", ".st-key-figure-later-layers svg.marks"),
         ("compare?more=1", ".st-key-figure-overlap svg.marks"),
     ],

@@ -73,7 +73,7 @@ def test_a_concept_s_name_gives_the_same_concept(pieces):
 def test_a_saved_dataset_or_file_keeps_the_name_of_a_newer_concept(lrh_home, tmp_path, monkeypatch):
     assert load_dataset("Pirate") == load_concept("pirate")
     with monkeypatch.context() as before_the_concept_came:
-        before_the_concept_came.setattr("lrh_core.data.saved.datasets.CONCEPTS", ())
+        before_the_concept_came.setattr("lrh_core.data.saved.datasets.BUILT_IN", ())
         save_dataset(load_concept("size"), "pirate")
     saved = save_dataset(load_concept("tense"), "pirate", overwrite=True)
     assert load_dataset("pirate") == load_dataset("PIRATE") == saved

@@ -39,7 +39,6 @@ def stage(**changes):
         "random": False,
         "safe": (-0.5, 1.0),
         "prompt": "It was",
-        "chat": False,
         "texts": TEXTS,
         "geometry": {"examples": {"sides": [0, 0, 1, 1]}, "frames": [frame(0), frame(1)], "layer": 1, "chance": 0.5},
         "control": {"texts": [" whatever"] * 5, "geometry": {"frames": [sideways] * 2}},

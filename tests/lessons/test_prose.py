@@ -23,7 +23,7 @@ def test_a_lesson_has_the_shape_of_all_and_under_400_words(lesson):
     assert 1 <= len(lesson.settings({})) <= 2
     assert any(one.control for one in lesson.captions)
     assert set(lesson.terms) <= set(course.glossary())
-    assert set(lesson.tool.settings) <= set(every_choice())
+    assert set(lesson.tool.settings) <= {*every_choice(), "transcript"}
     assert lesson.sources
     assert course.picture_file(lesson.slug).stat().st_size < 30_000
 

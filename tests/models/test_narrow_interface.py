@@ -11,11 +11,11 @@ PACKAGE = Path(lrh_core.__file__).parent
 WAYS_IN = {"_backend", "_network", "_held"}
 
 
-def test_a_language_model_is_run_in_four_ways():
+def test_a_language_model_is_run_in_five_ways():
     describing = {"reads", "describe", "require_writer", "tokenizer", "rounding_error"}
     on_weights = {"unembed", "unembedding", "output_weights", "save_baked"}
     public = {name for name in vars(LanguageModel) if not name.startswith("_")}
-    assert public - describing - on_weights == {"encode", "run_with_cache", "generate", "gradient"}
+    assert public - describing - on_weights == {"encode", "run_with_cache", "generate", "converse", "gradient"}
 
 
 def test_nothing_outside_the_models_reaches_for_a_loaded_one():

@@ -34,6 +34,11 @@ from other_name.tools.shipped import model_calls, stand_in
 studies = [study.Study(stand_in(), load_concept(concept)) for concept in CONCEPTS]
 calls += [call for each in studies for tool in (probe, project) for call in tool.calls(each).values()]
 calls += model_calls(stand_in()).values()
+from other_name.data.concepts import SPEAKER_CONCEPTS
+from other_name.tools.chat import shipped as chat
+gauged = map(load_concept, (*CONCEPTS, *SPEAKER_CONCEPTS))
+calls += [call for each in gauged for call in chat.calls(stand_in(), each).values()]
+calls = list({call.key: call for call in calls}.values())
 print(sum(call.stored() is not None for call in [*calls, *pictures.calls(pictures.request()).values()]))
 """
 DAMAGES = {

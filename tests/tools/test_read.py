@@ -46,7 +46,6 @@ def test_a_turn_is_read_after_the_earlier_ones_and_before_the_later(language, sp
     other = turns("Hello", "No", "Bye")
     assert ["".join(turn.pieces) for turn in one] == ["Hello", "Ça va\n😃", "Bye"]
     np.testing.assert_allclose(one[0].readings, other[0].readings, atol=1e-3)
-    np.testing.assert_allclose(one[2].alone, other[2].alone, atol=1e-3)
     assert abs(one[2].mean - other[2].mean).max() > 0.01
 
 

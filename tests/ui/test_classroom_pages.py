@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from lrh_core.data import library
-from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, load_concept
+from lrh_core.data.concepts import BUILT_IN, load_concept
 from lrh_core.data.saved.datasets import save_dataset
 from lrh_core.export.tables import to_csv
 from tests.app_pages import opener
@@ -38,5 +38,5 @@ def test_uploads_are_private_and_the_hosts_saved_data_is_hidden(open_page):
     for concept in ("own:secret", "saved:The host's own"):
         ben = open_page(f"data?concept={concept}")
         assert "Chosen now: Sentiment" in ben.text
-        assert len(ben.widget("Concept").options) == len(CONCEPTS) + len(MEDIA_CONCEPTS) + len(library.entries())
+        assert len(ben.widget("Concept").options) == len(BUILT_IN) + len(library.entries())
         assert "private 1" not in ben.text

@@ -10,7 +10,6 @@ from lrh_core.tools.steer import shipped, showcase
 from lrh_core.tools.steer.named_direction import NamedDirection
 from lrh_core.tools.steer.pictures import shipped as shipped_pictures
 from lrh_core.tools.steer.steering import Steering
-from lrh_core.ui.session import chats
 from lrh_core.ui.session.links import from_link, to_link
 from lrh_core.ui.session.steer_state import StageView
 from lrh_core.ui.shell import concepts, directions
@@ -51,36 +50,6 @@ def test_the_quick_direction_stays_in_the_link_until_the_subject_changes(session
     assert requests.on_screen(MODEL).options.steer_method == "auto"
 
 
-def test_a_bookmark_in_a_chat_holds_its_own_turns(session):
-    session.choices.set("chat", True)
-    chats.keep(session, [chats.ChatTurn("Hello", "Hi, “you”", "+0.30 towards “positive”")])
-    bookmark = to_link(session.choices)
-    then = requests.on_screen(MODEL).prompt
-    chats.keep(session, [*chats.turns(session.choices), chats.ChatTurn("Go on", "No", "None")])
-    assert requests.on_screen(MODEL).prompt != then
-    session.choices, _ = from_link(bookmark, MODEL.name)
-    assert requests.on_screen(MODEL).prompt == then
-    assert chats.turns(session.choices)[0].push == "+0.30 towards “positive”"
-
-
-def test_a_chat_too_long_for_a_link_survives_a_reload_and_elsewhere_says_that_it_is_gone(session):
-    chat = (chats.ChatTurn("Hello " * 400, "Hi", "None"),)
-    chats.keep(session, chat)
-    assert "history" not in to_link(session.choices)
-    assert (reopened(session), chats.turns(session.choices)) == ([], chat)
-    session.work.steer.long_chats.clear()
-    [notice] = reopened(session)
-    assert "too long" in notice
-    assert chats.turns(session.choices) == ()
-
-
-def test_taking_back_more_turns_than_there_are_does_nothing(session):
-    chats.keep(session, [chats.ChatTurn("Hello", "Hi", "None")])
-    for _ in range(2):
-        chats.take_back(session)
-    assert (chats.turns(session.choices), session.choices.get("prompt")) == ((), "Hello")
-
-
 def test_a_saved_direction_is_a_concept_of_the_steer_page(session):
     save_direction(MOOD)
     session.choices = session.choices.changed(concept="topic", towards="music", strength=0.9, ask_high="Sing.")
@@ -115,7 +84,6 @@ def test_choosing_a_direction_leaves_pictures_and_choosing_a_concept_leaves_the_
         ("mix", [["own:x", 0.5, None]], (), "no concept called"),
         ("mix", [["vehicles", 0.5, None]], (), "Only concepts of texts"),
         ("mix", [["topic", -9, "jazz"]], (("topic", -1, None),), "cut back"),
-        ("history", ["Hello"], (), "no answer"),
     ],
 )
 def test_what_a_link_cannot_have_is_mended_with_a_notice(session, name, value, left, words):

@@ -69,11 +69,10 @@ def test_home_leads_on_to_its_own_concept_and_not_to_a_saved_direction(session):
 
 
 def test_a_tab_asks_only_for_what_it_shows(study):
-    choices = Choices().changed(by="length", text="One", dialogue="A: Two", towards="music", first=" It was ")
+    choices = Choices().changed(by="length", text="One", towards="music", first=" It was ")
     assert page_requests.for_probe(choices, study).options.by is None
     assert page_requests.for_probe(choices.changed(probing="explain"), study).options.by == "length"
     assert page_requests.for_read(choices, study).text == "One"
-    assert page_requests.for_read(choices.changed(reading="dialogue"), study).text == "A: Two"
     assert page_requests.for_read(choices, study).options.towards is None
     assert page_requests.for_read(choices, replace(study, dataset=load_concept("topic"))).options.towards == "music"
     assert page_requests.for_erase(choices, study).openings[0] == "It was"

@@ -1,12 +1,13 @@
 from types import SimpleNamespace
 
+from lrh_core.tools.chat.exchanges import Exchange
 from lrh_core.ui.session import visits
-from lrh_core.ui.session.steer_state import SteerWork
+from lrh_core.ui.session.chats import ChatWork
 from lrh_core.ui.session.work import Work
 
 
 def chat():
-    return Work(steer=SteerWork(long_chats={"key": (("Hello", "Hi", "None"),)}))
+    return Work(chat=ChatWork((Exchange("Hello"),)))
 
 
 def test_work_waits_for_its_own_secret_for_some_hours(monkeypatch):

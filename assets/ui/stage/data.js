@@ -61,7 +61,6 @@
  * @property {boolean} random Whether these rows are of the random control.
  * @property {number[] | null} safe The strengths between which the text stays fluent, or the picture whole.
  * @property {string} [prompt]
- * @property {boolean} [chat]
  * @property {boolean} [writing] Whether the rows are still growing.
  * @property {number} [job] The number of the job that writes them.
  * @property {boolean} [measuring] Whether a geometry is on its way, so that its room is kept.

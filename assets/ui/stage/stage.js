@@ -163,7 +163,6 @@ class Stage {
     this.data = data;
     root.style.setProperty("--low", data.colours[0]);
     root.style.setProperty("--high", data.colours[1]);
-    root.classList.toggle("lab-chat", Boolean(data.chat));
     root.classList.toggle("lab-writing", Boolean(data.writing));
     root.classList.toggle("lab-random", data.random);
     root.classList.toggle("lab-of-pictures", Boolean(data.pictures));

@@ -16,9 +16,8 @@ export function drawUnsteeredText(root, data) {
   part(root, "plainPrompt").textContent = prompt;
   part(root, "steeredPrompt").textContent = prompt;
   fill(part(root, "plain"), tinted(data, row) ?? text(data, row));
-  const lead = prompt + (data.chat ? "\n" : "");
   const texts = [...(data.texts ?? []), ...(data.control?.texts ?? [])];
-  part(root, "steeredBox").dataset.longest = lead + tallest(texts.map(withoutBlankLines));
+  part(root, "steeredBox").dataset.longest = prompt + tallest(texts.map(withoutBlankLines));
 }
 
 /**

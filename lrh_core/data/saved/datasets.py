@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel, Field, FiniteFloat
 
 from lrh_core.data.cells import fold, quoted
-from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS
+from lrh_core.data.concepts import BUILT_IN
 from lrh_core.data.dataset import Card, Dataset, Dropped
 from lrh_core.data.kinds import PICTURE, SOUND, VECTOR
 from lrh_core.data.media import pictures, sounds
@@ -72,7 +72,7 @@ def save_dataset(dataset: Dataset, name: str, *, overwrite: bool = False) -> Dat
     """Store `dataset` under `name`, and return it as it will load."""
     name = clean_name(name)
     # One that was saved before a built-in concept took its name keeps the name, and can be saved again.
-    if fold(name) in (*CONCEPTS, *MEDIA_CONCEPTS) and name not in DATASETS.names():
+    if fold(name) in BUILT_IN and name not in DATASETS.names():
         raise LabError(f"{quoted(name)} is the name of a built-in concept. Choose another name.")
     title = name if dataset.card.title in ("", dataset.name) else dataset.card.title
     saved = replace(dataset, name=name, card=replace(dataset.card, title=title), words=())

@@ -17,7 +17,6 @@ from lrh_core.runtime.steps import Progress, Steps
 from lrh_core.tools.steer import run as steer
 from lrh_core.tools.steer import showcase
 from lrh_core.tools.steer.pictures import shipped
-from lrh_core.tools.steer.slider_data import chat_so_far
 from lrh_core.views.blocks import Block, Heading, Note, Prose, Widget
 from lrh_core.views.sentences import shortened
 
@@ -71,7 +70,7 @@ class _Site:
             stage, verdict = showcase.view(asked, result)
             if redaction.applies(asked) and not self._request.with_examples:
                 stage = redaction.bare_stage(stage)
-            return [*chat_so_far(asked), *guided(stage, verdict)]
+            return guided(stage, verdict)
 
         def prompts(concept: contents.Concept) -> list[Block]:
             views = [(asked.prompt.text, with_prompt(asked, result)) for asked, result in concept.sliders]

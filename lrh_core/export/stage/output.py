@@ -75,7 +75,7 @@ def _card(title: str, width: float, height: float, colour: str | None) -> str:
 def _texts(rows: Rows, position: int, width: float) -> Iterator[str]:
     """The words from which the steered text differs are coloured. Its size suits the longest, so it stays the same."""
     data = rows.data
-    prompt = data["prompt"] + (" " if data["chat"] else "")
+    prompt = data["prompt"]
     texts = [text if text.strip() else _NOTHING for text in data["texts"]]
     plain = texts[rows.unsteered]
     steered = texts[position]

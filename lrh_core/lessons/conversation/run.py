@@ -6,6 +6,7 @@ import numpy as np
 from jaxtyping import Float
 
 from lrh_core.data.dataset import Dataset
+from lrh_core.data.transcripts import parse_turns
 from lrh_core.errors import LabError
 from lrh_core.lessons.shared import statements
 from lrh_core.lessons.shared.bootstrap import AS_MEASURED, Resample
@@ -22,7 +23,7 @@ from lrh_core.models.language import LanguageModel
 from lrh_core.models.tokenizer import Tokenizer
 from lrh_core.models.values import Case
 from lrh_core.runtime.steps import Steps, part
-from lrh_core.tools.read.run import MOST_TOKENS, parse_turns
+from lrh_core.tools.read.run import MOST_TOKENS
 from lrh_core.tools.study import Study
 
 KINDS = ("Facts at stake", "Other facts")

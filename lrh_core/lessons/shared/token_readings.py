@@ -3,12 +3,12 @@
 import numpy as np
 from jaxtyping import Float
 
-from lrh_core.tools.read.run import Reading, Turn, joined
+from lrh_core.tools.read.run import Reading, Turn
+from lrh_core.tools.scaled_probes import joined
 
 
 def token_readings(pieces: list[str], values: Float[np.ndarray, "1 token"], ends: tuple[str, str]) -> Reading:
     """`ends` says what a low value means, and what a high one does."""
     characters, readings = joined(pieces, values)
-    mean = values.mean(axis=1)
-    turn = Turn(speaker="", pieces=characters, readings=readings, mean=mean, alone=mean)
+    turn = Turn(speaker="", pieces=characters, readings=readings, mean=values.mean(axis=1))
     return Reading(turns=(turn,), ends=ends)

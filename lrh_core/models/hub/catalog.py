@@ -43,6 +43,12 @@ LISTED = {
         parameters=362_000_000,
         good_for="Knows more facts and writes better, but is slower.",
     ),
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct": ListedModel(
+        title="SmolLM2 1.7B",
+        download_bytes=3_426_000_000,
+        parameters=1_711_000_000,
+        good_for="Chats best by far, but is slow, and needs about 8 GB of free memory.",
+    ),
     "openai-community/gpt2": ListedModel(
         title="GPT-2",
         download_bytes=551_000_000,

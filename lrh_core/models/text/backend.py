@@ -1,4 +1,4 @@
-"""A loaded language model. It takes and returns plain values, and no call leaves anything behind on it."""
+"""A loaded language model. It takes and returns plain values, and no call changes what a later one gives."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -10,9 +10,19 @@ from lrh_core.methods.activations import Activations
 from lrh_core.methods.edits import Edit
 from lrh_core.models.hooks import ActivationCache, Hook, OutputHook
 from lrh_core.models.objectives import Objective
-from lrh_core.models.text import baked, generation, gradients, pooled_activations, recorder, weights
+from lrh_core.models.text import baked, conversation, generation, gradients, pooled_activations, recorder, weights
 from lrh_core.models.text.runner import Runner
-from lrh_core.models.values import BATCH_TOKENS, Case, Generation, OutputWeights, Prompt, Rounding, Sampling
+from lrh_core.models.values import (
+    BATCH_TOKENS,
+    Case,
+    Generation,
+    Monitor,
+    OutputWeights,
+    Prompt,
+    Rounding,
+    Sampling,
+    Trace,
+)
 from lrh_core.runtime.steps import Steps
 
 
@@ -20,9 +30,13 @@ class TextBackend(Runner):
     """Each method is that of `LanguageModel`, where it is described."""
 
     def encode(
-        self, texts: Sequence[str], poolings: Sequence[str], edits: Sequence[Edit] = ()
+        self,
+        texts: Sequence[str],
+        poolings: Sequence[str],
+        edits: Sequence[Edit] = (),
+        openings: Sequence[Sequence[int]] = (),
     ) -> Steps[tuple[Activations, ...]]:
-        return pooled_activations.encode(self, texts, poolings, edits)
+        return pooled_activations.encode(self, texts, poolings, edits, openings)
 
     def run_with_cache(
         self,
@@ -34,9 +48,19 @@ class TextBackend(Runner):
         return recorder.run_with_cache(self, cases, hooks, weights, batch_tokens)
 
     def generate(
-        self, prompts: Sequence[Prompt], edits: Sequence[Sequence[Edit]], sampling: Sampling, leading: int = 0
+        self,
+        prompts: Sequence[Prompt],
+        edits: Sequence[Sequence[Edit]],
+        sampling: Sampling,
+        leading: int = 0,
+        seeds: Sequence[int] = (),
     ) -> Steps[tuple[Generation, ...]]:
-        return generation.generate(self, prompts, edits, sampling, leading)
+        return generation.generate(self, prompts, edits, sampling, leading, seeds)
+
+    def converse(
+        self, tokens: Sequence[int], monitor: Monitor, edits: Sequence[Edit] = (), sampling: Sampling | None = None
+    ) -> Steps[Trace]:
+        return conversation.converse(self, self._prefixes, tokens, monitor, edits, sampling)
 
     def gradient(self, cases: Sequence[Case], objective: Objective, edits: Sequence[Edit]) -> tuple[Edit, ...]:
         return gradients.gradient(self, cases, objective, edits)
@@ -55,6 +79,10 @@ class TextBackend(Runner):
 
     def save_baked(self, pushes: Sequence[Edit], texts: Sequence[str], folder: Path) -> Steps[float]:
         return baked.save(self, pushes, texts, folder)
+
+    @cached_property
+    def _prefixes(self) -> conversation.PrefixCache:
+        return conversation.PrefixCache()
 
     @cached_property
     def _output_head(self) -> weights.OutputHead:

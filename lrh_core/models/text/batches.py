@@ -63,7 +63,7 @@ def merged(texts: Sequence[Sequence[int]], budget: int = BATCH_TOKENS) -> Iterat
     tokens: list[int] = []
     for index in sorted(range(len(texts)), key=lambda index: tuple(texts[index])):
         text = texts[index]
-        shared = _common_length(text, texts[chosen[-1]]) if chosen else 0
+        shared = common_length(text, texts[chosen[-1]]) if chosen else 0
         if chosen and len(tokens) + len(text) - shared > budget:
             yield _tree(chosen, places, tokens)
             chosen = []
@@ -78,7 +78,7 @@ def merged(texts: Sequence[Sequence[int]], budget: int = BATCH_TOKENS) -> Iterat
         yield _tree(chosen, places, tokens)
 
 
-def _common_length(first: Sequence[int], second: Sequence[int]) -> int:
+def common_length(first: Sequence[int], second: Sequence[int]) -> int:
     differences = (at for at, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
     return next(differences, min(len(first), len(second)))
 

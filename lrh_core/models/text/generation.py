@@ -25,30 +25,45 @@ _SMALL_BYTES = 200_000_000
 
 
 def generate(
-    runner: Runner, prompts: Sequence[Prompt], edits: Sequence[Sequence[Edit]], sampling: Sampling, leading: int
+    runner: Runner,
+    prompts: Sequence[Prompt],
+    edits: Sequence[Sequence[Edit]],
+    sampling: Sampling,
+    leading: int,
+    seeds: Sequence[int],
 ) -> Steps[tuple[Generation, ...]]:
-    """When several requests share the network, each one's first rows are written first."""
     runner.require_writing()
     encoded = {prompt: _encode(runner, prompt, sampling.tokens) for prompt in dict.fromkeys(prompts)}
-    prompt_tokens = [encoded[prompt] for prompt in prompts]
+    return (yield from write(runner, [encoded[prompt] for prompt in prompts], edits, sampling, leading, seeds))
+
+
+def write(
+    runner: Runner,
+    prompt_tokens: Sequence[tuple[int, ...]],
+    edits: Sequence[Sequence[Edit]],
+    sampling: Sampling,
+    leading: int = 0,
+    seeds: Sequence[int] = (),
+) -> Steps[tuple[Generation, ...]]:
+    """When several requests share the network, each one's first rows are written first."""
     longest = max(map(len, prompt_tokens)) + sampling.tokens
-    _require_room(runner, len(prompts), longest)
+    require_room(runner, len(prompt_tokens), longest)
     strategy = runner.check.decoding(longest)
-    generations = [Generation(text="", tokens=(), first_choices=())] * len(prompts)
-    ended = [False] * len(prompts)
+    generations = [Generation(text="", tokens=(), first_choices=())] * len(prompt_tokens)
+    ended = [False] * len(prompt_tokens)
 
     def edits_of(rows: Sequence[int]) -> RowEdits:
         return runner.row_edits([edits[row] for row in rows], [len(prompt_tokens[row]) for row in rows])
 
     yield Progress("Writing", 0.0)
-    choose = Sampler(prompt_tokens, sampling, runner.tokenizer).choose
+    choose = Sampler(prompt_tokens, sampling, runner.tokenizer, seeds).choose
     has_ended = ended.__getitem__
     for step in decode(runner.network, prompt_tokens, edits_of, sampling.tokens, choose, strategy, has_ended, leading):
         if not isinstance(step, DecodedTokens):
             done = sum(
                 sampling.tokens if over else len(row.tokens) for row, over in zip(generations, ended, strict=True)
             )
-            fraction = done / (len(prompts) * sampling.tokens)
+            fraction = done / (len(prompt_tokens) * sampling.tokens)
             yield Progress("Writing", fraction, partial=tuple(generations) if done else None, next_step=step)
             continue
         if not generations[step.rows[0]].first_choices:
@@ -58,13 +73,13 @@ def generate(
         for row, token in zip(step.rows, step.chosen, strict=True):
             ended[row] |= token in runner.stop_tokens
             if not ended[row]:
-                generations[row], ended[row] = _extend(
+                generations[row], ended[row] = extend(
                     generations[row], token, prompt_tokens[row], runner.tokenizer, sampling
                 )
     return tuple(generations)
 
 
-def _extend(
+def extend(
     row: Generation, token: int, prompt: Sequence[int], tokenizer: Tokenizer, sampling: Sampling
 ) -> tuple[Generation, bool]:
     """The row with its next token, and whether it has ended. What was written before is never taken back."""
@@ -93,12 +108,16 @@ def _encode(runner: Runner, prompt: Prompt, new_tokens: int) -> tuple[int, ...]:
     return tuple(tokens)
 
 
-def _require_room(runner: Runner, rows: int, length: int) -> None:
-    """Each row keeps a key and a value, of four bytes a number, for every token at every block."""
+def cache_bytes(runner: Runner, tokens: int) -> int:
+    """A row keeps a key and a value, of four bytes a number, for every token at every block."""
     config = runner.network.config
     heads = getattr(config, "num_attention_heads", 1)
     key_value_heads = getattr(config, "num_key_value_heads", None) or heads
-    size = int(2 * 4 * rows * length * runner.info.blocks * runner.info.width * key_value_heads / heads)
+    return int(2 * 4 * tokens * runner.info.blocks * runner.info.width * key_value_heads / heads)
+
+
+def require_room(runner: Runner, rows: int, length: int) -> None:
+    size = cache_bytes(runner, rows * length)
     if size > _SMALL_BYTES:
         memory.require(size, f"Writing {rows} texts of {length:,} tokens at once", "Shorten the prompt.")
 

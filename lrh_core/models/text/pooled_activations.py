@@ -23,12 +23,20 @@ _NORM_SAMPLE = 200_000
 
 
 def encode(
-    runner: Runner, texts: Sequence[str], poolings: Sequence[str], edits: Sequence[Edit] = ()
+    runner: Runner,
+    texts: Sequence[str],
+    poolings: Sequence[str],
+    edits: Sequence[Edit] = (),
+    openings: Sequence[Sequence[int]] = (),
 ) -> Steps[tuple[Activations, ...]]:
+    """`openings` has, for each text, the tokens before it, which are not pooled. By default, the start token."""
     if isinstance(texts, str) or not texts or not set(poolings) <= set(POOLINGS):
         raise LabError("Give a list of texts, and a pooling of 'mean' or 'last'.")
     tokenizer = runner.tokenizer
-    most_tokens = min(MAX_TOKENS, runner.info.context - 1 - len(tokenizer.closing))
+    openings = openings or [[tokenizer.start]] * len(texts)
+    most_tokens = min(MAX_TOKENS, runner.info.context - max(map(len, openings)) - len(tokenizer.closing))
+    if most_tokens < 1:
+        raise LabError(f"This model holds only {runner.info.context} tokens, which is too few. Choose another model.")
     kept, cut = yield from part(truncate(tokenizer, texts, most_tokens), _STAGE, 0.0, 0.0)
     own_tokens = [tokens or [tokenizer.start] for tokens in kept]
     total = sum(map(len, own_tokens))
@@ -37,8 +45,10 @@ def encode(
     row_edits = runner.row_edits([edits])
     norms = []
     done = 0
-    for batch in runner.batches([[tokenizer.start, *tokens, *tokenizer.closing] for tokens in own_tokens]):
-        places = [path[1 : 1 + len(own_tokens[text])] for text, path in zip(batch.texts, batch.places, strict=True)]
+    wholes = [[*opening, *tokens, *tokenizer.closing] for opening, tokens in zip(openings, own_tokens, strict=True)]
+    for batch in runner.batches(wholes):
+        paths = zip(batch.texts, batch.places, strict=True)
+        places = [path[len(openings[text]) :][: len(own_tokens[text])] for text, path in paths]
         pool = _Pool(places)
         runner.run(batch, edits=row_edits, read_residual=pool.read)
         for pooling in poolings:

@@ -1,4 +1,4 @@
-"""Choosing each row's next token. Rows with one prompt get the same random numbers."""
+"""Choosing each row's next token. Rows with one prompt and one seed get the same random numbers."""
 
 from collections.abc import Sequence
 
@@ -27,13 +27,16 @@ class Sampler:
     reason to differ.
     """
 
-    def __init__(self, prompts: Sequence[tuple[int, ...]], sampling: Sampling, tokenizer: Tokenizer) -> None:
-        self._prompts = prompts
+    def __init__(
+        self, prompts: Sequence[tuple[int, ...]], sampling: Sampling, tokenizer: Tokenizer, seeds: Sequence[int] = ()
+    ) -> None:
+        seeds = seeds or [sampling.seed] * len(prompts)
+        self._prompts = [(seed, *prompt) for seed, prompt in zip(seeds, prompts, strict=True)]
         self._sampling = sampling
         self._tokenizer = tokenizer
         self._rng = np.random.default_rng()
         # Each prompt's generator is kept as it stood before every step, since some rows come to a step later.
-        self._rng_states = {prompt: {0: np.random.PCG64([sampling.seed, *prompt]).state} for prompt in set(prompts)}
+        self._rng_states = {prompt: {0: np.random.PCG64(prompt).state} for prompt in set(self._prompts)}
 
     def choose(self, logits: Tensor, rows: Sequence[int], written: Sequence[Sequence[int]]) -> list[int]:
         """These `rows` have all `written` equally much."""

@@ -109,6 +109,10 @@ class SelfCheck:
 
     def decoding(self, longest: int) -> DecodingStrategy:
         """The fastest way to write texts that grow to this many tokens."""
+        config = self._network.config
+        if config.model_type == "llama" and config.rope_parameters["rope_type"] == "default":
+            # It has no window and no rescaling that could set in later, so a growing chat need not stop for a check.
+            longest = min(longest, LENGTHS[1])
         return self._once("decoding", longest, self._choose_decoding)
 
     def sample(self) -> Tensor:

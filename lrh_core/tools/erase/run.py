@@ -153,7 +153,7 @@ class ErasedLayer:
         curves = []
         for done, eraser in enumerate((None, *both)):
             if eraser:
-                steps = study.model.encode(data.examples_at(rows), ["mean"], [eraser.edit(self.layer)])
+                steps = study.reader.encode(data.examples_at(rows), ["mean"], [eraser.edit(self.layer)])
                 values = (yield from part(steps, stage, (done - 1) / 2, done / 2))[0].values[self.layer :]
             for x in values:
                 outputs = linear.fit(linear.default_probe_type(targets), x, targets[None], train).held_out(x, folds)[0]

@@ -165,7 +165,7 @@ def place(study: Study, view: str, text: str) -> Steps[Float[np.ndarray, "layer 
     """Where a new text falls in each layer's picture."""
     projection = yield from project(study.uncorrected, view, None, study.dataset.size > SAMPLE_ROWS)
     values = (yield from study.activations()).values
-    new = yield from _encoded(study.model, study.pooling, text)
+    new = yield from _encoded(study.reader, study.pooling, text)
     return np.concatenate(
         [
             projections.place(frame, values[frame.layer, projection.rows], new[frame.layer])
@@ -179,7 +179,7 @@ def nearest(study: Study, layer: int | None, to: str | int) -> Steps[tuple[tuple
     """The examples most like a text or an example, by cosine about their centre, in the whole space."""
     layer = yield from study.layer(layer)
     x = (yield from study.activations()).values[layer]
-    vector = x[[to]] if isinstance(to, int) else (yield from _encoded(study.model, study.pooling, to))[layer]
+    vector = x[[to]] if isinstance(to, int) else (yield from _encoded(study.reader, study.pooling, to))[layer]
     centre = x.mean(axis=0)
     cosines = unit_rows(x - centre) @ unit_rows(vector - centre)[0]
     order = np.argsort(-cosines, kind="stable")[: _NEAREST + 1].tolist()

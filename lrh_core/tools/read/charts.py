@@ -9,7 +9,6 @@ from lrh_core.tools.read.attribution import Component
 from lrh_core.tools.read.run import Reading
 from lrh_core.views import grids, palette
 from lrh_core.views.blocks import Figure
-from lrh_core.views.lines import CONTROL, MAIN, layer_axis, legend
 
 WINDOW = 40
 """How many tokens the heatmap has room for."""
@@ -29,22 +28,6 @@ def heatmap(reading: Reading, first: int = 0) -> Figure:
     chart = grids.by_layer_and_token(values[:, window], pieces[window], palette.READING_LIMIT, scale)
     rows = [(layer, at + 1, pieces[at], value) for (layer, at), value in np.ndenumerate(values)]
     return Figure("Each token's reading at each layer", chart, ("layer", "position", "token", "reading"), rows)
-
-
-def turns(reading: Reading, layer: int) -> Figure:
-    rows = [(at, turn.speaker, turn.mean[layer], turn.alone[layer]) for at, turn in enumerate(reading.turns, 1)]
-    lines = {"In the conversation": MAIN, "Read alone": CONTROL}
-    points = [
-        {"at": at, "speaker": speaker, "line": line, "reading": value}
-        for at, speaker, *values in rows
-        for line, value in zip(lines, values, strict=True)
-    ]
-    y = alt.Y("reading:Q", title="← {} · {} →".format(*(grids.visible(end, 16) for end in reading.ends)))
-    colour, dash = legend(lines)
-    base = alt.Chart({"values": points}).encode(layer_axis(1, len(rows), title="Turn"), y, colour)
-    dots = base.mark_circle(opacity=1, size=60).encode(tooltip=["speaker:N", alt.Tooltip("reading:Q", format="+.2f")])
-    chart = alt.LayerChart(layer=[base.mark_line(strokeWidth=2.5).encode(dash), dots], height=300)
-    return Figure("Each turn's average reading", chart, ("turn", "speaker", "in the conversation", "alone"), rows)
 
 
 def writers(parts: Sequence[Component], kind: str, luck: float) -> Figure:

@@ -13,8 +13,8 @@ from lrh_core.models.encoder import encoder
 from lrh_core.runtime.steps import Steps
 from lrh_core.runtime.tasks import task
 from lrh_core.tools.read.options import HeatOptions
-from lrh_core.tools.read.run import scaled_probes
 from lrh_core.tools.request import ToolRequest
+from lrh_core.tools.scaled_probes import scaled_probes
 
 
 @dataclass(frozen=True)

@@ -66,7 +66,7 @@ def score_examples(study: Study, layer: int | None, examples: tuple[Example, ...
     for first in range(0, len(rows), _AT_ONCE):
         batch = data.alike(examples[row] for row in rows[first : first + _AT_ONCE])
         span = first / len(rows), (first + len(batch)) / len(rows)
-        [read] = yield from part(study.model.encode(batch, [study.pooling]), f"Scoring the {data.kind.name}s", *span)
+        [read] = yield from part(study.reader.encode(batch, [study.pooling]), f"Scoring the {data.kind.name}s", *span)
         by_batch.append(probes.outputs(read.values[chosen]))
         cut += read.cut
     outputs = np.concatenate(by_batch)

@@ -41,15 +41,12 @@ def view(request: run.Request, result: run.Result) -> list[Block]:
         else verdict(result.probe, "text", whole, reading.ends, shuffled),
         tokens(reading, layer),
         Note(scale(reading.ends, shuffled)),
-        *([] if request.options.conversation else [More()]),
+        More(),
         Note(
             "A token's reading takes in other words of the text, so a colour can linger. Single tokens are noisier "
             "than whole texts, and the probe's score is for whole texts."
         ),
     ]
-    if request.options.conversation:
-        blocks += located([Chart("turns", charts.turns(reading, layer))], f"layer {layer}")
-        blocks.append(Note("Where the lines part, the earlier turns or the speaker's name have changed the reading."))
     first = request.options.first_token if request.options.first_token in charts.windows(reading) else 0
     return [*blocks, Chart("readings", charts.heatmap(reading, first))]
 

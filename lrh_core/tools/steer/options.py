@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from lrh_core.models.values import Sampling
-from lrh_core.tools.options import DISTINCT, Flag, Layer, Link, Loaded, PageOnly, Seed, Towards
+from lrh_core.tools.options import DISTINCT, ConceptAndClass, Flag, Layer, Link, Loaded, PageOnly, Seed, Towards
 from lrh_core.tools.steer.steering import Mode, Span
 
 SteerMethod = Literal["auto", "means", "gradient", "trained"]
@@ -19,13 +19,13 @@ Strength = Annotated[float, Field(ge=-MAX_STRENGTH, le=MAX_STRENGTH)]
 
 
 def _with_class(mixed: Any) -> Any:
-    """A mixed-in concept's class may be left out."""
+    """The class may be left out."""
     if not isinstance(mixed, tuple | list) or len(mixed) not in (2, 3):
         raise ValueError("Give each concept as its data, its strength, and perhaps a class")
     return (*mixed, None) if len(mixed) == 2 else mixed
 
 
-_Mixed = Annotated[tuple[str, Strength, str | None], BeforeValidator(_with_class)]
+ConceptAtStrength = Annotated[tuple[str, Strength, str | None], BeforeValidator(_with_class)]
 
 
 class SliderOptions(Towards, frozen=True):
@@ -64,9 +64,9 @@ class Options(SliderOptions, DirectionOptions, frozen=True):
 
     prompts: Annotated[str | tuple[str, ...] | None, Flag("--prompt", metavar="P", many=True), Link("prompt")] = None
     """What the model continues or answers. By default, the concept's first suggestion."""
-    chat: bool = False
+    chat: Annotated[bool, Link(None)] = False
     """Answer the prompt, rather than continue it."""
-    history: Annotated[tuple[str, ...], Flag(metavar="TURN", many=True)] = ()
+    history: Annotated[tuple[str, ...], Flag(metavar="TURN", many=True), Link(None)] = ()
     """The chat before the prompt: a message, its answer, the next message, and so on."""
     tokens: Annotated[int | None, Field(ge=1), Link("tokens", within=Field(le=MAX_PAGE_TOKENS))] = None
     """How many tokens to write. By default, a text ends with a sentence."""
@@ -80,10 +80,12 @@ class Options(SliderOptions, DirectionOptions, frozen=True):
     """Add the direction; add it but keep each token's norm; or clamp the reading along it to the strength."""
     positions: Span = "new"
     """The tokens to steer: the new ones, all of them, or the prompt's."""
-    mix: Annotated[tuple[_Mixed, ...], Field(max_length=MOST_MIXED), Loaded(), Flag(metavar="PART")] = ()
+    mix: Annotated[tuple[ConceptAtStrength, ...], Field(max_length=MOST_MIXED), Loaded(), Flag(metavar="PART")] = ()
     """A further concept at a fixed strength, given as DATA, STRENGTH and perhaps CLASS."""
     direction: Annotated[str | None, Loaded(), Flag(metavar="FILE")] = None
     """Steer with an exported or saved direction, or with feature:NUMBER, in place of the concept's own."""
+    when: Annotated[ConceptAndClass | None, Loaded(), Flag(metavar="PART", many=True), Link(None)] = None
+    """Steer only the prompts that read high on this, given as DATA and perhaps CLASS."""
 
     quick: Annotated[bool | None, PageOnly()] = None
     """Whether the quick direction stands in for the one that measures best. `run.quick_first` decides that."""

@@ -8,6 +8,7 @@ from lrh_core.models.language import LanguageModel, language_model
 from lrh_core.models.protocol import Model
 from lrh_core.models.values import Prompt, Sampling
 from lrh_core.tools import cues
+from lrh_core.tools.gauges import Concept
 from lrh_core.tools.request import ToolRequest
 from lrh_core.tools.steer.named_direction import NamedDirection
 from lrh_core.tools.steer.options import Options, SteerMethod
@@ -65,6 +66,7 @@ class Request(ToolRequest[Options]):
     options: Options
     mix: tuple[MixedConcept, ...] = ()
     direction: NamedDirection | None = None
+    when: Concept | None = None
 
     @property
     def setup(self) -> Setup[LanguageModel]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from lrh_core.runtime.plans import Part, Plan
 from lrh_core.runtime.steps import Steps, without_partial
 from lrh_core.tools import cues
-from lrh_core.tools.steer import prompt_baseline, tasks, text_geometry
+from lrh_core.tools.steer import prompt_baseline, rule, tasks, text_geometry
 from lrh_core.tools.steer.named_direction import NamedDirection
 from lrh_core.tools.steer.request import Request, Sweep
 from lrh_core.tools.steer.stage import Measurements
@@ -33,6 +33,8 @@ class Result(Measurements):
     best: Steering | None = None
     """The direction that measures best, while the quick one stands in for it."""
     by_method: tuple["Result", ...] = ()
+    conditions: tuple[rule.Condition, ...] = ()
+    """With `when`, each prompt's."""
 
 
 def run(request: Request) -> Plan[Result]:
@@ -46,6 +48,8 @@ def run(request: Request) -> Plan[Result]:
     ]
     if further:
         parts.append(Part("further_texts", tasks.texts_of_each, (further,), after="texts"))
+    if request.when:
+        parts.append(Part("conditions", rule.conditions, (request.sweeps, request.when), after="texts"))
     if options.with_control:
         parts.append(Part("other_texts", tasks.texts, (replace(first, random=not first.random),), after="texts"))
     if options.ask:

@@ -7,7 +7,7 @@ from lrh_core.models.values import Generation
 from lrh_core.tools.steer import stage
 from lrh_core.tools.steer.request import Request
 from lrh_core.tools.steer.run import Result, handle, safe_range
-from lrh_core.views.blocks import Note, Widget
+from lrh_core.views.blocks import Widget
 
 
 def slider(request: Request, result: Result) -> Widget:
@@ -20,7 +20,6 @@ def slider(request: Request, result: Result) -> Widget:
         strength=handle(request, result),
         safe=safe_range(request, result),
         prompt=request.prompt.text,
-        chat=request.prompt.chat,
         **stage.rows(result, request.options.random_direction, words(result.texts), other),
     )
     return stage.at_layer(widget, request.options.stage_layer)
@@ -32,7 +31,3 @@ def words(rows: Sequence[Generation]) -> dict[str, Any]:
         "texts": [row.text for row in rows],
         "choices": [[(token, round(probability, 4)) for token, probability in row.first_choices] for row in rows],
     }
-
-
-def chat_so_far(request: Request) -> list[Note]:
-    return [Note(f"{('Message', 'Answer')[at % 2]}: {said}") for at, said in enumerate(request.prompt.history)]

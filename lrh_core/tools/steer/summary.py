@@ -1,6 +1,7 @@
 """Steering's result for Python and the terminal."""
 
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from lrh_core.data.dataset import Dataset
 from lrh_core.tools.steer.evidence import UNKNOWN
@@ -17,6 +18,8 @@ class Run:
     prompt: str
     strength: float
     text: str
+    fired: bool | None = None
+    """With `when`: whether the prompt met the condition. If not, the text is unsteered."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,14 @@ def summary(request: Request, result: Result) -> Steered:
     assert steering
     effect = result.effect
     strengths = request.options.strengths or steering.strengths
-    runs = tuple(
-        Run(prompt=prompt.text, strength=strength, text=row.text)
-        for prompt, rows in zip(request.prompts, (result.texts, *result.further_texts), strict=True)
-        for strength, row in zip(strengths, rows, strict=False)
-    )
+    runs = []
+    for prompt, rows, condition in zip_longest(
+        request.prompts, (result.texts, *result.further_texts), result.conditions
+    ):
+        unsteered = condition.unsteered if condition else None
+        fired = unsteered is None if condition else None
+        for strength, row in zip(strengths, rows, strict=False):
+            runs.append(Run(prompt.text, strength, row.text if unsteered is None else unsteered, fired))
     shift_low, shift_high = effect.shift_range if effect else (None, None)
     unjudged = "A judge needs examples or words, so read the texts yourself."
     return Steered(
@@ -66,7 +72,7 @@ def summary(request: Request, result: Result) -> Steered:
         shift_low=shift_low,
         shift_high=shift_high,
         control_shift=effect.control_shift if effect else None,
-        runs=runs,
+        runs=tuple(runs),
         steer_method=steering.steer_method,
         asked_shift=effect.asked_shift if effect else None,
         boosted_shift=effect.boosted_shift if effect else None,
@@ -95,7 +101,7 @@ def lines(steered: Steered, options: Options, data: Dataset) -> list[str]:
     for run in steered.runs:
         if run.prompt != prompt:
             prompt = run.prompt
-            said += ["", prompt]
+            said += ["", prompt + {None: "", True: "  (the rule fired)", False: "  (the rule did not fire)"}[run.fired]]
         mark = "*" if low <= run.strength <= high else " "
         said.append(f"{run.strength:+6.2f}{mark} {run.text}")
     return said

@@ -11,7 +11,6 @@ from lrh_core.views.blocks import Block, Chart, Columns, Note, Table, located
 def view(request: Request, result: Result) -> list[Block]:
     """The page draws the same sections, with its controls between them. Each is empty until its part is there."""
     return [
-        *slider_data.chat_so_far(request),
         slider_data.slider(request, result),
         *(verdict(result) if request.can_be_judged else unjudged(result)),
         *methods(request, result),
@@ -24,7 +23,7 @@ def verdict(result: Result) -> list[Block]:
 
 
 def methods(request: Request, result: Result) -> list[Block]:
-    opening = "" if request.prompt.chat else request.prompt.text
+    opening = request.prompt.text
     rows = []
     for each in result.by_method:
         assert each.effect and each.steering

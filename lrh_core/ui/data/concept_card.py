@@ -7,7 +7,7 @@ import streamlit as st
 
 from lrh_core.data.cells import counted
 from lrh_core.data.checkup import check_up
-from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, card_of
+from lrh_core.data.concepts import BUILT_IN, card_of
 from lrh_core.data.dataset import Dataset, Dropped
 from lrh_core.tools.cues import suggested_prompts
 from lrh_core.ui.blocks import text
@@ -45,7 +45,7 @@ def show(dataset: Dataset) -> None:
 
 def gallery() -> None:
     with st.expander("Built-in concepts", icon=":material/apps:"), st.container(horizontal=True, key="gallery"):
-        for name in (*CONCEPTS, *MEDIA_CONCEPTS):
+        for name in BUILT_IN:
             card = card_of(name)
             with st.container(border=True, height="stretch"):
                 st.button(

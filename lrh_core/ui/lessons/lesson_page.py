@@ -5,10 +5,12 @@ from functools import partial
 
 import streamlit as st
 
+from lrh_core.data import transcripts
 from lrh_core.errors import LabError
 from lrh_core.lessons import course, lesson_view, runner
 from lrh_core.lessons.lesson import Lesson
 from lrh_core.lessons.shared.history import TrainingHistory
+from lrh_core.tools.chat.exchanges import exchanges_of
 from lrh_core.ui.blocks import components, figures, text
 from lrh_core.ui.lessons import lesson_setup, widgets
 from lrh_core.ui.session import state
@@ -67,6 +69,9 @@ def _open_tool(lesson: Lesson) -> None:
     names = [concepts.OWN + own_concepts.add_dataset(data).name for data in lesson.datasets()]
     given = {name: value.format(**lesson_setup.chosen(lesson)) for name, value in lesson.tool.settings.items()}
     concepts.choose(given.pop("concept", names[0] if names else concepts.chosen()))
+    if transcript := given.pop("transcript", None):
+        state.work().chat.start(exchanges_of(transcripts.of_anyone(transcript)))
+        state.choose(gauges=[concepts.chosen()], chatting="chat")
     usual = {"layer": None, "pooling": "mean", "method": "logistic", "others": tuple(names[1:]) or None}
     state.choose(**usual | given)
     st.switch_page(navigation.FILES[lesson.tool.page])

@@ -5,13 +5,14 @@ The tools' options are choices by themselves. Declared here are only those that 
 
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
 
 from lrh_core.tools import declared
+from lrh_core.tools.chat.options import MOST_GAUGES
 from lrh_core.tools.compare.options import ANGLES
-from lrh_core.tools.options import AtLayer, Link, OneOf, Option, Options, Probed, Towards, options_of
+from lrh_core.tools.options import AtLayer, ConceptAndClass, Link, OneOf, Option, Options, Probed, Towards, options_of
 
 PROBINGS = {
     "layers": "Each layer",
@@ -22,11 +23,11 @@ PROBINGS = {
 }
 READINGS = {
     "text": "A text",
-    "dialogue": "A conversation",
     "file": "A whole file",
     "parts": "Words and neurons",
     "features": "Features",
 }
+CHATTINGS = {"chat": "Chat", "people": "Same question, two people"}
 ERASINGS = {"erase": "Erase the concept", "patch": "Patch between two texts"}
 COMPARISONS = {
     "transfer": "Datasets",
@@ -63,15 +64,14 @@ class ProjectChoices(BaseModel, frozen=True):
 
 
 class ChatChoices(BaseModel, frozen=True):
-    pushes: tuple[str, ...] = ()
-    """How each earlier answer was steered, in words."""
-    long_chat: str = ""
-    """Where the earlier turns are too long for a link: the key under which the visitor's work has them."""
+    chatting: Annotated[str, OneOf(CHATTINGS)] = "chat"
+    gauges: Annotated[tuple[ConceptAndClass, ...], Field(max_length=MOST_GAUGES)] | None = None
+    rule: tuple[ConceptAndClass, Literal[-1, 1], ConceptAndClass, Literal[-1, 1]] | None = None
+    """A gauge and the end at which it must read, and then a gauge and the end to push towards."""
 
 
 class ReadChoices(BaseModel, frozen=True):
     reading: Annotated[str, OneOf(READINGS)] = "text"
-    dialogue: str | None = None
     fire: str = ""
     """A text whose features are wanted."""
 
@@ -97,7 +97,7 @@ class Choices:
     shared: SharedChoices = field(default_factory=SharedChoices)
     probe: ProbeChoices = field(default_factory=ProbeChoices)
     project: ProjectChoices = field(default_factory=ProjectChoices)
-    turns: ChatChoices = field(default_factory=ChatChoices)
+    chat: ChatChoices = field(default_factory=ChatChoices)
     read: ReadChoices = field(default_factory=ReadChoices)
     erase: EraseChoices = field(default_factory=EraseChoices)
     compare: CompareChoices = field(default_factory=CompareChoices)

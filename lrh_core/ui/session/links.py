@@ -26,15 +26,15 @@ def from_link(query: Mapping[str, str], model: str) -> tuple[Choices, list[str]]
 
 def to_link(choices: Choices) -> dict[str, str]:
     """The model, the concept and whatever differs from the default. A text too long for a link stays out."""
-    return {name: text for name, text in _written(choices).items() if _fits(text)} | {"v": _VERSION}
+    return {name: text for name, text in _written(choices).items() if fits(text)} | {"v": _VERSION}
 
 
 def left_out(choices: Choices) -> set[str]:
     """The names of the choices that are too long for a link."""
-    return {name for name, text in _written(choices).items() if not _fits(text)}
+    return {name for name, text in _written(choices).items() if not fits(text)}
 
 
-def _fits(text: str) -> bool:
+def fits(text: str) -> bool:
     return len(quote_plus(text)) <= _LONGEST_VALUE
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from lrh_core.ui.session.chats import ChatState
 from lrh_core.ui.session.choices import Choices
 from lrh_core.ui.session.memo import Memo
 from lrh_core.ui.session.slots import Slots
@@ -54,6 +55,7 @@ class Session:
     moves: dict[str, Any] = field(default_factory=dict)
     """What was last played on each lesson's board."""
     steer: SteerState = field(default_factory=SteerState)
+    chat: ChatState = field(default_factory=ChatState)
     tools: ToolState = field(default_factory=ToolState)
 
     uses: Counter[str] = field(default_factory=Counter)
@@ -78,6 +80,7 @@ class Session:
         self.subject = ""
         self.tools.on_screen = None
         self.slots.taken.clear()
+        self.slots.awaited.clear()
 
     def notify(self, *notices: str) -> None:
         self.notices.extend(notice for notice in dict.fromkeys(notices) if notice not in self.notices)
@@ -86,4 +89,5 @@ class Session:
         """Let go of all that was computed from datasets, so that a removed one leaves the memory."""
         self.memo.clear()
         self.tools.seen.clear()
+        self.chat.last_written = None
         self.tools.label_check = None

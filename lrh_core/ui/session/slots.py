@@ -15,6 +15,8 @@ class Slots:
 
     taken: dict[str, Job[Any] | None] = field(default_factory=dict)
     """The slots of this run of the page, each with its job once that has been asked for."""
+    awaited: list[Job[Any]] = field(default_factory=list)
+    """The jobs of this run that have no progress bar, and were not finished when they were asked for."""
     stopped: dict[str, Job[Any]] = field(default_factory=dict)
     """The jobs that the visitor stopped. They do not start again unasked."""
     installing: set[str] = field(default_factory=set)

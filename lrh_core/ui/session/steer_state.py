@@ -11,8 +11,6 @@ from lrh_core.tools.steer.named_direction import NamedDirection
 class SteerWork:
     """The part that survives a reload."""
 
-    long_chats: dict[str, tuple[tuple[str, str, str], ...]] = field(default_factory=dict)
-    """The turns of each chat that was too long for a link, by the key that the link holds in their place."""
     imported_directions: dict[str, NamedDirection] = field(default_factory=dict)
 
 

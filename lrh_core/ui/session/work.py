@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from lrh_core.ui.session.chats import ChatWork
 from lrh_core.ui.session.own_concept import OwnConcept
 from lrh_core.ui.session.steer_state import SteerWork
 from lrh_core.ui.session.tool_state import ToolWork
@@ -42,6 +43,7 @@ class Work:
     """The paste boxes, which can be ahead of the concept that was made from them."""
     data_page: DataPage = field(default_factory=DataPage, compare=False)
     steer: SteerWork = field(default_factory=SteerWork)
+    chat: ChatWork = field(default_factory=ChatWork)
     tools: ToolWork = field(default_factory=ToolWork)
 
     @property

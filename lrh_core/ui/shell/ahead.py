@@ -23,6 +23,9 @@ def start(page: str) -> None:
         if model is None or navigation.in_course(page):  # A lesson starts its own work.
             jobs.ahead(import_steps)
             return
+        if page == "chat":
+            jobs.ahead(precompute.chat_steps, model)
+            return
         study = selection.study_with(model)
         if study.dataset.size > SAMPLE_ROWS or study.dataset.unwritten or page not in _BEFORE_STEERING:
             jobs.ahead(precompute.load_steps, model)

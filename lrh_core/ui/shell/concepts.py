@@ -5,7 +5,7 @@ from functools import cache
 
 from lrh_core.data import library
 from lrh_core.data.cells import fold, quoted
-from lrh_core.data.concepts import CONCEPTS, MEDIA_CONCEPTS, card_of, load_concept
+from lrh_core.data.concepts import BUILT_IN, CONCEPTS, MEDIA_CONCEPTS, SPEAKER_CONCEPTS, card_of, load_concept
 from lrh_core.data.dataset import Dataset
 from lrh_core.data.inference import whole_table
 from lrh_core.data.kinds import TEXT, ExampleKind
@@ -35,7 +35,7 @@ def typed(words: str) -> str:
 
 def named(words: str) -> str:
     """The listed concept that has this title, with the visitor's own first; or else the words as a new one."""
-    listed = {fold(card_of(name).title): name for name in (*CONCEPTS, *MEDIA_CONCEPTS)}
+    listed = {fold(card_of(name).title): name for name in BUILT_IN}
     listed |= {fold(name.partition(":")[2]): name for name in offered() if name.startswith((OWN, SAVED))}
     return listed.get(fold(words)) or typed(words)
 
@@ -87,7 +87,7 @@ def offered(choices: Choices | None = None) -> dict[str, str]:
     return (
         _typed_titles(choices or state.choices())
         | {OWN + name: f"{name} (yours)" for name in own()}
-        | {name: card_of(name).title for name in CONCEPTS}
+        | {name: card_of(name).title for name in (*CONCEPTS, *SPEAKER_CONCEPTS)}
         | {name: f"{card_of(name).title} ({kind.name}s)" for name, kind in MEDIA_CONCEPTS.items()}
         | {SAVED + name: f"{name} (saved)" for name in saved}
         | _library_titles()

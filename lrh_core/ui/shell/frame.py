@@ -12,7 +12,8 @@ from lrh_core.export.web import assets
 from lrh_core.paths import ASSETS
 from lrh_core.server import addresses, classroom, policy, streamlit_internals
 from lrh_core.ui.blocks import components, text
-from lrh_core.ui.session import state, visits
+from lrh_core.ui.session import chat_links, state, visits
+from lrh_core.ui.session.chats import GaugeName
 from lrh_core.ui.session.links import from_link, to_link
 from lrh_core.ui.session.session import Session
 from lrh_core.ui.shell import ahead, concepts, jobs, navigation, own_concepts, share
@@ -32,6 +33,7 @@ def around(page: str) -> Iterator[None]:
     with link:
         if not state.started():
             state.start(_new_session())
+            _follow_chat_link(page)
     session = state.session()
     session.begin_run(page)
     with st.container(), text.guarded():
@@ -44,6 +46,8 @@ def around(page: str) -> Iterator[None]:
     visit.sessions.add(streamlit_internals.session_id())
     visits.keep(visit)
     query = to_link(state.choices()) | {"model": policy.current().public(state.choices().shared.model)}
+    if page == "chat":
+        query |= chat_links.to_link(visit.work.chat)
     with link:
         # The echo tells the browser that the page now holds its edits. See assets/ui/shared/echo.js.
         echo = components.heard("link", "echo")
@@ -70,8 +74,23 @@ def class_origin() -> str | None:
 def _new_session() -> Session:
     """With the choices in the address, and the work that this tab had before a reload."""
     visit = _visit()
-    choices, complaints = from_link(st.query_params.to_dict(), policy.current().models[0])
+    query = st.query_params.to_dict()
+    if query.get("reading") == "dialogue":  # See `_follow_chat_link`.
+        del query["reading"]
+    choices, complaints = from_link(query, policy.current().models[0])
     return Session(choices=choices, visit=visit, notices=complaints)
+
+
+def _follow_chat_link(page: str) -> None:
+    query = st.query_params.to_dict()
+    if not chat_links.holds_a_chat(page, query):
+        return
+    shared = state.choices().shared
+    gauge = GaugeName(shared.concept, shared.towards)
+    state.session().notify(*chat_links.bring_in(state.work().chat, query, gauge))
+    if page != "chat":
+        state.choose(prompt=None, strength=None, more=None)
+        st.switch_page(navigation.FILES["chat"])
 
 
 def _visit() -> visits.Visit:

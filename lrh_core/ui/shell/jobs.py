@@ -1,6 +1,6 @@
 """Asking the computing process for results, and what the page shows until they come."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any, NoReturn, TypeVar, cast
 
@@ -75,6 +75,37 @@ def start(slot: str, function: Callable[..., Steps[T]], *arguments: Any, patient
         return _submit(slot, function, arguments, patient)
     except LabError:
         return None
+
+
+def in_background(
+    function: Callable[..., Steps[T]], *arguments: Any, patient: bool = False
+) -> tuple[Job[T] | None, str]:
+    """For a widget that shows its own progress and problems: the job, and why it has failed or was refused.
+
+    The page must `listen` afterwards.
+    """
+    slot = _slots().take(function, Urgency.PATIENT if patient else Urgency.NOW)
+    try:
+        job = _submit(slot, function, arguments, patient)
+    except LabError as refusal:
+        return None, str(refusal)
+    if job.lacks or job.offers:
+        return job, "This needs something that is not on this computer yet. Open the Probe page, which offers it."
+    if not job.ended.is_set():
+        _slots().awaited.append(job)
+    return job, job.error or ""
+
+
+def listen(streams: Mapping[Job[Any], progress_socket.Stream]) -> None:
+    """Run the page again whenever a job that is `in_background` ends. Its widget hears how each stands meanwhile."""
+    with st.container(key="unseen-progress"):
+        for job in dict.fromkeys(_slots().awaited):
+            slot = _slots().holding(job)
+            feed = state.session().memo.call(
+                progress_socket.ProgressFeed, engine(), job, None, streams.get(job), key=job, place=slot
+            )
+            feed.note_drawn(None)
+            _mount_progress(slot, feed)
 
 
 def _was_stopped(slot: str, function: Callable[..., Steps[Any]], arguments: tuple[Any, ...]) -> bool:
@@ -243,12 +274,16 @@ def follow(
 
 def _bar(slot: str, feed: progress_socket.ProgressFeed) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        data = feed.status() | {"address": policy.current().base_path + feed.path, "job": feed.job.number}
-        components.mount("progress", data, "again", f"progress-{slot}")
+        _mount_progress(slot, feed)
         if st.button("Stop", key=f"stop-{slot}"):
             _stopped()[slot] = feed.job
             engine().release(session_id(), slot)
             st.rerun()
+
+
+def _mount_progress(slot: str, feed: progress_socket.ProgressFeed) -> None:
+    data = feed.status() | {"address": policy.current().base_path + feed.path, "job": feed.job.number}
+    components.mount("progress", data, "again", f"progress-{slot}")
 
 
 def reserve(function: Callable[..., Steps[Any]]) -> str:

@@ -34,7 +34,7 @@ _hosted: dict[str, Model | None] = {}
 def role(choices: Choices | None = None) -> str:
     """What this page needs a model for. Each role has its own choice, which stays while another is in use."""
     page = state.session().page
-    kind = TEXT if navigation.in_course(page) else concepts.kind((choices or state.choices()).shared.concept)
+    kind = concepts.kind((choices or state.choices()).shared.concept) if navigation.has_concept(page) else TEXT
     return DRAWING if page == "steer" and kind.can_be_drawn else kind.name
 
 
@@ -95,7 +95,7 @@ def named(wanted: str, choices: Choices | None = None) -> str:
 def _model_for_language(choices: Choices) -> str:
     """The model of text for the sidebar's concept. Steering needs one that writes, and a lesson has its own texts."""
     page = state.session().page
-    if page and page != "steer" and not navigation.in_course(page):
+    if page and page != "steer" and navigation.has_concept(page):
         with suppress(LabError, OSError):  # The page itself says what is wrong with a damaged concept.
             if (name := language_fit.default_model(concepts.dataset(choices.shared.concept))) in _usual_for(TEXT.name):
                 return name

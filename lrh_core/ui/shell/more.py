@@ -30,7 +30,6 @@ _INSIDE = {
     "steer": _Inside(
         views=("ask", "each_method"),
         settings=(
-            "chat",
             "mix",
             "colour",
             "temperature",

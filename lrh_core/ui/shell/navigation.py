@@ -14,14 +14,14 @@ from lrh_core.ui.session import state
 _FOLDERS = {
     "start": ("home", "data"),
     "explore": ("probe", "project", "steer"),
-    "examine": ("read", "erase", "compare"),
+    "examine": ("chat", "read", "erase", "compare"),
     "learn": ("course",),
 }
 FILES = {name: f"pages/{folder}/{name}.py" for folder, names in _FOLDERS.items() for name in names}
 _LESSON_FILE = "pages/learn/lesson.py"
 _MENU = {
     "": ("home", "probe", "project", "steer", "data", "course"),
-    "Examine": ("read", "erase", "compare"),
+    "Examine": ("chat", "read", "erase", "compare"),
 }
 """The top bar. The pages with no heading are entries of their own, and Streamlit puts them first."""
 
@@ -54,6 +54,11 @@ def lesson(slug: str) -> Any:
 
 def in_course(url_path: str) -> bool:
     return url_path.startswith(("course", "lesson-"))
+
+
+def has_concept(url_path: str) -> bool:
+    """Whether the page is about the sidebar's concept. A lesson has its own, and a chat has its gauges."""
+    return not in_course(url_path) and url_path != "chat"
 
 
 def needs_model(url_path: str) -> bool:

@@ -17,7 +17,7 @@ from lrh_core.server import policy
 from lrh_core.ui.session import lesson_choices, state
 from lrh_core.ui.session.choices import Choices
 from lrh_core.ui.session.visits import KEPT_HOURS
-from lrh_core.ui.shell import concepts, models, more, navigation, steer_rules, tool_rules
+from lrh_core.ui.shell import chat_gauges, concepts, models, more, navigation, steer_rules, tool_rules
 
 Rule = Callable[[Choices], Iterator[str]]
 """It changes the choices that it is given, and yields a notice for each change that the visitor would miss."""
@@ -114,6 +114,7 @@ def _lesson_controls(choices: Choices) -> Iterator[str]:
 _PAGE_RULES: dict[str, tuple[Rule, ...]] = {
     "probe": (tool_rules.label_columns, tool_rules.groupings),
     "steer": steer_rules.RULES,
+    "chat": (chat_gauges.fit,),
     "read": (tool_rules.example, tool_rules.autoencoder),
     "compare": (tool_rules.other_concepts, tool_rules.other_models),
 }

@@ -45,7 +45,7 @@ def _choices(page: str) -> None:
         text.small("Ready vectors need no model.")
     else:
         _model(model)
-    if not navigation.in_course(page):
+    if navigation.has_concept(page):
         _concept()
         if directions.chosen() is None:
             _label()

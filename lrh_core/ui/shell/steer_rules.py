@@ -6,7 +6,6 @@ from lrh_core.data.cells import quoted
 from lrh_core.data.concepts import CONCEPTS
 from lrh_core.data.kinds import TEXT
 from lrh_core.tools.steer.steer_methods import steer_methods_for
-from lrh_core.ui.session import chats, state
 from lrh_core.ui.session.choices import Choices
 from lrh_core.ui.shell import concepts, directions, models
 
@@ -24,10 +23,6 @@ def direction(choices: Choices) -> Iterator[str]:
         yield f"There is no saved direction called {quoted(name)} here."
     elif not concepts.kind(choices.shared.concept).can_be_written:
         choices.set("concept", CONCEPTS[0])
-
-
-def chat(choices: Choices) -> Iterator[str]:
-    return chats.restore(choices, state.work())
 
 
 def layers(choices: Choices) -> Iterator[str]:
@@ -70,4 +65,4 @@ def _of_texts(choices: Choices) -> bool:
     return concepts.kind(choices.shared.concept) == TEXT
 
 
-RULES = (direction, chat, layers, steer_method, mix)
+RULES = (direction, layers, steer_method, mix)

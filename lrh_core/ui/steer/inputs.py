@@ -19,7 +19,6 @@ from lrh_core.ui.session import state
 from lrh_core.ui.shell import concepts, directions, more, selection
 from lrh_core.ui.shell.steer_rules import MAX_MIXED
 
-_KINDS = ("Continue", "Chat")
 _MODES = {
     "add": "Add the direction",
     "norm": "Add it, but keep each token's length (norm)",
@@ -30,8 +29,7 @@ _SPANS = {"new": "What it writes", "all": "The prompt, and what it writes", "pro
 
 def prompt(request: Request) -> None:
     """With, for many classes, the one to steer towards."""
-    chat = request.options.chat
-    suggestions = cues.suggested_prompts(request.dataset, chat)
+    suggestions = cues.suggested_prompts(request.dataset, chat=False)
 
     def suggest() -> None:
         current = state.choices().get("prompt") or suggestions[0]
@@ -40,7 +38,7 @@ def prompt(request: Request) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom", key="prompt-row"):
         controls.text_input(
-            "Your message to the model" if chat else "The start of a text, for the model to continue",
+            "The start of a text, for the model to continue",
             **state.bound("prompt", suggestions[0]),
         )
         st.button("Suggest", icon=":material/casino:", **controls.once("suggest", suggest))
@@ -55,28 +53,12 @@ def instructions(request: Request, columns: Sequence[Container]) -> None:
             controls.text_input(f"An instruction for the slider's {end} end", **state.bound(name, default))
 
 
-def switches(model: LanguageModel) -> None:
+def switches() -> None:
     """The row that an open More puts above the stage."""
     with more.bar(), st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        if model.files.chats:
-            controls.segmented_control(
-                "Kind of prompt",
-                _KINDS,
-                required=True,
-                label_visibility="collapsed",
-                **state.widget("kind", _KINDS[state.choices().get("chat")], _choose_kind),
-            )
         controls.toggle("Colour by reading", help="How the unsteered model reads each token.", **state.bound("colour"))
         controls.toggle("Compare with just asking", **state.bound("ask"))
         controls.toggle("Compare the methods", disabled=directions.chosen() is not None, **state.bound("each_method"))
-
-
-def _choose_kind(kind: str) -> None:
-    """A suggestion belongs to its kind. What the visitor typed stays."""
-    was_chat = kind != "Chat"
-    if state.choices().get("prompt") in cues.suggested_prompts(concepts.dataset(), was_chat):
-        state.choose(prompt=None)
-    state.choose(chat=kind == "Chat")
 
 
 def mixer() -> None:

@@ -1,6 +1,5 @@
 """From what the visitor has chosen to a steering request. Nothing here draws anything."""
 
-from lrh_core.models.language import language_model
 from lrh_core.models.protocol import Model
 from lrh_core.tools.steer import run as steer
 from lrh_core.tools.steer.named_direction import NamedDirection
@@ -15,14 +14,11 @@ def chosen(choices: Choices, model: Model, direction: NamedDirection | None = No
     """For the sidebar's concept, or for a `direction` that stands in its place."""
     options = choices.options(Options)
     dataset = direction.as_concept() if direction else concepts.dataset()
-    chat = options.chat and language_model(model).files.chats
     mix = tuple(
         MixedConcept(concepts.dataset(name), strength, towards) for name, strength, towards in options.mix if strength
     )
     request = Request(model, dataset, options, mix=mix, direction=direction).with_options(
         prompts=options.prompts.strip() if isinstance(options.prompts, str) else None,
-        chat=chat,
-        history=options.history if chat else (),
         towards=selection.towards(dataset),
     )
     return request.with_options(layer=(), steer_method="auto") if direction else request

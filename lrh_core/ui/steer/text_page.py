@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from lrh_core.data.typed import names_the_speaker
 from lrh_core.models.language import LanguageModel
 from lrh_core.server.streamlit_internals import Container
 from lrh_core.tools.steer import run as steer
@@ -16,14 +17,19 @@ from lrh_core.ui.blocks import controls, figures, text
 from lrh_core.ui.session import state
 from lrh_core.ui.shell import frame, more, results
 from lrh_core.ui.shell.plans import Growth
-from lrh_core.ui.steer import chat, direction_panels, handle, inputs, requests, text_slider
+from lrh_core.ui.steer import direction_panels, handle, inputs, requests, text_slider
+
+_ONLY_THE_SUBJECT = (
+    "This steers what the text is about, and not whom the model thinks it is talking to. "
+    "For that, open Chat under Examine, whose gauges are tested on decoys."
+)
 
 
 def show(model: LanguageModel) -> None:
     """The prompt, the stage and the verdict. An open More adds its switches above them, and all else below."""
     with st.container():
         if more.is_open():
-            inputs.switches(model)
+            inputs.switches()
     lead = st.container(key="steer-lead", gap="xsmall")
     experts = st.container()
     with lead, frame.section():
@@ -39,9 +45,9 @@ def _show(model: LanguageModel, experts: Container) -> None:
     with st.container(gap="xsmall"):
         direction = direction_panels.chosen(model)
         request = requests.on_screen(model, direction)
-        if request.options.chat:
-            chat.so_far()
         inputs.prompt(request)
+        if names_the_speaker(request.dataset):
+            text.box("warning", _ONLY_THE_SUBJECT)
     growth = Growth(steer.run(request))
     results.note(request)  # Its code can be shown while the direction is being found.
     request = request.with_options(strength=handle.open_at(steer.handle(request, growth.wait("steering"))))
@@ -50,9 +56,6 @@ def _show(model: LanguageModel, experts: Container) -> None:
     stage_place = st.container(gap="xsmall")
     with st.container(), frame.section():
         text_slider.show(request, growth, stage_place)
-    with st.container():
-        if request.options.chat:
-            chat.reply(request, growth.result)
     text_slider.offer_files(request, growth.result)
     with st.container(gap="xsmall"), frame.section():
         _verdict(request, growth)
@@ -111,7 +114,7 @@ def _just_asking(request: Request, growth: Growth[Result]) -> None:
         return
     columns = st.columns(2, gap="medium")
     inputs.instructions(request, columns)
-    opening = "" if request.prompt.chat else text.escape(request.prompt.text)
+    opening = text.escape(request.prompt.text)
     for column, row in zip(columns, growth.wait("answers").answers, strict=True):
         column.html(
             '<div class="lab-card" data-testid="asked-text"><p class="lab-card-title">Asked for, with no steering</p>'

@@ -55,11 +55,8 @@ def for_project(choices: Choices, study: Study) -> project.Request:
 
 def for_read(choices: Choices, study: Study) -> read.Request | attribution.Request:
     """For the tabs that load nothing."""
-    match choices.read.reading:
-        case "parts":
-            return _chosen(attribution.Request, choices, study)
-        case "dialogue":
-            return _chosen(read.Request, choices, study, conversation=True, text=choices.read.dialogue)
+    if choices.read.reading == "parts":
+        return _chosen(attribution.Request, choices, study)
     return _chosen(read.Request, choices, study)
 
 

@@ -1,4 +1,4 @@
-"""The Read page's controls for a text, a conversation and the direction's anatomy."""
+"""The Read page's controls for a text, and for the direction's anatomy."""
 
 import streamlit as st
 
@@ -13,10 +13,7 @@ from lrh_core.ui.tools import page_requests
 
 
 def show(study: Study, heading: str) -> None:
-    conversation = state.choices().read.reading == "dialogue"
-    name, usual = ("dialogue", cues.dialogue(study.dataset)) if conversation else ("text", cues.passage(study.dataset))
-    label = "A conversation: start each turn with a name and a colon" if conversation else "Type or paste any text"
-    controls.text_area(label, height=150 if conversation else 90, **state.bound(name, usual))
+    controls.text_area("Type or paste any text", height=90, **state.bound("text", cues.passage(study.dataset)))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.button("Read it")  # Leaving the field sends its text.
         selection.choose_towards(study.dataset, "Read for")

@@ -48,6 +48,21 @@ class Stretches:
         return output.transpose(1, 2).flatten(0, 1)[None, :length].contiguous()
 
 
+@dataclass(frozen=True)
+class AfterCache:
+    """Causal attention of a few new tokens over a long cache. Heads that share a key read it once, and not each."""
+
+    positions: Integer[Tensor, " query"]
+
+    def attend(self, module: Any, query: Tensor, key: Tensor, value: Tensor, scale: float | None) -> Tensor:
+        rows, heads, _, size = query.shape
+        sees = torch.arange(key.shape[2], device=key.device) <= self.positions[:, None]
+        grouped = query.reshape(rows, key.shape[1], -1, size)
+        mask = sees.repeat(heads // key.shape[1], 1)
+        output = functional.scaled_dot_product_attention(grouped, key, value, mask, scale=scale)
+        return output.reshape(query.shape).transpose(1, 2).contiguous()
+
+
 def stretches(sees: Tensor) -> Stretches | None:
     """For a mask `[position, position]`; None where the texts are so long that nothing would be saved."""
     grouped = functional.pad(sees, (0, 0, 0, -len(sees) % _STRETCH)).unflatten(0, (-1, _STRETCH))

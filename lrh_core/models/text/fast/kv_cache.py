@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+import torch
 from torch import Tensor
 from transformers import DynamicCache, DynamicLayer
 
@@ -19,6 +20,15 @@ def new_cache(config: Any, length: int) -> Any:
     cache = DynamicCache(config=config)
     cache.layers = [PreallocatedLayer(length) if type(layer) is DynamicLayer else layer for layer in cache.layers]
     return cache
+
+
+def copy_of(cache: Any, config: Any, used: int, room: int, rows: int = 1) -> Any:
+    """The first `used` tokens of a cache of one row, in each row of a new one."""
+    copy = new_cache(config, room)
+    with torch.inference_mode():
+        for old, new in zip(cache.layers, copy.layers, strict=True):
+            new.update(*(buffer[:, :, :used].expand(rows, -1, -1, -1) for buffer in old.buffers))
+    return copy
 
 
 class PreallocatedLayer(DynamicLayer):
@@ -38,13 +48,13 @@ class PreallocatedLayer(DynamicLayer):
         end = start + keys.shape[2]
         for buffer, new in zip(self.buffers, (keys, values), strict=True):
             buffer[:, :, start:end] = new
-        return self._expose(end)
+        return self.expose(end)
 
     def reorder_cache(self, indices: Tensor) -> None:
         self.buffers = [buffer[indices] for buffer in self.buffers]
-        self._expose(self.get_seq_length())
+        self.expose(self.get_seq_length())
 
-    def _expose(self, end: int) -> tuple[Tensor, Tensor]:
+    def expose(self, end: int) -> tuple[Tensor, Tensor]:
         """Show transformers the filled part of the buffers."""
         self.keys, self.values = (buffer[:, :, :end] for buffer in self.buffers)
         return self.keys, self.values
