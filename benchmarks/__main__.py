@@ -12,6 +12,7 @@ PARTS = {"core": True, "pages": True} | dict.fromkeys(
     (
         "release",
         "classroom",
+        "browser",
         "scale",
         "findings",
         "use",

@@ -10,6 +10,7 @@ from typing import Any
 from benchmarks.measuring import markdown
 from lrh_core.data.concepts import CONCEPTS, SPEAKER_CONCEPTS
 from lrh_core.data.typed import concept_named
+from lrh_core.export.site import shipped as site
 from lrh_core.models.language import LanguageModel, download
 from lrh_core.runtime import shipped as store
 from lrh_core.runtime.entries import Entry
@@ -47,7 +48,9 @@ def compute(concept: str, model: LanguageModel) -> dict[str, tuple[str, Entry]]:
         calls = probe.calls(study) | project.calls(study) | shipped.calls(shipped.request(concept, model))
     if concept in (*CONCEPTS, *SPEAKER_CONCEPTS):
         calls |= chat.calls(model, study.dataset)
-    return _unshipped(shipped.folder(study.dataset), calls)
+    folder = shipped.folder(study.dataset)
+    for_websites = {} if concept in SPEAKER_CONCEPTS else site.calls(concept, model)
+    return _unshipped(folder, calls) | _unshipped(f"site/{folder}", for_websites)
 
 
 def _unshipped(folder: str, calls: Mapping[str, Call[Any]]) -> dict[str, tuple[str, Entry]]:

@@ -26,7 +26,7 @@ export default function copy({ data, parentElement }) {
  * @param {string} text
  * @returns {boolean} Whether the browser did it.
  */
-function toClipboard(text) {
+export function toClipboard(text) {
   const focused = document.activeElement;
   const field = element("textarea", { value: text, readOnly: true });
   field.style.cssText = "position: fixed; opacity: 0";

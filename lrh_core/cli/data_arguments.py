@@ -51,6 +51,8 @@ def _add_exports(commands: Commands) -> None:
     site.add_argument("--out", required=True, metavar="DIR", help="The folder to write.")
     site.add_argument("--prompt", nargs="+", action="extend", help="For the slider, before each concept's own.")
     site.add_argument("--no-lessons", action="store_true", help="Leave the course out.")
+    site.add_argument("--no-live", action="store_true", help="Leave out the model that runs in visitors' browsers.")
+    site.add_argument("--model-url", default="", metavar="URL", help="The folder where you will put model-*.bin.")
     site.add_argument("--partner", metavar="MODEL", help="The second model, where a lesson takes two.")
     site.add_argument("--source-url", default="", metavar="URL", help="Where visitors can get Linear Lab.")
     for publisher in (export, site):

@@ -17,6 +17,7 @@ from lrh_core.data.dataset import Dataset
 from lrh_core.data.saved.to_send import columns_in_use
 from lrh_core.export import redaction
 from lrh_core.models.hub.catalog import DEFAULT_MODEL
+from lrh_core.models.language import download
 from lrh_core.precompute import warm_lessons_steps, warm_steps
 from lrh_core.runtime import cache
 from lrh_core.runtime.memory import readable_size
@@ -78,7 +79,7 @@ def warm(parsed: Namespace, meter: Meter) -> Output:
 
 
 def site(parsed: Namespace, meter: Meter) -> Output:
-    from lrh_core.export.site import contents, output
+    from lrh_core.export.site import contents, live, output
 
     datasets = tuple(load(source, parsed, meter, with_examples=False) for source in parsed.data)
     for data in datasets:
@@ -91,12 +92,19 @@ def site(parsed: Namespace, meter: Meter) -> Output:
         partner=parsed.partner,
         source=parsed.source_url,
         seed=parsed.seed,
+        live=not parsed.no_live,
+        model_url=parsed.model_url,
         with_examples=parsed.with_examples,
     )
     folder = Path(parsed.out).expanduser()
     files = finish(output.into_folder(request, folder), meter)
     size = sum(map(len, files.values()))
-    return {"out": str(folder), "files": list(files), "bytes": size}, [
+    not_live = live.why_not(finish(download(request.model))) if request.live else None
+    moving = (
+        f"Move the files model-*.bin to {request.model_url}, whose host must allow other sites to read them (CORS)."
+    )
+    return {"out": str(folder), "files": list(files), "bytes": size, "live": request.live and not not_live}, [
         f"Wrote {len(files)} files, {readable_size(size)}. Open {folder / 'index.html'}, or publish the whole folder.",
+        *filter(None, [not_live or (request.model_url and moving)]),
         *_about_own_examples(datasets, parsed.with_examples),
     ]

@@ -22,6 +22,7 @@ from lrh_core.models.tokenizer import Tokenizer
 from lrh_core.models.values import (
     BATCH_TOKENS,
     Case,
+    Exported,
     Generation,
     ModelInfo,
     Monitor,
@@ -207,6 +208,18 @@ class LanguageModel(Pretrained):
         """
         backend = yield from self._backend()
         return (yield from backend.save_baked(pushes, texts, folder))
+
+    def export_for_browser(self, texts: Sequence[str]) -> Steps[Exported]:
+        """A Llama-shaped model as ONNX graphs. If they disagree with the model on `texts`, they are refused."""
+        backend = yield from self._backend()
+        return (yield from backend.export_for_browser(texts))
+
+    def jacobians(
+        self, texts: Sequence[Sequence[int]], layers: Sequence[int]
+    ) -> Steps[Float[np.ndarray, "layer width width"]]:
+        """For a Llama-shaped model: how the mean state that its output head reads changes with a push at each layer."""
+        backend = yield from self._backend()
+        return (yield from backend.jacobians(texts, layers))
 
     def _backend(self) -> "Steps[TextBackend]":
         return model_pool.load_steps(self.files)

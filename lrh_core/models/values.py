@@ -147,6 +147,17 @@ class Conversation:
 
 
 @dataclass(frozen=True, eq=False)
+class Exported:
+    """A model as files for a browser, and how well they agree with it."""
+
+    files: dict[str, bytes]
+    cosine: float
+    """Of the centred states, at the layer where that is lowest."""
+    agreement: float
+    """The share of tokens after which the likeliest next one is the same."""
+
+
+@dataclass(frozen=True, eq=False)
 class FeatureMaps:
     """One picture or sound, place by place. A sound has one row, and a column for each moment."""
 

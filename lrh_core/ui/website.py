@@ -6,7 +6,7 @@ import streamlit as st
 
 from lrh_core.data.kinds import TEXT
 from lrh_core.export import findings, redaction
-from lrh_core.export.site import contents, output
+from lrh_core.export.site import contents, output, runtime
 from lrh_core.runtime import keys
 from lrh_core.ui.blocks import disclosure, text
 from lrh_core.ui.session import state
@@ -23,7 +23,10 @@ def panel(on_screen: findings.Request) -> None:
     )
     with_examples = redaction.is_own(data) and disclosure.with_examples("website", data)
     lessons = st.toggle("With the course, which takes longer and asks before it downloads models", key="site-lessons")
-    request = site_request(on_screen, lessons, with_examples)
+    with_model = f"With the model, so that visitors can type their own text (it first downloads {runtime.MEGABYTES} MB)"
+    request = replace(
+        site_request(on_screen, lessons, with_examples), live=st.toggle(with_model, True, key="site-live")
+    )
     # A drag of the slider while the website is being built must not start it again.
     wanted = keys.key(replace(request, on_screen=on_screen.opening_at(strength=None, layer=None)), named=True)
     steering = state.session().steer

@@ -41,7 +41,10 @@ def site(tmp_path_factory, tiny, app_home, briefly_trained, tiny_hub):
         patch.setattr("lrh_core.export.site.contents.CONCEPTS", ("sentiment", "formality"))
         patch.setattr("lrh_core.tools.steer.showcase.CHIPS", ("sentiment",))
         models = ["--model", tiny("wordy"), "--partner", tiny("llama")]
-        assert main(["site", str(own), "--prompt", ODD, "--out", str(folder), "--with-examples", *models]) == 0
+        assert (
+            main(["site", str(own), "--prompt", ODD, "--out", str(folder), "--with-examples", "--no-live", *models])
+            == 0
+        )
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=root)) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield SimpleNamespace(
@@ -277,5 +280,5 @@ def test_the_apps_button_gives_the_website_with_the_prompt_on_screen(visit, app)
     page.get_by_role("button", name="Download the website").wait_for()
     with zipfile.ZipFile(io.BytesIO(do.download(page, "Download the website"))) as archive:
         first = re.findall(r'<script type="application/json">(.*?)</script>', archive.read("index.html").decode())
-    options = [json.loads(one)["options"][0] for one in first[1:3]]
+    options = [data["options"][0] for data in map(json.loads, first) if "options" in data][:2]
     assert options == ["Formality", "Dear all"]

@@ -191,7 +191,7 @@ def test_the_command_puts_examples_on_a_website_only_when_told(table, tiny, tmp_
     monkeypatch.setattr("lrh_core.export.site.contents.CONCEPTS", ())
     monkeypatch.setattr("lrh_core.tools.steer.showcase.CHIPS", ())
     columns = "--text-column", "text", "--label-column", "mood", "--group-column", ""
-    command = ["site", str(table), TYPED_LIST, *columns, "--no-lessons", "--model", tiny("llama"), "--out"]
+    command = ["site", str(table), TYPED_LIST, *columns, "--no-lessons", "--no-live", "--model", tiny("llama"), "--out"]
     assert main([*command, str(tmp_path / "site"), "--with-examples"]) == 0
     assert sorted(page.name for page in (tmp_path / "site").glob("*.html") if leaks(page.read_bytes())) == [
         "concept-my-list.html",

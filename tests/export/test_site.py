@@ -12,7 +12,17 @@ def build(tiny, tmp_path, monkeypatch, capsys):
 
     def run(*arguments):
         code = main(
-            ["site", "--no-lessons", "--json", "--model", tiny("llama"), "--out", str(tmp_path / "out"), *arguments]
+            [
+                "site",
+                "--no-lessons",
+                "--no-live",
+                "--json",
+                "--model",
+                tiny("llama"),
+                "--out",
+                str(tmp_path / "out"),
+                *arguments,
+            ]
         )
         printed = capsys.readouterr()
         return json.loads(printed.out) if code == 0 else printed.err

@@ -138,7 +138,7 @@ def test_a_report_is_by_the_model_that_knows_the_language(stand_ins, tmp_path):
 def test_a_website_reads_with_one_model_and_writes_with_the_other(stand_ins, monkeypatch):
     monkeypatch.setattr(contents, "CONCEPTS", ())
     monkeypatch.setattr(showcase, "CHIPS", ())
-    request = contents.Request((moods("German"),), lessons=False)
+    request = contents.Request((moods("German"),), lessons=False, live=False)
     [concept] = finish(contents.run(request)).concepts
     assert concept.request.probe.study.model.name == MULTILINGUAL_MODEL
     assert {asked.setup.model.name for asked, _ in concept.sliders} == {DEFAULT_MODEL}

@@ -13,7 +13,7 @@ WAYS_IN = {"_backend", "_network", "_held"}
 
 def test_a_language_model_is_run_in_five_ways():
     describing = {"reads", "describe", "require_writer", "tokenizer", "rounding_error"}
-    on_weights = {"unembed", "unembedding", "output_weights", "save_baked"}
+    on_weights = {"unembed", "unembedding", "output_weights", "save_baked", "export_for_browser", "jacobians"}
     public = {name for name in vars(LanguageModel) if not name.startswith("_")}
     assert public - describing - on_weights == {"encode", "run_with_cache", "generate", "converse", "gradient"}
 

@@ -102,6 +102,7 @@ def test_an_open_report_follows_the_prompt_and_the_handle(open_page, files):
 def test_the_website_publishes_exactly_the_slider_on_screen(open_page, files, monkeypatch):
     monkeypatch.setattr("lrh_core.export.site.contents.CONCEPTS", ())
     monkeypatch.setattr("lrh_core.tools.steer.showcase.CHIPS", ())
+    monkeypatch.setattr("lrh_core.export.site.runtime._PACKAGES", ())
     page = open_page(f"{QUICK}&prompt=So&seed=7&temperature=1.2&mode=norm").press("Make a website")
 
     def pages():

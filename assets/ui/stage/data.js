@@ -25,7 +25,7 @@
 
 /**
  * @typedef {object} Examples
- * @property {number[]} sides For each, 0 at the low end and 1 at the high end.
+ * @property {number[]} sides For each, 0 at the low end and 1 at the high end. A visitor's own sentence is 2.
  * @property {string[]} [texts] Left out of files that may not hold the examples.
  * @property {{ address: string, side: number, across: number }} [sheet] Their thumbnails, in rows of `across`. Likewise.
  */

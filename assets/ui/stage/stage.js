@@ -38,7 +38,7 @@ export default function stage({ data, parentElement, setStateValue, setTriggerVa
   view.update(data);
 }
 
-class Stage {
+export class Stage {
   /** @type {number | null} The layer that the visitor has chosen, if any. */
   layer = null;
   /** @type {(chosen: { layer: number | null, random: boolean, noise: number }) => unknown} */

@@ -28,7 +28,15 @@ const CONFIG = {
 };
 
 /** @param {Mount<{ title: string, spec: object }>} mount */
-export default async function chart({ data, parentElement }) {
+export default function chart({ data, parentElement }) {
+  return drawChart(parentElement, data);
+}
+
+/**
+ * @param {HTMLElement} parentElement
+ * @param {{ title: string, spec: object }} data
+ */
+export async function drawChart(parentElement, data) {
   /** @type {VegaEmbed} A script of its own has put it there. */
   const vegaEmbed = Reflect.get(window, "vegaEmbed");
   const place = parentElement.appendChild(element("div"));

@@ -30,15 +30,37 @@ export default function mountAll(widgets, within = document) {
   const tell = (name) => queueMicrotask(() => document.dispatchEvent(new Event(`lab-${name}`)));
   for (const place of /** @type {NodeListOf<HTMLElement>} */ (within.querySelectorAll("[data-widget]"))) {
     const views = [...place.children].filter((child) => child instanceof HTMLTemplateElement);
-    widgets[place.dataset.widget ?? ""]({
-      data: JSON.parse(place.children[0].textContent, withShared),
-      parentElement: place,
-      setStateValue: tell,
-      setTriggerValue: tell,
-      show: (view, stage) => {
-        stage.replaceChildren(views[view].content.cloneNode(true));
-        mountAll(widgets, stage);
-      },
-    });
+    /** @param {unknown} data */
+    const mount = (data) =>
+      widgets[place.dataset.widget ?? ""]({
+        data,
+        parentElement: place,
+        setStateValue: tell,
+        setTriggerValue: tell,
+        show: (view, stage) => {
+          stage.replaceChildren(views[view].content.cloneNode(true));
+          mountAll(widgets, stage);
+        },
+      });
+    const data = JSON.parse(place.children[0].textContent, withShared);
+    if (data.$file) fromScript(data.$file, place, mount);
+    else mount(data);
   }
+}
+
+/**
+ * Large data that the page does not open with is in a script, since a page from a disk may load no other kind of file.
+ * @param {string} src
+ * @param {HTMLElement} place
+ * @param {(data: unknown) => unknown} mount
+ */
+function fromScript(src, place, mount) {
+  const script = Object.assign(document.createElement("script"), { src });
+  place.hidden = true;
+  script.onload = () => {
+    place.hidden = false;
+    if (place.isConnected) mount(Reflect.get(script, "labData"));
+  };
+  script.onerror = () => place.replaceWith("This could not be loaded. Check your connection, and try again.");
+  place.append(script);
 }

@@ -1,5 +1,6 @@
 """What a website holds, and computing it."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
@@ -32,6 +33,9 @@ from lrh_core.tools.study import Study
 MOST_DATASETS = 10
 MOST_PROMPTS = 6
 _LEAST_PROMPTS = 3
+_FOLDER_ADDRESS = re.compile(
+    r"(?:https://[\w.-]+|http://(?:localhost|127\.0\.0\.1))(?::\d+)?(?:/[\w./%~@+-]*)?", re.ASCII
+)
 _READ = "Where does the model see it?"
 
 
@@ -47,6 +51,10 @@ class Request:
     source: str = ""
     """The address where visitors can get Linear Lab."""
     seed: int = 0
+    live: bool = True
+    """Whether visitors can run the model in their browsers."""
+    model_url: str = ""
+    """Where the model's files will be, if not beside the pages."""
     with_examples: bool = False
     """Whether it shows the examples of `datasets`, and names their tables' unused columns."""
     on_screen: findings.Request | None = None
@@ -68,6 +76,10 @@ class Request:
             raise LabError("One of the prompts is empty. Give it a few words, or leave it out.")
         if self.source and not self.source.startswith(("https://", "http://")):
             raise LabError("The address where visitors can get Linear Lab must start with https://.")
+        if self.model_url and not self.live:
+            raise LabError("A website with no live part has no model to put elsewhere. Leave --model-url out.")
+        if self.model_url and not _FOLDER_ADDRESS.fullmatch(self.model_url):
+            raise LabError("The model's address must be that of a folder, such as https://example.org/model/.")
         for data in self.datasets:
             if not data.unwritten:
                 require_enough(data)
@@ -99,6 +111,7 @@ class Result:
     concepts: list[Concept]
     """The teacher's come first."""
     lessons: list[Taught]
+    model: LanguageModel
 
 
 def run(request: Request) -> Steps[Result]:
@@ -113,7 +126,7 @@ def run(request: Request) -> Steps[Result]:
     for data in (*on_home, *map(load_concept, CONCEPTS)):
         datasets.setdefault(data.fingerprint, data)
     total = len(datasets) + len(lessons)
-    result = Result(concepts=[], lessons=[])
+    result = Result(concepts=[], lessons=[], model=model)
     for number, data in enumerate(datasets.values(), start=1):
         if request.on_screen and number == 1:
             concept = _as_on_screen(request, request.on_screen, model)
@@ -139,10 +152,15 @@ def _as_on_screen(site: Request, shown: findings.Request, model: LanguageModel) 
     return Concept(request=request, results=(yield from findings.run(request)), sliders=sliders)
 
 
-def _of_texts(site: Request, model: LanguageModel, data: Dataset, on_home: bool) -> Steps[Concept]:
+def steer_requests(site: Request, model: LanguageModel, data: Dataset) -> list[steer.Request]:
+    """One for each prompt that Home would offer, with the teacher's first."""
     prompts = list(dict.fromkeys([*site.prompts, *cues.suggested_prompts(data, chat=False)]))
     count = max(_LEAST_PROMPTS, len(set(site.prompts)))
-    asked = [steer.Request.of(Study(model, data), prompts=text, **_sampling(site)) for text in prompts[:count]]
+    return [steer.Request.of(Study(model, data), prompts=text, **_sampling(site)) for text in prompts[:count]]
+
+
+def _of_texts(site: Request, model: LanguageModel, data: Dataset, on_home: bool) -> Steps[Concept]:
+    asked = steer_requests(site, model, data)
     sliders = []
     for each in asked if on_home else ():
         staged = steer.standalone(each)

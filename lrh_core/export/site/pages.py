@@ -5,13 +5,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 from html import escape
+from urllib.parse import urlsplit
 
+from lrh_core.data.concepts import card_of
 from lrh_core.export import findings, pictures, redaction
-from lrh_core.export.site import contents
+from lrh_core.export.site import contents, live, runtime
 from lrh_core.export.site.shared_clouds import SharedClouds
 from lrh_core.export.web import assets, scripts, single_files
-from lrh_core.export.web.renderer import Renderer
+from lrh_core.export.web.renderer import Renderer, inline_json
 from lrh_core.lessons import course_view, lesson_view
+from lrh_core.lessons.lesson import Lesson
 from lrh_core.models.hub.catalog import title
 from lrh_core.runtime.steps import Progress, Steps
 from lrh_core.tools.steer import run as steer
@@ -20,10 +23,12 @@ from lrh_core.tools.steer.pictures import shipped
 from lrh_core.views.blocks import Block, Heading, Note, Prose, Widget
 from lrh_core.views.sentences import shortened
 
-NAMES = re.compile(r"(index|course|concept-.*|lesson-.*)\.html|site\.(js|css)|vega\.js")
+NAMES = re.compile(
+    r"(index|course|concept-.*|lesson-.*)\.html|site\.(js|css)|(vega|pictures|live-worker|isolate)\.js|model-\w+\.(bin|txt)"
+)
 """What its files can be called, so that a clash with someone else's is found before the long work."""
 _POLICY = "default-src 'self' file: data: blob: 'unsafe-inline' 'unsafe-eval'"
-"""Nothing from another host. The chart library compiles its expressions."""
+"""Nothing from another host, unless the model is put on one. The chart library compiles its expressions."""
 _VEGA_NOTICE = (
     "/* Vega, Vega-Lite and Vega-Embed: copyright University of Washington Interactive Data Lab, under the BSD "
     "3-Clause licence. With D3: copyright Mike Bostock, under the ISC licence. */\n"
@@ -33,7 +38,9 @@ _VEGA_NOTICE = (
 def build(request: contents.Request) -> Steps[dict[str, bytes]]:
     result = yield from contents.run(request)
     names = _file_names(result.concepts)
-    site = _Site(request, dict(zip(names, result.concepts, strict=True)))
+    can_be_live = request.live and not live.why_not(result.model)
+    live_part = (yield from live.build(request, result.model, result.concepts)) if can_be_live else None
+    site = _Site(request, dict(zip(names, result.concepts, strict=True)), live_part)
     site.home((yield from shipped.showcase()))
     for name, concept in zip(names, result.concepts, strict=True):
         yield Progress("Writing the pages")
@@ -43,6 +50,13 @@ def build(request: contents.Request) -> Steps[dict[str, bytes]]:
         site.lesson(taught)
     if result.lessons:
         site.course(result.lessons)
+    if live_part:
+        site.widgets.add("chart")
+        site.files |= live_part.pieces | {
+            "live-worker.js": scripts.for_worker("live-worker").encode(),
+            "isolate.js": scripts.for_worker("isolate").encode(),
+            "model-licences.txt": runtime.NOTICE.encode(),
+        }
     return site.files | {
         "site.js": scripts.for_page(site.widgets).encode(),
         "site.css": assets.style(site.widgets).encode(),
@@ -52,10 +66,13 @@ def build(request: contents.Request) -> Steps[dict[str, bytes]]:
 
 
 class _Site:
-    def __init__(self, request: contents.Request, concepts: Mapping[str, contents.Concept]) -> None:
+    def __init__(
+        self, request: contents.Request, concepts: Mapping[str, contents.Concept], live_part: live.Live | None
+    ) -> None:
         """`concepts` are by the names of their pages."""
         self._request = request
         self._concepts = concepts
+        self._live = live_part
         self._model = [request.model]
         self.files: dict[str, bytes] = {}
         self.widgets: set[str] = set()
@@ -63,14 +80,11 @@ class _Site:
     def home(self, drawn: tuple[Widget, Note]) -> None:
         clouds = SharedClouds()
 
-        def guided(stage: Widget, verdict: Note) -> list[Block]:
-            return [clouds.taken_from(replace(stage, data={**stage.data, "guide": True})), verdict]
-
         def with_prompt(asked: steer.Request, result: steer.Result) -> list[Block]:
             stage, verdict = showcase.view(asked, result)
             if redaction.applies(asked) and not self._request.with_examples:
                 stage = redaction.bare_stage(stage)
-            return guided(stage, verdict)
+            return [clouds.taken_from(replace(stage, data={**stage.data, "guide": True})), verdict]
 
         def prompts(concept: contents.Concept) -> list[Block]:
             views = [(asked.prompt.text, with_prompt(asked, result)) for asked, result in concept.sliders]
@@ -78,12 +92,14 @@ class _Site:
 
         staged = {name: concept for name, concept in self._concepts.items() if concept.sliders}
         views = [(concept.title, prompts(concept)) for concept in staged.values()]
-        chips = _switch("concept", "Concept", [*views, (showcase.PICTURE_CHIP, guided(*drawn))], pages=list(staged))
+        views.append((showcase.PICTURE_CHIP, self._fetched_when_shown(*drawn)))
+        chips = _switch("concept", "Concept", views, pages=list(staged))
         links = "".join(
             f'<li><a href="{name}">{escape(concept.title)}</a></li>' for name, concept in self._concepts.items()
         )
         renderer = Renderer(live=True)
         blocks: list[Block] = [
+            *([self._live.widget()] if self._live else ()),
             chips,
             Prose(showcase.IDEA),
             Prose("[Take the course, one experiment at a time →](course.html)" * self._request.lessons),
@@ -91,6 +107,12 @@ class _Site:
         listed = renderer.html([Heading("Look inside a concept"), Note("Each has its own Probe, Project and Steer.")])
         gallery = f'<section id="concepts">{listed}<ul class="lab-concepts">{links}</ul></section>'
         self._add("index.html", showcase.TITLE, clouds.html() + renderer.html(blocks) + gallery, renderer, self._model)
+
+    def _fetched_when_shown(self, stage: Widget, verdict: Note) -> list[Block]:
+        """The pictures would take the first page past 1 MB."""
+        data = inline_json({**stage.data, "guide": True})
+        self.files["pictures.js"] = f"document.currentScript.labData = {data};".encode()
+        return [replace(stage, data={"$file": "pictures.js"}), verdict]
 
     def concept(self, name: str, concept: contents.Concept) -> None:
         heading, sections, settings = findings.view(concept.request, concept.results)
@@ -110,6 +132,7 @@ class _Site:
             Heading("The experiment"),
             Note(f"{setup} This page shows one run. In the app, you can change it and run it again."),
             *lesson_view.results(taught.found, taught.pictures, setup),
+            *self._own_sentence(lesson),
             lesson_view.onward(lesson),
             lesson_view.sources(lesson),
         ]
@@ -118,6 +141,13 @@ class _Site:
         self._add(
             f"lesson-{lesson.slug}.html", lesson.question, renderer.html(blocks), renderer, taught.models, subject
         )
+
+    def _own_sentence(self, lesson: Lesson) -> list[Block]:
+        """For a lesson that leads on to one of the built-in concepts."""
+        concept = lesson.tool.settings.get("concept", "")
+        if not (self._live and concept in contents.CONCEPTS and card_of(concept).title in self._live.data["concepts"]):
+            return []
+        return [Heading("Try a sentence of your own"), self._live.widget(card_of(concept).title)]
 
     def course(self, lessons: Sequence[contents.Taught]) -> None:
         figures = {each.lesson.slug: lesson_view.main_figure(each.lesson, each.pictures) for each in lessons}
@@ -136,7 +166,9 @@ class _Site:
             f'<script defer src="{js}"></script>' for js in files
         )
         page = f"{header}<main>{above}<h1>{escape(heading)}</h1>{body}</main>{self._footer(models)}"
-        self.files[name] = assets.document(heading, page, head, _POLICY, "site")
+        elsewhere = urlsplit(self._request.model_url)
+        policy = _POLICY + f" {elsewhere.scheme}://{elsewhere.netloc}" * bool(elsewhere.netloc)
+        self.files[name] = assets.document(heading, page, head, policy, "site")
         self.widgets |= renderer.widgets
 
     def _menu(self, page: str) -> str:
@@ -156,11 +188,13 @@ class _Site:
         by = f", with {escape(', '.join(map(title, models)))}" if models else ""
         source = self._request.source
         program = f'<a href="{escape(source)}">Linear Lab</a>' if source else "Linear Lab"
+        runs = "The model runs in your browser only if you load it" if self._live else "No model runs in this page"
+        further = "For verdicts on your own words and files" if self._live else "To try your own words and files"
         return (
             f'<footer class="lab-small"><p>These results were computed beforehand, on {date.today().isoformat()}{by}. '
-            "No model runs in this page, and nothing that you do here is sent anywhere. Small models write odd, false "
+            f"{runs}, and nothing that you do here is sent anywhere. Small models write odd, false "
             "and sometimes offensive things, and nothing was filtered.</p>"
-            f"<p>To try your own words and files, get {program}, which is free, and run <code>python run.py</code> "
+            f'<p id="get-the-app">{further}, get {program}, which is free, and run <code>python run.py</code> '
             "in its folder. It needs no graphics card.</p></footer>"
         )
 

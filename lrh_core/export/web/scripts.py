@@ -51,6 +51,12 @@ def for_page(widgets: Iterable[str]) -> str:
     return '"use strict";\n' + _joined([*entries.values(), mount], f"{mount.reference}.default({{ {by_name} }});")
 
 
+def for_worker(name: str) -> str:
+    """A plain script that calls this module's default export."""
+    entry = _entry(name)
+    return '"use strict";\n' + _joined([entry], f"{entry.reference}.default();")
+
+
 def _joined(entries: Iterable[_Module], last_line: str) -> str:
     definitions: dict[str, str] = {}
 

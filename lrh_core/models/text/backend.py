@@ -15,6 +15,7 @@ from lrh_core.models.text.runner import Runner
 from lrh_core.models.values import (
     BATCH_TOKENS,
     Case,
+    Exported,
     Generation,
     Monitor,
     OutputWeights,
@@ -79,6 +80,16 @@ class TextBackend(Runner):
 
     def save_baked(self, pushes: Sequence[Edit], texts: Sequence[str], folder: Path) -> Steps[float]:
         return baked.save(self, pushes, texts, folder)
+
+    def export_for_browser(self, texts: Sequence[str]) -> Steps[Exported]:
+        from lrh_core.models.text.browser import export  # Only a website's builder needs ONNX in memory.
+
+        return export.export(self, texts)
+
+    def jacobians(self, texts: Sequence[Sequence[int]], layers: Sequence[int]) -> Steps[np.ndarray]:
+        from lrh_core.models.text.browser import export
+
+        return export.jacobians(self, texts, layers)
 
     @cached_property
     def _prefixes(self) -> conversation.PrefixCache:

@@ -16,7 +16,7 @@ from lrh_core.paths import ASSETS
 from lrh_core.tools.steer.ascent import Vectors
 
 FILE = ASSETS / "library" / "prior.npz"
-_OWN_LENGTHS = (0.15, 0.55)
+OWN_LENGTHS = (0.15, 0.55)
 """Of a word's own part, at the first layer and the last. The later the layer, the nearer a gradient is to what
 training finds: their cosine rises from 0.1 to 0.7."""
 
@@ -33,7 +33,7 @@ class Prior:
     def guess(self, gradients: Vectors) -> Vectors:
         """What training would find for the word with these gradients, before the correction."""
         own = unit_rows(unit_rows(gradients) - self.mean_gradient)
-        return self.mean_push + np.linspace(*_OWN_LENGTHS, len(own))[:, None] * own
+        return self.mean_push + np.linspace(*OWN_LENGTHS, len(own))[:, None] * own
 
 
 def unit_rows(vectors: Vectors) -> Vectors:

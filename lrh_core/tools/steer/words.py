@@ -20,7 +20,7 @@ from lrh_core.tools.steer.prior import prior_for
 from lrh_core.tools.steer.slider_limit import find_limit
 from lrh_core.tools.steer.steering import GRADIENT, GRADIENT_WITH_PRIOR, Steering
 
-_QUESTIONS = (
+QUESTIONS = (
     "Words related to {}:",
     "Topic: {}\nKeywords:",
     "When I think of {}, I think of",
@@ -32,8 +32,8 @@ _QUESTIONS = (
 )
 _VAGUE = ("things", "life", "this subject", "people", "the world", "work")
 """What the model answers for these is what it would answer for any word."""
-_ASSOCIATES = 40
-_OWN_SHARE = 0.25
+ASSOCIATES = 40
+OWN_SHARE = 0.25
 """Of the aim, for the typed words themselves. With more the model parrots them, and with less it strays."""
 _DEPTH = (0.55, 0.85)
 """The stretch of the model's depth that is steered, where there is no prior."""
@@ -55,7 +55,7 @@ class Lexicon:
 
 def prepare(model: LanguageModel) -> Steps[None]:
     """What every word needs, so that the first one waits no longer than the rest."""
-    yield from _usual(model)
+    yield from usual_answers(model)
     yield from _ordinary(model)
     yield from part(model.generate([Prompt("The")], [()], Sampling(tokens=1)), "Getting ready to write")
 
@@ -63,7 +63,7 @@ def prepare(model: LanguageModel) -> Steps[None]:
 @task("steer.words.lexicon", version=2)
 def lexicon(model: LanguageModel, word: str) -> Steps[Lexicon]:
     tokenizer = yield from model.tokenizer()
-    usual = yield from _usual(model)
+    usual = yield from usual_answers(model)
     probabilities = yield from _answers(model, word)
     lift = np.log(probabilities + 1e-30) - np.log(usual + 1e-6)
     score = np.sqrt(probabilities) * np.maximum(0, lift - min(2, lift.max() - 0.5))
@@ -72,9 +72,9 @@ def lexicon(model: LanguageModel, word: str) -> Steps[Lexicon]:
     spelt = spelt or dict.fromkeys(likeliest, "")
     stems = tuple(piece.casefold()[:5].removesuffix("s") for piece in word.split() if len(piece) > 3 or piece == word)
     typed = [token for token, text in spelt.items() if text.casefold().startswith(stems)]
-    linked = [token for token in spelt if token not in typed][:_ASSOCIATES]
+    linked = [token for token in spelt if token not in typed][:ASSOCIATES]
     aim = np.zeros_like(score)
-    for tokens, share in ((typed[:3], _OWN_SHARE), (linked, 1 - _OWN_SHARE)):
+    for tokens, share in ((typed[:3], OWN_SHARE), (linked, 1 - OWN_SHARE)):
         aim[tokens] = share * score[tokens] / score[tokens].sum()
     associates = {spelt[token].casefold(): spelt[token] for token in reversed(linked[:10]) if spelt[token]}
     return Lexicon(aim=aim / aim.sum(), associates=tuple(reversed(associates.values())))
@@ -152,7 +152,7 @@ def _ordinary(model: LanguageModel) -> Steps[_Ordinary]:
     return _Ordinary(centres=np.mean(activations.values[:], axis=1), norms=activations.norms)
 
 
-def _usual(model: LanguageModel) -> Steps[np.ndarray]:
+def usual_answers(model: LanguageModel) -> Steps[np.ndarray]:
     answers = []
     for vague in _VAGUE:
         answers.append((yield from _answers(model, vague)))
@@ -166,7 +166,7 @@ def _answers(model: LanguageModel, word: str) -> Steps[np.ndarray]:
     tokenizer = yield from model.tokenizer()
     yield Progress(_STAGE, 0.1)
     room = info.context - 1
-    questions = tokenizer.encode([question.format(word) for question in _QUESTIONS])
+    questions = tokenizer.encode([question.format(word) for question in QUESTIONS])
     cases = [Case((tokenizer.start, *question[-room:])) for question in questions]
     cache = yield from part(model.run_with_cache(cases, LogProbs()), _STAGE, 0.1, 0.1)
     return np.exp(cache[LogProbs]).mean(axis=0)
