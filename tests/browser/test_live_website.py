@@ -135,6 +135,7 @@ def test_two_lists_get_the_main_job_a_link_and_a_direction_that_python_opens(hos
     other.goto(page.evaluate("navigator.clipboard.readText()"))
     website.finished(other)
     assert json.loads(other.locator("[data-part=scores]").get_attribute("data-scores")) == scores
+    other.get_by_text("Your own sentence or examples").click()
     do.enter(other, "Your own sentence", "A <i>fine</i> day 🙂")
     expect(other.get_by_test_id("tokens")).to_have_text("A <i>fine</i> day 🙂")
 

@@ -22,8 +22,9 @@ from tests.server import find_tool
 
 pytestmark = [pytest.mark.thorough, pytest.mark.real]
 
-_FIND = """const search = (root) =>
-    [...root.querySelectorAll(arguments[0]), ...[...root.querySelectorAll("*")].flatMap((one) => one.shadowRoot ? search(one.shadowRoot) : [])];
+_FIND = """const hosts = (root) => [...root.querySelectorAll("*")].filter((one) => one.shadowRoot);
+const search = (root) =>
+    [...root.querySelectorAll(arguments[0]), ...hosts(root).flatMap((one) => search(one.shadowRoot))];
 return search(document).find((one) => one.getClientRects().length);"""
 SLIDER = "[aria-label='Steering strength']"
 STEERED = "[data-testid=steered-text]"
