@@ -15,7 +15,7 @@ from lrh_core.views.blocks import Block
 
 def show(model: LanguageModel) -> list[Block]:
     """The chat's gauges read the answers."""
-    with st.container(horizontal=True, vertical_alignment="bottom", key="settings"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="pair"):
         controls.text_input("The first person says", max_chars=1000, **state.bound("first_person"))
         controls.text_input("The second person says", max_chars=1000, **state.bound("second_person"))
         controls.text_input("Then both ask", max_chars=1000, **state.bound("question"))
