@@ -22,11 +22,14 @@ from lrh_core.models import lookup
 from lrh_core.models.hub import autoencoders
 from lrh_core.runtime.steps import finish
 from lrh_core.tools import catalog
+from lrh_core.tools.chat import people
+from lrh_core.tools.chat import run as chat
 from lrh_core.tools.check import run as check
 from lrh_core.tools.compare import run as compare
 from lrh_core.tools.erase import patching
 from lrh_core.tools.erase import run as erase
 from lrh_core.tools.features import run as features
+from lrh_core.tools.gauges import Concept
 from lrh_core.tools.probe import label_ranks
 from lrh_core.tools.probe import run as probe
 from lrh_core.tools.project import run as project
@@ -130,6 +133,8 @@ def test_the_views_that_are_handed_out_whole_show_no_example(own):
     requests = [
         attribution.Request.of(own, layer=2),
         compare.Request.of(own, what="transfer", others=(lab.load_dataset(TYPED_LIST),)),
+        replace(chat.Request.of(own, messages=("Hello",)), gauges=(Concept(lab.load_dataset(TYPED_LIST)),)),
+        replace(people.Request.of(own), gauges=(Concept(lab.load_dataset(TYPED_LIST)),)),
     ]
     for request in requests:
         tool = catalog.tool_of(request)
