@@ -28,7 +28,7 @@ probe size --sample 100
 project tense --method pca
 steer sentiment --steer-method means --prompt "My first day at the new job was" --tokens 6
 steer topic --steer-method means --towards music --chat --prompt Hello Why --strength -0.5 0 1 --greedy --tokens 5
-steer topic --steer-method means --layer 1 --layer 2 --tokens 5
+steer topic --steer-method means --layer 1 --layer 2 --strength -1.5 -0.3 0 0.3 1.5 --tokens 5
 steer tense --steer-method trained --random-direction --seed 2 --tokens 4
 erase language
 erase size --method mean --layer 2
@@ -46,7 +46,7 @@ project("language", method="direction", probe_method="means", pooling="last", mo
 steer("tense", "It", mode="clamp", positions="all", mix=[("topic", 0.4, "money")], tokens=4, **by_means)
 steer("tense", "And?", chat=True, history=["Hi", "Hello"], mode="norm", positions="prompt", tokens=4, **by_means)
 read("sentiment", "What a fine day", model=model)
-read("topic", "User: Hi\\nAssistant: Hello", conversation=True, towards="sport", shuffled=True, layer=1, model=model)
+read("topic", "Buyer: Hi\\nSeller: Hello", conversation=True, towards="sport", shuffled=True, layer=1, model=model)
 score("language", ["Le chat", "", "The cat"], model=model)
 score("size", ["A whale"], pooling="last", layer=1, model=model)
 anatomy("sentiment", layer=2, model=model)
@@ -59,8 +59,8 @@ compare("tense", "methods", layer=1, model=model)
 compare("language", "kept", model=model)
 compare("language", "combined", model=model)
 """
-JUDGED = ("shift", "control_shift", "asked_shift", "verdict")
-"""Steering's test has more prompts and a stricter judge. Its texts, layers and fluent range are as they were."""
+JUDGED = ("shift", "control_shift", "asked_shift", "verdict", "safe_range")
+"""Steering's test has more prompts and a stricter judge. Its texts and layers are as they were."""
 
 
 def command(*words):
