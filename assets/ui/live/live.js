@@ -25,7 +25,10 @@ export default function live({ data, parentElement }) {
   const widget = new Live(find(parentElement, ".lab-live", HTMLElement), data);
   const follow = () => {
     const asked = askedInAddress();
-    if (asked) widget.follow(asked);
+    if (!asked) return;
+    widget.follow(asked);
+    // In a lesson this is far down the page, and the reload for threads loses the place.
+    if (data.only) parentElement.scrollIntoView();
   };
   addEventListener("hashchange", follow);
   // The recordings are mounted after this, and say which concept is chosen.

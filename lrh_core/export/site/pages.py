@@ -132,7 +132,7 @@ class _Site:
             Heading("The experiment"),
             Note(f"{setup} This page shows one run. In the app, you can change it and run it again."),
             *lesson_view.results(taught.found, taught.pictures, setup),
-            *self._own_sentence(lesson),
+            *(self._own_sentence(lesson) if self._request.model in taught.models else ()),
             lesson_view.onward(lesson),
             lesson_view.sources(lesson),
         ]
@@ -147,7 +147,8 @@ class _Site:
         concept = lesson.tool.settings.get("concept", "")
         if not (self._live and concept in contents.CONCEPTS and card_of(concept).title in self._live.data["concepts"]):
             return []
-        return [Heading("Try a sentence of your own"), self._live.widget(card_of(concept).title)]
+        name = card_of(concept).title
+        return [Heading(f"Try a sentence of your own, on “{name}”"), self._live.widget(name)]
 
     def course(self, lessons: Sequence[contents.Taught]) -> None:
         figures = {each.lesson.slug: lesson_view.main_figure(each.lesson, each.pictures) for each in lessons}
