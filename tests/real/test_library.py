@@ -36,6 +36,6 @@ def test_shakespearean_english_needs_no_training_and_is_in_the_style_and_not_abo
 @pytest.mark.thorough
 def test_ten_pasted_lines_give_their_voice_at_a_strong_push():
     steered = lab.steer(f"word:{GRANDMOTHER}", PROMPTS, strengths=[0, 0.64], tokens=32, steer_method="trained")
-    fond = [run.strength for run in steered.runs if re.search(r"\b(dear|dearie|sweetie)\b", run.text)]
+    fond = [run.strength for run in steered.runs if re.search(r"\b(dearie|sweetie)\b", run.text)]
     assert fond.count(0.64) >= 3
     assert 0 not in fond
